@@ -1,0 +1,38 @@
+# Tests and linters: everything that the source imports.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.5.4
+  - scipy=1.18.1
+  - pandas=3.0.6
+  - scikit-learn=1.9.1
+  - matplotlib-base=3.11.2
+  - jinja2=3.1.6
+  - pillow=12.3.0
+  - pyarrow-core=25.0.0
+  - libparquet=25.0.0
+  - wget=1.25.0
+  - filelock=4.2.0
+  - tqdm=4.70.1
+  - pytorch-cpu=2.13.0
+  - torchvision=0.28.0=cpu*
+  - safetensors=0.8.0
+  - huggingface_hub=1.32.0
+  - pyyaml=6.0.3
+  - jsonschema=4.26.0
+  - hypothesis=6.170.1
+  - ruff=0.16.9
+  - shellcheck=0.11.0
+  - pip
+  - pip:
+      - pytest==9.2.0
+      - pytest-xdist==3.9.0
+      - trustme==1.2.1
+      - build==1.6.1
+      - charset-normalizer==3.5.3
+      - duckdb==2.0.1
+      - openpyxl==3.1.5
+      - import-linter==2.18
+      - playwright==1.66.1
+      - mypy==2.5.0

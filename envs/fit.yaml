@@ -1,0 +1,8 @@
+# The arctan-ratio fits of Figure 6.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.5.4
+  - scipy=1.18.1
+  - pandas=3.0.6

@@ -1,0 +1,53 @@
+"""How well could any classifier tell two samples apart? The arc length of the optimal ROC curve.
+
+The names in ``__all__`` are the public interface. They load on first use, so that a workflow
+step's environment needs only what that step imports.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rocarc.comparison.api import compare
+    from rocarc.comparison.result import Comparison
+    from rocarc.core.total_variation import tv_bounds
+    from rocarc.errors import AssumptionWarning, InputError
+    from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV, TwoStepAUC
+    from rocarc.estimators.linear import LogRatio, PairwiseAUC
+
+__version__ = "0.1.0"
+__all__ = [
+    "ArctanRatio",
+    "ArctanRatioCV",
+    "AssumptionWarning",
+    "Comparison",
+    "InputError",
+    "LogRatio",
+    "PairwiseAUC",
+    "TwoStepAUC",
+    "compare",
+    "tv_bounds",
+]
+
+_MODULES = {
+    "ArctanRatio": "estimators.arctan",
+    "ArctanRatioCV": "estimators.arctan",
+    "AssumptionWarning": "errors",
+    "Comparison": "comparison.result",
+    "InputError": "errors",
+    "LogRatio": "estimators.linear",
+    "PairwiseAUC": "estimators.linear",
+    "TwoStepAUC": "estimators.arctan",
+    "compare": "comparison.api",
+    "tv_bounds": "core.total_variation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rocarc' has no attribute {name!r}")
+    return getattr(import_module(f"rocarc.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *__all__])

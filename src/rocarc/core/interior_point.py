@@ -1,0 +1,63 @@
+"""Mehrotra's primal-dual interior-point method for problem (8), on all constraints at once."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from rocarc.core.arrays import Floats
+from rocarc.core.objective import MAX_TILT, ArctanLoss
+
+_GAP = 1e-10
+_GRADIENT = 1e-8
+_MAX_ITER = 100
+_SIDES = np.array([[1.0], [-1.0]])
+
+
+def interior_point(rows: Floats, penalty: Floats, loss: ArctanLoss) -> tuple[Floats, int, bool]:
+    """Minimise ``loss(rows @ theta) + theta' penalty theta / 2`` with every tilt in range.
+
+    Every iterate is strictly feasible. Returns theta, the iterations, and whether the duality
+    gap and the Lagrangian's gradient both vanished.
+    """
+    theta = np.zeros(rows.shape[1])
+    # Row 0 belongs to the lower constraints and row 1 to the upper.
+    slack = np.full((2, len(rows)), MAX_TILT)
+    dual = np.tile(loss.weight + 1 / len(rows), (2, 1)) / 2
+    for iteration in range(1, _MAX_ITER + 1):
+        _, slope, curvature = loss.evaluate(slack[0] - MAX_TILT)
+        shrinkage = penalty @ theta
+        gap = np.vdot(slack, dual)
+        residual = (slope - dual[0] + dual[1]) @ rows + shrinkage
+        if gap < _GAP and np.abs(residual).max() < _GRADIENT:
+            return theta, iteration, True
+
+        scaled = rows * np.sqrt(np.maximum(curvature, 0) + (dual / slack).sum(axis=0))[:, None]
+        newton = scaled.T @ scaled + penalty
+        newton.flat[:: len(newton) + 1] *= 1 + 1e-14
+        factor, failed = lapack.dpotrf(newton)
+        if failed:
+            break
+        system = (rows, factor, slope @ rows + shrinkage, slack, dual)
+
+        _, d_slack, d_dual, reach = _direction(*system, np.zeros_like(slack))
+        length = min(1.0, reach)
+        predicted = np.vdot(slack + length * d_slack, dual + length * d_dual)
+        aim = max(gap * (predicted / gap) ** 3, _GAP / 10) / slack.size
+        step, d_slack, d_dual, reach = _direction(*system, aim - length * d_slack * d_dual)
+
+        length = min(1.0, 0.995 * reach)
+        theta += length * step
+        slack += length * d_slack
+        dual += length * d_dual
+    return theta, iteration, False
+
+
+def _direction(
+    rows: Floats, factor: Floats, gradient: Floats, slack: Floats, dual: Floats, aim: Floats
+) -> tuple[Floats, Floats, Floats, float]:
+    """Newton's step towards ``slack * dual = aim``, and how far it stays interior."""
+    push = aim / slack
+    step = lapack.dpotrs(factor, (push[0] - push[1]) @ rows - gradient)[0]
+    d_slack = _SIDES * (rows @ step)
+    d_dual = push - dual * (1 + d_slack / slack)
+    steepest = -min((d_slack / slack).min(), (d_dual / dual).min())
+    return step, d_slack, d_dual, 1 / max(steepest, 1e-12)

@@ -1,0 +1,107 @@
+"""Pairwise AUC maximisation: the mean loss of z = s(x⁺) - s(x⁻) over all pairs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+from scipy.special import expit
+
+from rocarc.core.arrays import Bools, Floats
+from rocarc.core.design import Basis
+from rocarc.core.solution import Solution
+from rocarc.core.unconstrained import minimise
+
+# Margins in (and free to overwrite); the summed loss and each margin's derivative out.
+PairLoss: TypeAlias = Callable[[Floats], tuple[float, Floats]]
+
+_TILE = 256
+
+
+def _squared(margin: Floats) -> tuple[float, Floats]:
+    margin -= 1
+    return float(np.vdot(margin, margin)), np.multiply(margin, 2, out=margin)
+
+
+def _squared_hinge(margin: Floats) -> tuple[float, Floats]:
+    return _squared(np.minimum(margin, 1, out=margin))
+
+
+def _logistic(margin: Floats) -> tuple[float, Floats]:
+    return float(np.logaddexp(0, -margin).sum()), -expit(-margin)
+
+
+PAIR_LOSSES: dict[str, PairLoss] = {
+    "squared": _squared,
+    "squared_hinge": _squared_hinge,
+    "logistic": _logistic,
+}
+
+
+def fit_pairwise(basis: Basis, loss: str, *, naive: bool = False) -> Solution:
+    """Use the cheapest form that the loss has, unless ``naive``.
+
+    The pairs leave the intercept free. It puts zero midway between the classes' mean scores.
+    """
+    design = basis.design
+    mean_pos = basis.weighted_sum(design.mass * design.positive)
+    mean_neg = basis.weighted_sum(design.mass * ~design.positive)
+    if loss == "squared" and not naive:
+        return _closed_form(basis, mean_pos, mean_neg)
+    by_sorting = loss == "squared_hinge" and not naive
+    solution = minimise(
+        basis, sorted_hinge if by_sorting else partial(all_pairs, PAIR_LOSSES[loss])
+    )
+    midpoint = float((mean_pos + mean_neg) @ basis.start(solution)) / 2
+    return replace(solution, intercept=solution.intercept - midpoint)
+
+
+def all_pairs(loss: PairLoss, scores: Floats, positive: Bools) -> tuple[float, Floats]:
+    """Visit every pair, in tiles that stay in the cache: O(n₊n₋) time, O(n) memory."""
+    high, low = scores[positive], scores[~positive]
+    value, d_high, d_low = 0.0, np.zeros_like(high), np.zeros_like(low)
+    for i in range(0, len(high), _TILE):
+        for j in range(0, len(low), _TILE):
+            part, slope = loss(high[i : i + _TILE, None] - low[j : j + _TILE])
+            value += part
+            d_high[i : i + _TILE] += slope.sum(axis=1)
+            d_low[j : j + _TILE] -= slope.sum(axis=0)
+    slope = np.empty_like(scores)
+    slope[positive], slope[~positive] = d_high, d_low
+    n_pairs = len(high) * len(low)
+    return value / n_pairs, slope / n_pairs
+
+
+def sorted_hinge(scores: Floats, positive: Bools) -> tuple[float, Floats]:
+    """The squared hinge in O(n log n).
+
+    With the positives moved down by 1, a pair costs the squared distance by which its negative
+    lies above its positive, so running sums in sorted order give every row's share.
+    """
+    moved = scores - positive
+    moved -= moved.mean()
+    order = np.argsort(moved)
+    moved, is_pos = moved[order], positive[order]
+    pos_below, pos_sum = np.cumsum(is_pos), np.cumsum(moved * is_pos)
+    neg_below, neg_sum = np.cumsum(~is_pos), np.cumsum(moved * ~is_pos)
+    half_slope = np.where(
+        is_pos,
+        (neg_below[-1] - neg_below) * moved - (neg_sum[-1] - neg_sum),
+        pos_below * moved - pos_sum,
+    ) / (pos_below[-1] * neg_below[-1])
+    slope = np.empty_like(scores)
+    slope[order] = 2 * half_slope
+    # The loss is homogeneous of degree two in the moved scores.
+    return float(half_slope @ moved), slope
+
+
+def _closed_form(basis: Basis, mean_pos: Floats, mean_neg: Floats) -> Solution:
+    """The squared loss needs only class means and second moments.
+
+    Adding the square of θ'(μ₊ + μ₋) changes no margin and settles the intercept.
+    """
+    means = np.outer(mean_pos, mean_pos) + np.outer(mean_neg, mean_neg)
+    difference = mean_pos - mean_neg
+    theta = np.linalg.solve(np.eye(len(means)) + means - basis.penalty / 2, difference)
+    return Solution(*basis.coefficients(theta), float(1 - theta @ difference), 1, converged=True)

@@ -1,0 +1,27 @@
+"""The ROC curve of a score and the area under it. Ties count one half."""
+
+import numpy as np
+
+from rocarc.core.arrays import Bools, Floats
+
+
+def placements(scores: Floats, others: Floats) -> Floats:
+    """For each score, the share of ``others`` below it."""
+    others = np.sort(others)
+    below = np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")
+    return below / (2 * len(others))
+
+
+def auc(scores: Floats, positive: Bools) -> float:
+    """The chance that a positive outscores a negative."""
+    # Sorted queries make the searches several times faster.
+    return float(placements(np.sort(scores[positive]), scores[~positive]).mean())
+
+
+def roc_curve(scores: Floats, positive: Bools, weight: Floats) -> tuple[Floats, Floats]:
+    """False and true positive rates at every threshold, from (0, 0) to (1, 1)."""
+    _, level = np.unique(-scores, return_inverse=True)
+    false, true = (
+        np.append(0.0, np.bincount(level, weight * side).cumsum()) for side in (~positive, positive)
+    )
+    return false / false[-1], true / true[-1]

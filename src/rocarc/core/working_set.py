@@ -1,0 +1,133 @@
+"""Newton's method for problem (8), on the few constraints that can bind.
+
+About as many constraints are active as there are columns, however many rows there are. Each
+iteration makes one pass over the rows, then minimises a quadratic model subject to the rows
+at or beyond their bound and those that were active before.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.design import Basis, inverse_cholesky
+from rocarc.core.objective import MAX_TILT, ArctanLoss
+
+_DECREASE = 5e-11
+_VIOLATION = 1e-10
+_MAX_ITER = 40
+# Keeps the model strictly convex where rows have no weight or no curvature.
+_DAMPING = 1e-7
+# Between exact Hessians, which cost several passes each, BFGS updates the model.
+_HESSIAN_EVERY = 6
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """A point, and what one pass over the rows says about it."""
+
+    theta: Floats
+    tilt: Floats
+    objective: float
+    gradient: Floats
+    total_curvature: float
+
+
+def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
+    """One pass: each block is read from memory once, for both the tilts and the gradient."""
+    X = basis.design.X
+    coef, intercept = basis.coefficients(theta)
+    tilt = np.empty(len(X))
+    column_sums = np.zeros(X.shape[1])
+    value = total = 0.0
+    for block in basis.design.blocks:
+        rows = X[block].astype(np.float64, copy=False)
+        tilt[block] = rows @ coef + intercept
+        part, slope, _ = loss.evaluate(tilt[block], block)
+        column_sums += slope @ rows
+        total += slope.sum()
+        value += part
+    shrinkage = basis.penalty @ theta
+    gradient = basis.pull_back(column_sums, total) + shrinkage
+    return Iterate(theta, tilt, value + float(theta @ shrinkage) / 2, gradient, -value)
+
+
+def working_set(basis: Basis, loss: ArctanLoss, start: Floats) -> tuple[Iterate, int, bool]:
+    """The last iterate, the number of passes, and whether the optimality conditions hold."""
+    size = len(start)
+    most_new = 2 * size + int(np.sqrt(len(loss.weight)))
+    point = evaluate(basis, loss, start)
+    # The basis makes the second moments and the penalty sum to the identity, so this is the
+    # Hessian if the curvature, which is 1 at most, is much the same on all rows.
+    curvature = max(point.total_curvature, 0.85 * loss.weight.sum()) / 2
+    hessian = (curvature + _DAMPING) * np.eye(size) + (1 - curvature) * basis.penalty
+    active: Integers = np.empty(0, dtype=np.intp)
+    margin = 0.02
+    for iteration in range(1, _MAX_ITER + 1):
+        extent = np.abs(point.tilt)
+        chosen = np.union1d(active, _nearest_rows(extent, margin, most_new))
+        normals = basis.rows(chosen) * np.sign(point.tilt[chosen])[:, None]
+        try:
+            step, binding = _model_step(hessian, point.gradient, normals, MAX_TILT - extent[chosen])
+        except (RuntimeError, np.linalg.LinAlgError):
+            break
+        active = chosen[binding]
+
+        change = hessian @ step
+        feasible = extent.max() < MAX_TILT + _VIOLATION + basis.round_off(point.theta)
+        if feasible and -step @ (point.gradient + change / 2) < _DECREASE:
+            return point, iteration, True
+
+        gradient = point.gradient
+        point = evaluate(basis, loss, point.theta + step)
+        margin = min(0.02, float(np.linalg.norm(step)) / 2)
+        turn = point.gradient - gradient + _DAMPING * step
+        if iteration % _HESSIAN_EVERY == 0:
+            hessian = _hessian(basis, loss, point.tilt)
+        elif turn @ step > 1e-14:
+            hessian += np.outer(turn, turn / (turn @ step))
+            hessian -= np.outer(change, change / (change @ step))
+    return point, iteration, False
+
+
+def _nearest_rows(extent: Floats, margin: float, most: int) -> Integers:
+    """Rows beyond their bound or within ``margin`` of it: the worst, if there are too many."""
+    rows = np.flatnonzero(extent > MAX_TILT - margin)
+    return rows if len(rows) <= most else rows[np.argpartition(extent[rows], -most)[-most:]]
+
+
+def _hessian(basis: Basis, loss: ArctanLoss, tilt: Floats) -> Floats:
+    hessian = basis.penalty + _DAMPING * np.eye(len(basis.penalty))
+    for block in basis.design.blocks:
+        curvature = np.maximum(loss.evaluate(tilt[block], block)[2], 0)
+        rows = basis.rows(block) * np.sqrt(curvature)[:, None]
+        hessian += rows.T @ rows
+    return hessian
+
+
+def _model_step(
+    hessian: Floats, gradient: Floats, normals: Floats, room: Floats
+) -> tuple[Floats, Bools]:
+    """Minimise the quadratic model subject to ``normals @ step <= room``; say what binds.
+
+    With the Hessian factored out, this asks for the nearest point of a polyhedron, whose dual
+    is a non-negative least-squares problem.
+    """
+    root = inverse_cholesky(hessian)
+    if root is None:
+        raise np.linalg.LinAlgError("The model is not convex.")
+    free = root @ (-gradient @ root)
+    excess = normals @ free - room
+    if not (excess > 0).any():
+        return free, excess > 0
+    # Scaling to a unit excess keeps the last coordinate from being lost in round-off.
+    scale = excess.max()
+    system = np.column_stack([normals @ root, excess / scale]).T
+    corner = np.zeros(len(system))
+    corner[-1] = 1
+    multipliers = nnls(system, corner)[0]
+    residual = system @ multipliers - corner
+    if residual[-1] > -1e-14:
+        raise np.linalg.LinAlgError("Round-off has emptied the feasible set.")
+    return free + root @ residual[:-1] * (scale / residual[-1]), multipliers > 0
