@@ -12,6 +12,9 @@ from rocarc.core.objective import MAX_TILT, ArctanLoss, angle_of
 from rocarc.core.solution import Solution
 from rocarc.core.working_set import Iterate, evaluate, working_set
 
+EXACT = 5e-11
+# Enough for a fit that only ranks candidates in cross-validation, at half the iterations.
+ROUGH = 1e-5
 # With fewer rows than this a column, most constraints can bind and a working set saves nothing.
 _ROWS_PER_COLUMN = 3
 
@@ -27,25 +30,29 @@ def fit_two_step(X: Floats, positive: Bools, alpha: float) -> Solution:
     return next(two_step_path(X, positive, [alpha]))
 
 
-def arctan_path(X: Floats, positive: Bools, alphas: Iterable[float]) -> Iterator[Solution]:
+def arctan_path(
+    X: Floats, positive: Bools, alphas: Iterable[float], tolerance: float = EXACT
+) -> Iterator[Solution]:
     """Solve (8) for each penalty, starting from the solution before."""
     design, solution = Design(X, positive), None
     for alpha in alphas:
-        solution = _solve(design.basis(alpha), design.mass, solution)[0]
+        solution = _solve(design.basis(alpha), design.mass, solution, tolerance)[0]
         yield solution
 
 
-def two_step_path(X: Floats, positive: Bools, alphas: Iterable[float]) -> Iterator[Solution]:
+def two_step_path(
+    X: Floats, positive: Bools, alphas: Iterable[float], tolerance: float = EXACT
+) -> Iterator[Solution]:
     """Step 2 for each penalty. It counts step 1's iterations and failures as its own."""
     design, first = Design(X, positive), None
     for alpha in alphas:
         basis = design.basis(alpha)
-        first, tilt = _solve(basis, design.mass, first)
+        first, tilt = _solve(basis, design.mass, first, tolerance)
         weight = area_weights(angle_of(tilt), positive) * design.mass
         if not weight.any():
             yield first
             continue
-        second = _solve(basis, weight, first)[0]
+        second = _solve(basis, weight, first, tolerance)[0]
         yield replace(
             second,
             n_iter=first.n_iter + second.n_iter,
@@ -75,13 +82,18 @@ def area_weights(angle: Floats, positive: Bools) -> Floats:
 
 
 def _solve(
-    basis: Basis, weight: Floats, start: Solution | None = None, *, full: bool = False
+    basis: Basis,
+    weight: Floats,
+    start: Solution | None = None,
+    tolerance: float = EXACT,
+    *,
+    full: bool = False,
 ) -> tuple[Solution, Floats]:
     """The solution, and its tilt at each row."""
     loss = ArctanLoss(basis.design.positive, weight)
     n_iter, converged = 0, False
     if not full and len(weight) > _ROWS_PER_COLUMN * len(basis.penalty):
-        point, n_iter, converged = working_set(basis, loss, basis.start(start, MAX_TILT))
+        point, n_iter, converged = working_set(basis, loss, basis.start(start, MAX_TILT), tolerance)
     if not converged:
         theta, more, converged = interior_point(basis.rows(slice(None)), basis.penalty, loss)
         point, n_iter = evaluate(basis, loss, theta), n_iter + more

@@ -127,17 +127,12 @@ class Basis:
         return 1e-15 * float(self.design.size @ np.abs(self.transform[:-1] @ theta))
 
 
-def inverse_cholesky(matrix: Floats) -> Floats | None:
-    """Upper triangular U with ``U' matrix U = I``; None unless positive definite."""
-    factor, failed = lapack.dpotrf(matrix)
-    return None if failed else lapack.dtrtri(factor, overwrite_c=True)[0]
-
-
 def _whiten_gram(gram: Floats, ridge: Floats, scale: Floats) -> Floats | None:
-    inverse = inverse_cholesky((gram + np.diag(ridge)) / np.outer(scale, scale))
-    if inverse is None or np.abs(inverse).max() > 1 / _TRUSTED_PIVOT:
+    factor, failed = lapack.dpotrf((gram + np.diag(ridge)) / np.outer(scale, scale))
+    if failed:
         return None
-    return inverse / scale[:, None]
+    inverse = lapack.dtrtri(factor, overwrite_c=True)[0]
+    return inverse / scale[:, None] if np.abs(inverse).max() < 1 / _TRUSTED_PIVOT else None
 
 
 def _whiten_triangle(triangle: Floats, ridge: Floats, scale: Floats) -> Floats:

@@ -57,7 +57,9 @@ def gaussian_kernel(X: Floats, landmarks: Floats, bandwidth: float) -> Floats:
     return np.exp(np.clip(exponent, -100, 0, out=exponent), out=exponent)
 
 
-def choose_landmarks(positive: Bools, most: int, rng: np.random.RandomState) -> Integers:
+def choose_landmarks(
+    positive: Bools, most: int, rng: np.random.Generator | np.random.RandomState
+) -> Integers:
     """All rows of a small sample; otherwise a random few, from both classes as equally as can be."""
     if len(positive) <= most:
         return np.arange(len(positive))

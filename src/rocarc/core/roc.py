@@ -25,3 +25,18 @@ def roc_curve(scores: Floats, positive: Bools, weight: Floats) -> tuple[Floats, 
         np.append(0.0, np.bincount(level, weight * side).cumsum()) for side in (~positive, positive)
     )
     return false / false[-1], true / true[-1]
+
+
+def auc_gain(scores: Floats, rival: Floats, positive: Bools) -> tuple[float, float]:
+    """How much higher the AUC is than a rival's on the same rows, and DeLong's standard error."""
+    high, low = (
+        placements(scores[side], scores[~side]) - placements(rival[side], rival[~side])
+        for side in (positive, ~positive)
+    )
+    return float(high.mean()), float(np.sqrt(high.var() / len(high) + low.var() / len(low)))
+
+
+def chance_error(positive: Bools) -> float:
+    """The standard error of the AUC of a score that knows nothing, at most."""
+    n_pos = np.count_nonzero(positive)
+    return float(np.sqrt((len(positive) + 1) / (12 * n_pos * (len(positive) - n_pos))))

@@ -8,14 +8,13 @@ at or beyond their bound and those that were active before.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import blas, lapack
 from scipy.optimize import nnls
 
 from rocarc.core.arrays import Bools, Floats, Integers
-from rocarc.core.design import Basis, inverse_cholesky
+from rocarc.core.design import Basis
 from rocarc.core.objective import MAX_TILT, ArctanLoss
 
-_DECREASE = 5e-11
-_VIOLATION = 1e-10
 _MAX_ITER = 40
 # Keeps the model strictly convex where rows have no weight or no curvature.
 _DAMPING = 1e-7
@@ -53,8 +52,13 @@ def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
     return Iterate(theta, tilt, value + float(theta @ shrinkage) / 2, gradient, -value)
 
 
-def working_set(basis: Basis, loss: ArctanLoss, start: Floats) -> tuple[Iterate, int, bool]:
-    """The last iterate, the number of passes, and whether the optimality conditions hold."""
+def working_set(
+    basis: Basis, loss: ArctanLoss, start: Floats, tolerance: float
+) -> tuple[Iterate, int, bool]:
+    """The last iterate, the number of passes, and whether the optimality conditions hold.
+
+    ``tolerance`` limits both a constraint's violation and the decrease that is left.
+    """
     size = len(start)
     most_new = 2 * size + int(np.sqrt(len(loss.weight)))
     point = evaluate(basis, loss, start)
@@ -75,8 +79,8 @@ def working_set(basis: Basis, loss: ArctanLoss, start: Floats) -> tuple[Iterate,
         active = chosen[binding]
 
         change = hessian @ step
-        feasible = extent.max() < MAX_TILT + _VIOLATION + basis.round_off(point.theta)
-        if feasible and -step @ (point.gradient + change / 2) < _DECREASE:
+        settled = -step @ (point.gradient + change / 2) < tolerance
+        if settled and extent.max() < MAX_TILT + tolerance + basis.round_off(point.theta):
             return point, iteration, True
 
         gradient = point.gradient
@@ -114,20 +118,20 @@ def _model_step(
     With the Hessian factored out, this asks for the nearest point of a polyhedron, whose dual
     is a non-negative least-squares problem.
     """
-    root = inverse_cholesky(hessian)
-    if root is None:
+    factor, failed = lapack.dpotrf(hessian)
+    if failed:
         raise np.linalg.LinAlgError("The model is not convex.")
-    free = root @ (-gradient @ root)
+    free = lapack.dpotrs(factor, -gradient)[0]
     excess = normals @ free - room
     if not (excess > 0).any():
         return free, excess > 0
     # Scaling to a unit excess keeps the last coordinate from being lost in round-off.
     scale = excess.max()
-    system = np.column_stack([normals @ root, excess / scale]).T
+    system = np.vstack([blas.dtrsm(1.0, factor, normals.T, trans_a=True), excess / scale])
     corner = np.zeros(len(system))
     corner[-1] = 1
     multipliers = nnls(system, corner)[0]
     residual = system @ multipliers - corner
     if residual[-1] > -1e-14:
         raise np.linalg.LinAlgError("Round-off has emptied the feasible set.")
-    return free + root @ residual[:-1] * (scale / residual[-1]), multipliers > 0
+    return free + blas.dtrsv(factor, residual[:-1] * (scale / residual[-1])), multipliers > 0

@@ -1,6 +1,7 @@
 """The estimators that solve problem (8)."""
 
 from collections.abc import Sequence
+from functools import partial
 from numbers import Integral
 from typing import TypeAlias
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
-from rocarc.core.arctan import arctan_path, fit_arctan, fit_two_step
+from rocarc.core.arctan import ROUGH, arctan_path, fit_arctan, fit_two_step
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.kernels import GaussianMap, choose_landmarks, median_distance
 from rocarc.core.objective import MAX_TILT, angle_of, arc_length_of
@@ -188,11 +189,11 @@ class ArctanRatioCV(_AngleModel):
         rng = check_random_state(self.random_state)
         folds = stratified_folds(positive, min(self.cv, smaller), rng)
 
-        best = -np.inf
+        best, path = -np.inf, partial(arctan_path, tolerance=ROUGH)
         for feature_map in self._candidate_maps(X, positive):
             # The map never sees a label, so one factorisation serves all folds and penalties.
             features = self._use(feature_map, X)
-            lengths = cross_validate(arctan_path, features, positive, folds, alphas, _arc_length)
+            lengths = cross_validate(path, features, positive, folds, alphas, _arc_length)
             if lengths.max() > best:
                 best, chosen, self.alpha_ = lengths.max(), feature_map, alphas[lengths.argmax()]
         return fit_arctan(self._use(chosen, X), positive, self.alpha_)

@@ -1,0 +1,39 @@
+"""Reproduce "Estimating the Arc Length of the Optimal ROC Curve and Lower Bounding the
+Maximal AUC" (Song Liu, NeurIPS 2022)."""
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+ROOT = Path(workflow.basedir)
+
+
+configfile: ROOT / "config/config.yaml"
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/fit.smk"
+include: "workflow/rules/timing.smk"
+include: "workflow/rules/simulations.smk"
+include: "workflow/rules/figures.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    """Every figure, the verdicts and the report."""
+    default_target: True
+    input:
+        rules.report.output,
+
+
+rule simulations:
+    """Every figure that needs no images."""
+    input:
+        figure_files(name for name in FIGURES if name != "fig6_auc"),

@@ -1,0 +1,18 @@
+# Submits to Slurm as it stands. docs/cluster.md has the lines for SGE, PBS and LSF.
+executor: cluster-generic
+cluster-generic-submit-cmd: >-
+  sbatch --parsable --cpus-per-task={threads} --mem={resources.mem_mb}
+  --time={resources.runtime} $(test {resources.gpu} = 0 || echo --gpus={resources.gpu})
+  --output=.snakemake/job-%j.log
+cluster-generic-cancel-cmd: scancel
+default-resources:
+  gpu: 0
+jobs: 50
+cores: 8
+retries: 2
+latency-wait: 60
+set-threads:
+  timing: 1
+group-components:
+  figures: 16
+  simulations: 4

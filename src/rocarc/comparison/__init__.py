@@ -1,0 +1,1 @@
+"""Two samples in; estimates, certified bounds and a test out."""

@@ -1,0 +1,98 @@
+"""Columns in any units, with gaps and categories, as features that every model can use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from rocarc.comparison.samples import Samples
+from rocarc.comparison.splitting import Split
+from rocarc.core.arrays import Bools, Floats, Integers, class_masses
+
+# One column's values in; its features out.
+Coder: TypeAlias = Callable[[Floats], list[Floats | Bools]]
+
+# In standard deviations. One wild row would otherwise set the slope of a constrained fit.
+_CLIP = 5.0
+_INDICATORS = 8
+_PRIOR_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Learnt from the training rows alone."""
+
+    matrix: Floats
+    coders: list[Coder]
+    # The column that each feature comes from.
+    origin: Integers
+    train: Floats
+
+    def features(self, rows: Integers) -> Floats:
+        """The features of rows that were not trained on."""
+        parts = [
+            part for j, coder in enumerate(self.coders) for part in coder(self.matrix[rows, j])
+        ]
+        return np.array(parts, dtype=float).T
+
+
+def learn_encoding(samples: Samples, split: Split) -> Encoding:
+    """Fit one coder a column, and encode the training rows."""
+    positive = samples.positive[split.train]
+    coders, origin, features = [], [], []
+    for j, categorical in enumerate(samples.categorical):
+        values = samples.matrix[split.train, j]
+        if categorical:
+            n_codes = int(samples.matrix[:, j].max()) + 1
+            coder, parts = _category_coder(values.astype(np.intp), n_codes, positive, split.folds)
+        else:
+            coder = _number_coder(values)
+            parts = coder(values)
+        coders.append(coder)
+        origin += [j] * len(parts)
+        features += parts
+    return Encoding(samples.matrix, coders, np.array(origin), np.array(features, dtype=float).T)
+
+
+def _number_coder(values: Floats) -> Coder:
+    """The standardised value, and whether it is missing if some are."""
+    finite = values[np.isfinite(values)]
+    centre, scale, has_gaps = 0.0, 1.0, np.isnan(values).any()
+    if len(finite):
+        low, centre, high = np.quantile(finite, [0.02, 0.5, 0.98], method="nearest")
+        deviation = (np.clip(finite, low, high) if low < high else finite) - centre
+        if largest := np.abs(deviation).max():
+            scale = largest * (deviation / largest).std()
+
+    def code(column: Floats) -> list[Floats | Bools]:
+        standard = np.nan_to_num(np.clip(column - centre, -_CLIP * scale, _CLIP * scale) / scale)
+        return [standard, np.isnan(column)] if has_gaps else [standard]
+
+    return code
+
+
+def _category_coder(
+    codes: Integers, n_codes: int, positive: Bools, folds: Integers
+) -> tuple[Coder, list[Floats | Bools]]:
+    """How far each category leans to one sample, and indicators of the commonest few.
+
+    A training row's lean comes from the other folds, or an identifier would give its label away.
+    """
+
+    def lean(rows: Bools) -> Floats:
+        mass = class_masses(positive[rows])
+        balance = np.bincount(codes[rows], np.where(positive[rows], mass, -mass), n_codes)
+        return 2 * balance / (np.bincount(codes[rows], mass, n_codes) + _PRIOR_ROWS * mass.max())
+
+    counts = np.bincount(codes)
+    common = [code for code in np.argsort(-counts, kind="stable")[:_INDICATORS] if counts[code] > 1]
+    overall = lean(np.ones(len(codes), dtype=bool))
+
+    def code(column: Floats) -> list[Floats | Bools]:
+        return [overall[column.astype(np.intp)], *(column == level for level in common)]
+
+    training = code(codes.astype(float))
+    for fold in np.unique(folds):
+        training[0][folds == fold] = lean(folds != fold)[codes[folds == fold]]
+    return code, training

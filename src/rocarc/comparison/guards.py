@@ -1,0 +1,116 @@
+"""Signs that the certificate does not mean what the user thinks. Each check yields warnings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaln, ndtri
+from scipy.stats import rankdata
+from sklearn.metrics import pairwise_distances_argmin
+
+from rocarc.comparison.columns import Probe, aucs_alone
+from rocarc.comparison.models import Training
+from rocarc.comparison.samples import SIDES, Samples
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.roc import auc, chance_error
+
+# How often a check may cry wolf on independent rows.
+_FALSE_ALARM = 1e-3
+_SERIES_VALUES = 500_000
+_HARMLESS_CORRELATION = 0.1
+_SEPARATED = 0.99
+_FEW_VALUES = 30
+
+
+def serial_correlation(samples: Samples, group: Integers) -> Iterator[str]:
+    """Test the lag-one rank correlation of each column, from one group's first row to the next."""
+    for side, rows in zip(SIDES, (samples.positive, ~samples.positive), strict=True):
+        firsts = np.flatnonzero(rows)[~pd.Series(group[rows]).duplicated().to_numpy()]
+        series = samples.matrix[firsts[: max(200, _SERIES_VALUES // len(samples.names))]]
+        ranks = rankdata(np.nan_to_num(series, nan=-np.inf), axis=0) / len(series)
+        ranks -= ranks.mean(axis=0)
+        variance = (ranks**2).mean(axis=0)
+        # Nearly constant columns are far from the normal approximation. Text without ties is
+        # an identifier, whose order the models cannot see.
+        untied = (np.diff(np.sort(series, axis=0), axis=0) != 0).all(axis=0)
+        usable = (variance > 0.025) & ~(samples.categorical & untied)
+        lagged = (ranks[1:] * ranks[:-1]).mean(axis=0)
+        correlation = np.divide(lagged, variance, out=np.zeros_like(lagged), where=usable)
+        chance = -ndtri(_FALSE_ALARM / (4 * len(correlation))) / np.sqrt(len(series))
+        worst = np.abs(correlation).argmax()
+        if abs(correlation[worst]) > max(chance, _HARMLESS_CORRELATION):
+            units = "rows" if len(firsts) == rows.sum() else "groups"
+            yield (
+                f"Neighbouring {units} of the {side} sample are serially correlated "
+                f'({correlation[worst]:.2f} in column "{samples.names[worst]}"). If rows are in time '
+                "order, the bounds need blocks longer than their memory (block=, --block); if "
+                "subjects have several rows, groups (groups=, --group). Leave out a row number."
+            )
+            return
+
+
+def repeated_rows(samples: Samples, group: Integers) -> Iterator[str]:
+    """Look for equal rows in different groups, beyond what few distinct values would explain."""
+    frame = pd.DataFrame(samples.matrix, copy=False)
+    rows = pd.DataFrame({"hash": pd.util.hash_pandas_object(frame, index=False), "group": group})
+    kept = ~rows.duplicated().to_numpy()
+    row, distinct = pd.factorize(rows["hash"][kept])
+    repeats = len(row) - len(distinct)
+    if repeats < max(3, 0.01 * len(row)) or len(distinct) <= _FEW_VALUES:
+        return
+    # The chance that two rows are equal: within a sample, across the two, and if the columns
+    # were independent. Coarse values raise all three alike, and copies raise one.
+    first, second = (
+        np.bincount(row[side[kept]], minlength=len(distinct))
+        for side in (samples.positive, ~samples.positive)
+    )
+    across = first @ second / (first.sum() * second.sum())
+    within = [_collision_rate(counts) for counts in (first, second)]
+    if frame.shape[1] == 1:
+        explained = min(across, max(within))
+    else:
+        explained = np.prod(
+            [_collision_rate(frame[j].value_counts(dropna=False).to_numpy()) for j in frame]
+        )
+    if max(across, *within) > 20 * explained:
+        yield (
+            f"{repeats:,} of {len(row):,} rows are repeated rows, which breaks the independence "
+            "that the bounds assume. Drop the copies, or put them in one group (groups=, --group)."
+        )
+
+
+def separating_columns(probe: Probe, names: list[str]) -> Iterator[str]:
+    """Name the columns that tell the samples apart by themselves."""
+    n_pos, n_neg = probe.positive.sum(), (~probe.positive).sum()
+    by_chance = 4 * len(names) * (n_pos + n_neg + 1) * np.exp(betaln(n_pos + 1, n_neg + 1))
+    found = [f'"{names[j]}"' for j in np.flatnonzero(aucs_alone(probe) >= _SEPARATED)]
+    if found and by_chance < 0.05:
+        more = f" (and so do {len(found) - 1} more: {', '.join(found[1:6])})" if found[1:] else ""
+        yield (
+            f"Column {found[0]} alone separates the samples{more}. If it is a row number, an "
+            "export date or the label in disguise, leave it out (--ignore)."
+        )
+
+
+def worse_than_chance(
+    scores: Floats, positive: Bools, probe: Probe, training: Training
+) -> Iterator[str]:
+    """Rows copied from one sample into the other mislead a model that remembers them.
+
+    The chosen model may be too smooth to show it, so the nearest-neighbour rule is tried too.
+    """
+    nearest = training.positive[pairwise_distances_argmin(probe.features, training.X)].astype(float)
+    trials = (("model", scores, positive), ("nearest-neighbour rule", nearest, probe.positive))
+    for name, values, labels in trials:
+        if (area := auc(values, labels)) < 0.5 + ndtri(_FALSE_ALARM / 2) * chance_error(labels):
+            yield (
+                f"The held-out AUC of the {name} is {area:.2f}, significantly below 1/2. Rows of "
+                "one sample may be near copies of the other's. For synthetic data, compare with "
+                "real rows that the generator never saw."
+            )
+            return
+
+
+def _collision_rate(counts: Integers) -> float:
+    total = float(counts.sum())
+    return float(counts @ (counts - 1.0)) / max(total * (total - 1), 1)

@@ -1,0 +1,98 @@
+"""Which rows train the model, and which certify it. The split never sees a value."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocarc.comparison.samples import MIN_ROWS, SIDES
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.errors import InputError
+
+N_FOLDS = 3
+MAX_TRAINING_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row numbers, each in ascending order. No group is on both sides of the split or of a fold."""
+
+    train: Integers
+    folds: Integers
+    held_out: Integers
+    # Gives every held-out group the same say within each sample.
+    weight: Floats
+    # Positions in ``held_out`` of independent rows: one a group.
+    independent: Integers
+
+
+def group_codes(positive: Bools, groups: Any, block: int | None) -> Integers:
+    """Each row's group. Without ``groups`` or ``block``, each row is its own."""
+    sizes = (int(positive.sum()), int((~positive).sum()))
+    if groups is None:
+        if block is not None and (not isinstance(block, Integral) or block < 1):
+            raise InputError(f"block must be a whole number of rows, at least 1, not {block!r}.")
+        first, second = (np.arange(size) // (block or 1) for size in sizes)
+        codes = np.concatenate([first, second + first[-1] + 1])
+    elif block is not None:
+        raise InputError("Give groups or block, not both.")
+    else:
+        codes = _named_groups(groups, sizes)
+    for side, rows in zip(SIDES, (positive, ~positive), strict=True):
+        if (count := np.count_nonzero(np.bincount(codes[rows]))) < MIN_ROWS:
+            raise InputError(
+                f"Too few {'blocks' if block else 'groups'}: the {side} sample has {count}, "
+                f"and at least {MIN_ROWS} are needed."
+            )
+    return codes
+
+
+def split_rows(positive: Bools, group: Integers, rng: np.random.Generator) -> Split:
+    """Hold out half of each sample's groups."""
+    n_groups = group.max() + 1
+    in_pos, in_neg = (
+        np.bincount(group[side], minlength=n_groups) for side in (positive, ~positive)
+    )
+    # In this order each sample's groups are consecutive, so dealing in turn is fair to both.
+    shared = (in_pos > 0) & (in_neg > 0)
+    kinds = (in_neg == 0, shared, in_pos == 0)
+    dealt = np.concatenate([rng.permutation(np.flatnonzero(kind)) for kind in kinds])
+    turn = np.empty(n_groups, dtype=np.intp)
+    turn[dealt] = np.arange(n_groups)
+    is_held, turn = turn % 2 == 0, turn // 2
+
+    train = at_most(np.flatnonzero(~is_held[group]), positive, MAX_TRAINING_ROWS, rng)
+    held_out = np.flatnonzero(is_held[group])
+    held_group, held_pos = group[held_out], positive[held_out]
+    # A group in both samples would tie them together, so it speaks for one alone.
+    speaks_for_pos = np.where(shared, turn % 2 == 0, in_pos > 0)
+    eligible = rng.permutation(np.flatnonzero(held_pos == speaks_for_pos[held_group]))
+    independent = np.sort(eligible[np.unique(held_group[eligible], return_index=True)[1]])
+    weight = 1 / np.where(held_pos, in_pos[held_group], in_neg[held_group])
+    return Split(train, turn[group[train]] % N_FOLDS, held_out, weight, independent)
+
+
+def at_most(rows: Integers, positive: Bools, most: int, rng: np.random.Generator) -> Integers:
+    """A random subset of these rows with no more than ``most`` of each sample, in order."""
+    sides = (rows[positive[rows]], rows[~positive[rows]])
+    return np.sort(np.concatenate([rng.permutation(side)[:most] for side in sides]))
+
+
+def _named_groups(groups: Any, sizes: tuple[int, int]) -> Integers:
+    if not isinstance(groups, tuple | list) or len(groups) != 2:
+        raise InputError(
+            "groups must be a column's name, or a pair: a label for each row of each sample."
+        )
+    for side, labels, size in zip(SIDES, groups, sizes, strict=True):
+        if np.shape(labels) != (size,):
+            raise InputError(
+                f"The {side} sample has {size} rows, but its groups have shape {np.shape(labels)}."
+            )
+    # As text, so that subject 7 is one subject whether a sample stores 7, 7.0 or "7".
+    text = [pd.Series(labels).convert_dtypes().astype("string") for labels in groups]
+    codes = pd.factorize(pd.concat(text))[0]
+    if (codes < 0).any():
+        raise InputError(f"The group is missing in {(codes < 0).sum()} rows. Every row needs one.")
+    return codes

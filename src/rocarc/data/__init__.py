@@ -1,0 +1,1 @@
+"""Downloads and readers: files in, arrays and data frames out."""

@@ -1,0 +1,73 @@
+"""Image files to RGB pixels."""
+
+import os
+import warnings
+from pathlib import Path, PurePath
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from rocarc.data.image_set import Pixels
+from rocarc.errors import InputError
+
+MAX_PIXELS = 150_000_000
+_SUFFIXES = {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}  # fmt: skip
+
+# Pillow warns from 89 million pixels. The limit here is MAX_PIXELS, and it is an error.
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file below a folder, also through links, in order of name."""
+    walk = os.walk(folder, followlinks=True)
+    return sorted(Path(parent, name) for parent, _, names in walk for name in names)
+
+
+def is_clutter(path: PurePath) -> bool:
+    """Whether an operating system, and not the user, put this path in a folder."""
+    return any(
+        (part.startswith(".") and part != "..") or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
+        for part in path.parts
+    )
+
+
+def is_picture(path: PurePath) -> bool:
+    """Whether the name says that this is an image."""
+    return path.suffix.lower() in _SUFFIXES
+
+
+def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
+    """Upright RGB pixels. An image with a side above ``largest`` becomes a square of that size."""
+    too_large = InputError(f"Image {name} is over the limit of {MAX_PIXELS:,} pixels.")
+    try:
+        with Image.open(file) as opened:
+            if opened.width * opened.height > MAX_PIXELS:
+                raise too_large
+            shrink = max(opened.size) > largest
+            # JPEG can skip detail that shrinking would discard.
+            opened.draft(None, (4 * largest, 4 * largest))
+            image = _to_rgb(ImageOps.exif_transpose(opened))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except InputError:
+        raise
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        cause = "not an image" if isinstance(error, Image.UnidentifiedImageError) else error
+        raise InputError(f"Cannot read image {name}: {cause}") from error
+    pixels = np.asarray(image)
+    return to_square(pixels, largest) if shrink else pixels
+
+
+def to_square(pixels: Pixels, side: int) -> Pixels:
+    """Resize, without cropping."""
+    return np.asarray(Image.fromarray(pixels).resize((side, side), Image.Resampling.BILINEAR))
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        # Pillow would clip 16-bit grey at 255, which turns most of it white.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

@@ -1,0 +1,1 @@
+"""Experiments on laws with known answers. Each module has ``simulate(runs)``."""

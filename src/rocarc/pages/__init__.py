@@ -1,0 +1,1 @@
+"""Self-contained HTML pages. Each module renders the template of its name."""

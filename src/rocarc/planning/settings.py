@@ -1,0 +1,95 @@
+"""From Snakemake's raw configuration to checked settings."""
+
+import contextlib
+import difflib
+import json
+import math
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from rocarc.errors import InputError
+
+BUILT_IN_DATA = ("cifar10", "digits")
+_NAME = re.compile(r"\w[\w .+-]*")
+
+
+def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any]:
+    """Give values their schema's types, check them, and fill in the run's name."""
+    schema = yaml.safe_load(schema_file.read_bytes())
+    known = schema["properties"]
+    for key in config.keys() - known.keys():
+        hints = "".join(
+            f" Did you mean {k!r}?" for k in difflib.get_close_matches(str(key).lower(), known, 1)
+        )
+        raise InputError(f"Unknown configuration key {key!r}.{hints} See config/README.md.")
+    settings = {key: _coerce(value, known[key]) for key, value in config.items()}
+    if error := best_match(Draft202012Validator(schema).iter_errors(settings)):
+        raise InputError(f"Configuration key {error.json_path[2:]}: {error.message}.")
+
+    for key in ("data", "weights", "cache"):
+        settings[key] = settings[key] and os.path.expanduser(settings[key])  # noqa: PTH111
+    for key, path in (("data", settings["data"]), ("weights", settings["weights"])):
+        if path and path not in BUILT_IN_DATA and not Path(path).exists():
+            others = f" Give a path, {' or '.join(BUILT_IN_DATA)}." if key == "data" else ""
+            raise InputError(
+                f"Configuration key {key}: {Path(path).absolute()} does not exist.{others}"
+            )
+    if (fewest := min(*settings["n_pos"], settings["n_neg"])) < settings["folds"]:
+        raise InputError(f"A draw of {fewest} rows is too small for {settings['folds']} folds.")
+
+    settings["name"] = settings["name"] or _name_after(settings["data"])
+    if not _NAME.fullmatch(settings["name"]):
+        raise InputError(
+            f"Configuration key name: {settings['name']!r} must start with a letter or digit, "
+            "and hold only those, spaces and . + - _"
+        )
+    return settings
+
+
+def check_results_folder(summary: Path, settings: Mapping[str, Any]) -> None:
+    """Refuse a results folder that holds another data set's results."""
+    if not summary.exists():
+        return
+    before, now = json.loads(summary.read_bytes())["data"], settings["data"]
+    if Path(before).resolve() != Path(now).resolve():
+        raise InputError(
+            f"results/{settings['name']} holds results for {before}, not {now}. Choose another "
+            f"folder with --config name=NAME, or delete {summary} to overwrite this one."
+        )
+
+
+def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
+    """YAML reads 1e-3 as text; --config does so inside lists, and reads name=2024 as a number."""
+    types = schema.get("type", ())
+    if isinstance(value, str):
+        value = value.strip()
+        if "null" in types and value in ("", "null", "None"):
+            return None
+    if "array" in types:
+        items = value.split(",") if isinstance(value, str) else value
+        return [
+            _coerce(v, schema["items"]) for v in (items if isinstance(items, list) else [items])
+        ]
+    if value is None or isinstance(value, bool | list | dict):
+        return value
+    if "string" in types:
+        return str(value)
+    if "integer" in types or "number" in types:
+        with contextlib.suppress(ValueError, TypeError):
+            number = float(value)
+            if not math.isfinite(number):
+                return str(value)
+            return int(number) if number.is_integer() else number
+    return value
+
+
+def _name_after(data: str) -> str:
+    stem = re.sub(r"\.(tar(\.\w+)?|tgz)$", "", Path(data).absolute().name)
+    return re.sub(r"[^\w.+-]+", "_", stem).lstrip(".+-") or "data"

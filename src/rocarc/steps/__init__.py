@@ -1,0 +1,1 @@
+"""What rules call. Each module's ``main`` reads files, calls one function and writes files."""

@@ -1,0 +1,1 @@
+"""Networks, their training, and features from them. The only importer of torch."""

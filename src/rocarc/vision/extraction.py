@@ -1,0 +1,81 @@
+"""Run a frozen backbone over images."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+
+import torch
+from torch import nn
+from torch.fx.experimental.optimization import fuse
+from tqdm import tqdm
+
+from rocarc.core.arrays import Floats
+from rocarc.data.image_set import Pixels
+from rocarc.vision.hardware import torch_threads
+
+_IMAGENET_MEAN = (0.485, 0.456, 0.406)
+_IMAGENET_STD = (0.229, 0.224, 0.225)
+# Small enough on a processor for the activations to stay in its cache.
+_BATCH = {"cpu": 16, "cuda": 256}
+
+
+def pooled_features(
+    backbone: nn.Module,
+    load: Callable[[slice], Pixels],
+    n_images: int,
+    *,
+    image_size: int,
+    device: torch.device,
+    dtype: torch.dtype,
+    workers: int,
+    progress: bool = True,
+) -> Floats:
+    """One float32 row an image. ``load`` gives a batch of shape (n, height, width, 3).
+
+    Each worker loads a batch and runs it on one thread. Decoding thus overlaps with inference,
+    and the numbers do not depend on how many workers there are.
+    """
+    # Batch norm is folded into the convolutions before the weights are rounded.
+    network = fuse(backbone)
+    network.to(device=device, dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    on_gpu, step = device.type == "cuda", _BATCH[device.type]
+
+    def forward(pixels: torch.Tensor) -> torch.Tensor:
+        with torch.inference_mode():
+            inputs = network_input(pixels.to(device, non_blocking=True), image_size)
+            return network(inputs.to(dtype)).float()
+
+    def work(start: int) -> torch.Tensor:
+        pixels = torch.from_numpy(load(slice(start, start + step)))
+        return pixels.pin_memory() if on_gpu else forward(pixels)
+
+    batches = []
+    with (
+        torch_threads(1),
+        ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool,
+        tqdm(
+            desc="Features", total=n_images, unit=" images", mininterval=2, disable=not progress
+        ) as bar,
+    ):
+        starts = iter(range(0, n_images, step))
+        pending: deque[Future[torch.Tensor]] = deque()
+        while True:
+            # A short queue bounds the memory, and ends soon after an error.
+            pending.extend(pool.submit(work, s) for s in islice(starts, 2 * workers - len(pending)))
+            if not pending:
+                break
+            result = pending.popleft().result()
+            batches.append(forward(result) if on_gpu else result)
+            bar.update(len(result))
+    return torch.cat(batches).cpu().numpy()
+
+
+def network_input(pixels: torch.Tensor, image_size: int) -> torch.Tensor:
+    """Bytes of shape (n, height, width, 3) to resized, standardised, channels-last floats."""
+    images = pixels.permute(0, 3, 1, 2).float() / 255
+    mean, std = (images.new_tensor(v).view(3, 1, 1) for v in (_IMAGENET_MEAN, _IMAGENET_STD))
+    images = (images - mean) / std
+    if images.shape[2:] != (image_size, image_size):
+        images = nn.functional.interpolate(images, (image_size, image_size), mode="bilinear")
+    return images.contiguous(memory_format=torch.channels_last)

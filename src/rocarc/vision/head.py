@@ -1,0 +1,40 @@
+"""The trained head that turns pooled features into 50 columns in [0, 1]."""
+
+from dataclasses import replace
+
+import torch
+from torch import nn
+
+from rocarc.data.feature_set import FeatureSet
+from rocarc.vision.hardware import torch_threads
+
+WIDTH = 50
+_BATCH = 128
+_LEARNING_RATE = 2e-3
+
+
+def train_head(pooled: FeatureSet, epochs: int, seed: int) -> tuple[FeatureSet, float]:
+    """The clipped features, and the test accuracy of the classifier that trained them."""
+    with torch_threads(1):
+        torch.manual_seed(seed)
+        train, test = torch.from_numpy(pooled.train), torch.from_numpy(pooled.test)
+        labels = torch.from_numpy(pooled.train_labels)
+        # An affine map before a linear layer changes the conditioning, and not the model.
+        mean, spread = train.mean(0), train.std(0).square().mean().sqrt().clamp(min=1e-12)
+        train, test = (train - mean).div_(spread), (test - mean).div_(spread)
+
+        head = nn.Sequential(nn.Linear(train.shape[1], WIDTH), nn.Hardtanh(0, 1))
+        classifier = nn.Linear(WIDTH, len(pooled.classes))
+        optimiser = torch.optim.Adam([*head.parameters(), *classifier.parameters()], _LEARNING_RATE)
+        for _ in range(epochs):
+            for batch in torch.randperm(len(train)).split(_BATCH):
+                optimiser.zero_grad()
+                nn.functional.cross_entropy(
+                    classifier(head(train[batch])), labels[batch]
+                ).backward()
+                optimiser.step()
+
+        with torch.no_grad():
+            train, test = head(train), head(test)
+            correct = classifier(test).argmax(1).numpy() == pooled.test_labels
+    return replace(pooled, train=train.numpy(), test=test.numpy()), float(correct.mean())

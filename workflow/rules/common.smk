@@ -1,0 +1,110 @@
+import json
+import os
+import shlex
+import sys
+
+from snakemake.exceptions import WorkflowError
+
+sys.path.insert(0, str(ROOT / "src"))
+
+from rocarc.errors import InputError
+from rocarc.planning import device, fingerprints
+from rocarc.planning.settings import check_results_folder, load_settings
+
+try:
+    SETTINGS = load_settings(config, ROOT / "workflow/schemas/config.schema.yaml")
+    OUT = f"results/{SETTINGS['name']}"
+    WORK = f"{OUT}/work"
+    check_results_folder(Path(WORK, "images.json"), SETTINGS)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+# Compute nodes parse this file again, and must reach the submitting host's answer.
+os.environ.setdefault("ROCARC_AUTO_DEVICE", device.detect())
+
+
+envvars:
+    "ROCARC_AUTO_DEVICE",
+
+
+if SETTINGS["device"] == "auto":
+    SETTINGS["device"] = os.environ["ROCARC_AUTO_DEVICE"]
+
+# Steps see src/ and their own environment, nothing else. With one BLAS thread, sums are taken
+# in the same order whatever --cores is.
+shell.prefix(
+    "set -euo pipefail; export PYTHONSAFEPATH=1 PYTHONNOUSERSITE=1"
+    " OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
+    f" PYTHONPATH={shlex.quote(str(ROOT / 'src'))};".replace("{", "{{").replace(
+        "}", "}}"
+    )
+)
+
+# Each figure, and the table that it is drawn from.
+FIGURES = {
+    "fig6_auc": "auc",
+    "fig7_timing": "timing",
+    "fig8_arctan_ratio": "arctan_ratio",
+    "tv_bounds": "tv_bounds",
+    "convergence": "convergence",
+    "log_ratio": "log_ratio",
+    "roc_area": "roc_area",
+    "coverage": "coverage",
+}
+SIMULATIONS = [
+    "arctan_ratio",
+    "convergence",
+    "coverage",
+    "log_ratio",
+    "roc_area",
+    "roc_hull",
+    "stationarity",
+    "tv_bounds",
+]
+PROTOCOL = ["seed", "n_pos", "n_neg", "trials", "folds", "alphas", "shards"]
+
+
+def settings(*keys, **more):
+    """Only the settings that a step uses, so that editing another reruns nothing.
+
+    A function, because Snakemake would take braces in a plain string for wildcards.
+    """
+    return lambda wildcards: json.dumps({key: SETTINGS[key] for key in keys} | more)
+
+
+def source(step, *more):
+    """A hash of the code behind a step. Snakemake does not see imported modules by itself."""
+    return lambda wildcards: fingerprints.of_source(
+        ROOT / "src/rocarc",
+        ["steps.__main__", f"steps.{step}", *(m.format(**wildcards) for m in more)],
+    )
+
+
+def stamp(key):
+    """Changes when the user's file or folder under this key does."""
+    return lambda wildcards: fingerprints.of_files(SETTINGS[key])
+
+
+def growing(first):
+    """A resource that doubles with each retry."""
+    return lambda wildcards, attempt: int(first) * 2 ** (attempt - 1)
+
+
+def gpus(wildcards):
+    """A backbone rule's GPUs. A local run that lacks one stops before anything is built."""
+    if SETTINGS["device"] != "cuda":
+        return 0
+    runs_here = workflow.executor_plugin and workflow.local_exec and not workflow.dryrun
+    if runs_here and workflow.is_main_process and device.detect() != "cuda":
+        raise WorkflowError(
+            "The device is cuda, but nvidia-smi finds no GPU here. Use --config device=cpu."
+        )
+    return 1
+
+
+def figure_files(names, formats=("pdf", "png")):
+    return [f"{OUT}/figures/{name}.{suffix}" for name in names for suffix in formats]
+
+
+def caption_file(name):
+    return str(ROOT / "workflow/report" / f"{name}.rst")

@@ -1,0 +1,36 @@
+for figure, table in FIGURES.items():
+
+    rule:
+        name:
+            figure
+        input:
+            table=f"{OUT}/tables/{table}.csv",
+            subject=(
+                [rules.images.output.summary, rules.backbone.output.summary]
+                if table == "auc"
+                else []
+            ),
+        output:
+            pdf=f"{OUT}/figures/{figure}.pdf",
+            png=report(
+                f"{OUT}/figures/{figure}.png",
+                caption=caption_file(figure),
+                category="Figures",
+                labels={"figure": figure},
+            ),
+            environment=f"{WORK}/environments/figures/{figure}.json",
+        params:
+            source=source("figure", f"figures.{figure}"),
+        group:
+            "figures"
+        resources:
+            mem_mb=growing(400),
+            runtime=growing(3),
+        log:
+            f"{OUT}/logs/{figure}.log",
+        conda:
+            "../../envs/figures.yaml"
+        shell:
+            "python -m rocarc.steps figure --name {rule} --table {input.table:q}"
+            " --subject {input.subject:q} --pdf {output.pdf:q} --png {output.png:q}"
+            " --environment {output.environment:q} 2>&1 | tee {log:q}"

@@ -1,0 +1,57 @@
+rule fit:
+    """One shard of Figure 6's draws, for the arctan-ratio methods."""
+    input:
+        features=rules.head.output.features,
+    output:
+        table=f"{WORK}/auc/fit_{{shard}}.csv",
+        environment=f"{WORK}/environments/fit/{{shard}}.json",
+    params:
+        settings=settings(*PROTOCOL),
+        source=source("auc", "experiments.methods.fit"),
+    resources:
+        mem_mb=growing(400),
+        runtime=growing(5 + 60 / SETTINGS["shards"]),
+    log:
+        f"{OUT}/logs/fit_{{shard}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/fit_{{shard}}.tsv"
+    conda:
+        "../../envs/fit.yaml"
+    shell:
+        "python -m rocarc.steps auc {params.settings:q} --family {rule}"
+        " --shard {wildcards.shard} --features {input.features:q} --table {output.table:q}"
+        " --environment {output.environment:q} 2>&1 | tee {log:q}"
+
+
+use rule fit as baselines with:
+    output:
+        table=f"{WORK}/auc/baselines_{{shard}}.csv",
+        environment=f"{WORK}/environments/baselines/{{shard}}.json",
+    params:
+        source=source("auc", "experiments.methods.baselines"),
+    log:
+        f"{OUT}/logs/baselines_{{shard}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/baselines_{{shard}}.tsv"
+    conda:
+        "../../envs/baselines.yaml"
+
+
+rule auc_table:
+    localrule: True
+    input:
+        parts=expand(
+            [rules.fit.output.table, rules.baselines.output.table],
+            shard=range(SETTINGS["shards"]),
+        ),
+    output:
+        table=f"{OUT}/tables/auc.csv",
+    params:
+        source=source("auc_table"),
+    log:
+        f"{OUT}/logs/auc_table.log",
+    conda:
+        "../../envs/fit.yaml"
+    shell:
+        "python -m rocarc.steps auc_table --parts {input.parts:q} --table {output.table:q}"
+        " 2>&1 | tee {log:q}"

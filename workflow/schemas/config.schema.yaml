@@ -1,0 +1,44 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The keys that config/README.md explains.
+type: object
+additionalProperties: false
+properties:
+  data: { type: string, minLength: 1 }
+  name: { type: [string, "null"] }
+  seed: { type: integer, minimum: 0, maximum: 4294967295 }
+  backbone: { enum: [resnet18, resnet50, paper] }
+  weights: { type: [string, "null"], minLength: 1 }
+  image_size: { type: integer, minimum: 8, maximum: 512 }
+  device: { enum: [auto, cpu, cuda] }
+  precision: { enum: [mixed, full] }
+  head_epochs: { type: integer, minimum: 1 }
+  backbone_epochs: { type: integer, minimum: 1 }
+  training_threads: { type: integer, minimum: 1 }
+  n_pos: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 2 } }
+  n_neg: { type: integer, minimum: 2 }
+  trials: { type: integer, minimum: 1 }
+  folds: { type: integer, minimum: 2 }
+  alphas: { type: array, minItems: 1, uniqueItems: true, items: { type: number, exclusiveMinimum: 0, maximum: 1000000 } }
+  shards: { type: integer, minimum: 1, maximum: 1000 }
+  timing_sizes: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 10, maximum: 10000000 } }
+  timing_repeats: { type: integer, minimum: 1 }
+  timing_budget: { type: number, exclusiveMinimum: 0 }
+  max_runs: { type: [integer, "null"], minimum: 2 }
+  cache: { type: [string, "null"], minLength: 1 }
+  download_timeout: { type: number, exclusiveMinimum: 0 }
+  sources:
+    type: array
+    minItems: 1
+    items:
+      type: object
+      propertyNames: { enum: [archive, train, test] }
+      if: { required: [archive] }
+      then: { maxProperties: 1 }
+      else: { required: [train, test] }
+      additionalProperties:
+        type: object
+        additionalProperties: false
+        required: [url, sha256]
+        properties:
+          url: { type: string, pattern: "^https?://" }
+          sha256: { type: string, pattern: "^[0-9a-f]{64}$" }
