@@ -102,7 +102,7 @@ def analyse(
 
 
 def _calibrated_angle(scores: Floats, out_of_fold: Floats, positive: Bools) -> Floats:
-    """atan of the class-balanced odds, by isotonic regression on the out-of-fold scores."""
+    """The arctangent of the class-balanced odds, by isotonic regression on out-of-fold scores."""
     # Isotonic regression merges scores closer than 1e-15, whatever their scale.
     scale = np.ptp(out_of_fold) or 1.0
     isotonic = IsotonicRegression(y_min=0, y_max=1, out_of_bounds="clip")

@@ -1,5 +1,6 @@
 """Signs that the certificate does not mean what the user thinks. Each check yields warnings."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -42,7 +43,8 @@ def serial_correlation(samples: Samples, group: Integers) -> Iterator[str]:
             units = "rows" if len(firsts) == rows.sum() else "groups"
             yield (
                 f"Neighbouring {units} of the {side} sample are serially correlated "
-                f'({correlation[worst]:.2f} in column "{samples.names[worst]}"). If rows are in time '
+                f'({correlation[worst]:.2f} in column "{samples.names[worst]}"). If rows are '
+                "in time "
                 "order, the bounds need blocks longer than their memory (block=, --block); if "
                 "subjects have several rows, groups (groups=, --group). Leave out a row number."
             )
@@ -64,12 +66,12 @@ def repeated_rows(samples: Samples, group: Integers) -> Iterator[str]:
         np.bincount(row[side[kept]], minlength=len(distinct))
         for side in (samples.positive, ~samples.positive)
     )
-    across = first @ second / (first.sum() * second.sum())
+    across = float(first @ second / (first.sum() * second.sum()))
     within = [_collision_rate(counts) for counts in (first, second)]
     if frame.shape[1] == 1:
         explained = min(across, max(within))
     else:
-        explained = np.prod(
+        explained = math.prod(
             [_collision_rate(frame[j].value_counts(dropna=False).to_numpy()) for j in frame]
         )
     if max(across, *within) > 20 * explained:

@@ -61,7 +61,7 @@ def stack_samples(x_pos: Any, x_neg: Any) -> Samples:
         names = second.columns if has_names[1] else first.columns
         first, second = first.set_axis(names, axis=1), second.set_axis(names, axis=1)
 
-    order = sorted(first.columns, key=lambda name: (isinstance(name, str), str(name).zfill(9)))
+    order = sorted(first.columns, key=lambda name: str(name).casefold().zfill(9))
     positive = np.arange(len(first) + len(second)) < len(first)
     matrix = np.empty((len(positive), len(order)), order="F")
     categorical = np.zeros(len(order), dtype=bool)
@@ -83,7 +83,8 @@ def _as_frame(sample: Any, side: str) -> pd.DataFrame:
         frame = pd.DataFrame(sample, copy=False)
     else:
         raise InputError(
-            f"The {side} sample has {np.ndim(sample)} dimensions. Give it the shape (rows, columns)."
+            f"The {side} sample has {np.ndim(sample)} dimensions. Give it the shape (rows, "
+            "columns)."
         )
     if len(frame) < MIN_ROWS:
         raise InputError(
@@ -101,12 +102,14 @@ def _stack_column(first: pd.Series, second: pd.Series) -> tuple[Floats, bool]:
     kinds = [_kind(column) for column in (first, second) if column.notna().any()]
     if len(set(kinds)) > 1:
         raise InputError(
-            f"Column {first.name!r} holds {kinds[0]} in the first sample and {kinds[1]} in the second."
+            f"Column {first.name!r} holds {kinds[0]} in the first sample and {kinds[1]} in "
+            "the second."
         )
     kind = kinds[0] if kinds else "numbers"
     if kind == "categories":
         text = pd.concat([first.astype("string"), second.astype("string")])
-        return pd.factorize(text, sort=True)[0] + 1.0, True
+        # Numbered as they appear, so that renaming a category changes nothing.
+        return pd.factorize(text)[0] + 1.0, True
     return np.concatenate([_as_numbers(column, kind) for column in (first, second)]), False
 
 

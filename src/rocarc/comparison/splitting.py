@@ -1,5 +1,6 @@
 """Which rows train the model, and which certify it. The split never sees a value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -28,14 +29,22 @@ class Split:
     independent: Integers
 
 
-def group_codes(positive: Bools, groups: Any, block: int | None) -> Integers:
-    """Each row's group. Without ``groups`` or ``block``, each row is its own."""
+def group_codes(
+    positive: Bools, groups: Any, block: int | None, times: Sequence[Any] | None = None
+) -> Integers:
+    """Each row's group. Without ``groups`` or ``block``, each row is its own.
+
+    Blocks are cut within each sample, unless ``times`` places both samples' rows in one order.
+    """
     sizes = (int(positive.sum()), int((~positive).sum()))
     if groups is None:
         if block is not None and (not isinstance(block, Integral) or block < 1):
             raise InputError(f"block must be a whole number of rows, at least 1, not {block!r}.")
-        first, second = (np.arange(size) // (block or 1) for size in sizes)
-        codes = np.concatenate([first, second + first[-1] + 1])
+        if block and times:
+            codes = np.concatenate(times).argsort().argsort() // block
+        else:
+            first, second = (np.arange(size) // (block or 1) for size in sizes)
+            codes = np.concatenate([first, second + first[-1] + 1])
     elif block is not None:
         raise InputError("Give groups or block, not both.")
     else:

@@ -116,7 +116,7 @@ class Basis:
         """``rows' weight``, in one pass."""
         X, blocks = self.design.X, self.design.blocks
         sums = [weight[block] @ X[block].astype(np.float64, copy=False) for block in blocks]
-        return self.pull_back(np.sum(sums, axis=0), weight.sum())
+        return self.pull_back(np.sum(sums, axis=0), float(weight.sum()))
 
     def pull_back(self, column_sums: Floats, total: float) -> Floats:
         """``rows' r``, given ``X' r`` and the sum of ``r``."""

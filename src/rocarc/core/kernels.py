@@ -60,7 +60,7 @@ def gaussian_kernel(X: Floats, landmarks: Floats, bandwidth: float) -> Floats:
 def choose_landmarks(
     positive: Bools, most: int, rng: np.random.Generator | np.random.RandomState
 ) -> Integers:
-    """All rows of a small sample; otherwise a random few, from both classes as equally as can be."""
+    """All rows of a small sample; otherwise a random few, as balanced as the classes allow."""
     if len(positive) <= most:
         return np.arange(len(positive))
     few, many = sorted((np.flatnonzero(positive), np.flatnonzero(~positive)), key=len)

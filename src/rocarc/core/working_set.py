@@ -45,7 +45,7 @@ def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
         tilt[block] = rows @ coef + intercept
         part, slope, _ = loss.evaluate(tilt[block], block)
         column_sums += slope @ rows
-        total += slope.sum()
+        total += float(slope.sum())
         value += part
     shrinkage = basis.penalty @ theta
     gradient = basis.pull_back(column_sums, total) + shrinkage
@@ -64,7 +64,7 @@ def working_set(
     point = evaluate(basis, loss, start)
     # The basis makes the second moments and the penalty sum to the identity, so this is the
     # Hessian if the curvature, which is 1 at most, is much the same on all rows.
-    curvature = max(point.total_curvature, 0.85 * loss.weight.sum()) / 2
+    curvature = max(point.total_curvature, 0.85 * float(loss.weight.sum())) / 2
     hessian = (curvature + _DAMPING) * np.eye(size) + (1 - curvature) * basis.penalty
     active: Integers = np.empty(0, dtype=np.intp)
     margin = 0.02

@@ -71,8 +71,8 @@ def _files(path: Path) -> Iterator[tuple[PurePath, Callable[[], bytes]]]:
     try:
         with tarfile.open(path) as archive:
             for member in archive:
-                if not member.isdir() and (file := archive.extractfile(member)):
-                    yield PurePath(member.name), io.BytesIO(file.read()).read
+                if not member.isdir() and (stream := archive.extractfile(member)):
+                    yield PurePath(member.name), io.BytesIO(stream.read()).read
     except (tarfile.TarError, EOFError, OSError, KeyError, lzma.LZMAError, zlib.error) as error:
         cause = str(error).partition("\n")[0].rstrip(":")
         raise InputError(f"{path} is not a whole tar archive: {cause}.") from error

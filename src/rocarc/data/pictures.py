@@ -1,18 +1,21 @@
 """Image files to RGB pixels."""
 
+import io
 import os
+import re
 import warnings
 from pathlib import Path, PurePath
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from rocarc.data.image_set import Pixels
 from rocarc.errors import InputError
 
 MAX_PIXELS = 150_000_000
-_SUFFIXES = {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}  # fmt: skip
+_THUMBNAIL = 96
+_SUFFIX = re.compile(r"\.(avif|bmp|gif|jfif|jpe?g|png|p[gp]m|tiff?|webp)", re.IGNORECASE)
 
 # Pillow warns from 89 million pixels. The limit here is MAX_PIXELS, and it is an error.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
@@ -34,7 +37,7 @@ def is_clutter(path: PurePath) -> bool:
 
 def is_picture(path: PurePath) -> bool:
     """Whether the name says that this is an image."""
-    return path.suffix.lower() in _SUFFIXES
+    return _SUFFIX.fullmatch(path.suffix) is not None
 
 
 def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
@@ -53,7 +56,7 @@ def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
     except InputError:
         raise
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        cause = "not an image" if isinstance(error, Image.UnidentifiedImageError) else error
+        cause = "not an image" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(f"Cannot read image {name}: {cause}") from error
     pixels = np.asarray(image)
     return to_square(pixels, largest) if shrink else pixels
@@ -62,6 +65,13 @@ def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
 def to_square(pixels: Pixels, side: int) -> Pixels:
     """Resize, without cropping."""
     return np.asarray(Image.fromarray(pixels).resize((side, side), Image.Resampling.BILINEAR))
+
+
+def thumbnail(file: Path) -> bytes:
+    """A small PNG of the image."""
+    buffer = io.BytesIO()
+    Image.fromarray(decode(file, str(file), _THUMBNAIL)).save(buffer, "PNG")
+    return buffer.getvalue()
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:

@@ -183,7 +183,7 @@ class ArctanRatioCV(_AngleModel):
     def _solve(self, X: Floats, positive: Bools) -> Solution:
         alphas = _check_grid("alphas", self.alphas, zero=True)
         _check_count("cv", self.cv)
-        smaller = min(positive.sum(), (~positive).sum())
+        smaller = int(np.bincount(positive).min())
         if smaller < 2:
             raise InputError("Cross-validation needs at least 2 rows of each class, but one has 1.")
         rng = check_random_state(self.random_state)
@@ -195,7 +195,11 @@ class ArctanRatioCV(_AngleModel):
             features = self._use(feature_map, X)
             lengths = cross_validate(path, features, positive, folds, alphas, _arc_length)
             if lengths.max() > best:
-                best, chosen, self.alpha_ = lengths.max(), feature_map, alphas[lengths.argmax()]
+                best, chosen, self.alpha_ = (
+                    float(lengths.max()),
+                    feature_map,
+                    alphas[lengths.argmax()],
+                )
         return fit_arctan(self._use(chosen, X), positive, self.alpha_)
 
     def _candidate_maps(self, X: Floats, positive: Bools) -> Sequence[GaussianMap | None]:

@@ -26,7 +26,7 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
     _threshold: ClassVar[float] = 0.0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit to ``X`` of shape (rows, columns) and two labels ``y``; ``classes_[1]`` is positive."""
+        """Fit to ``X`` of shape (rows, columns) and binary ``y``. ``classes_[1]`` is positive."""
         rows, labels = validate_data(self, X, y, dtype=_KEPT_TYPES)
         self.classes_ = _two_classes(labels)
         solution = self._solve(rows, labels == self.classes_[1])

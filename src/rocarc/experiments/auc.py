@@ -43,7 +43,7 @@ class Draw:
     def best_alpha(self, path: PenaltyPath) -> float:
         """The penalty whose cross-validated AUC is highest; the largest, if they tie."""
         aucs = cross_validate(path, self.X, self.positive, self.folds, self.alphas, auc)
-        return self.alphas[aucs.argmax()]
+        return self.alphas[int(aucs.argmax())]
 
 
 def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int) -> Draw:

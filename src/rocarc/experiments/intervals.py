@@ -35,8 +35,8 @@ def mean_interval(values: ArrayLike) -> Interval:
 def log_log_slope(x: ArrayLike, y: ArrayLike) -> Interval:
     """The least-squares slope of log y on log x, which must take two values at least."""
     run, rise = (np.log(values) - np.log(values).mean() for values in (x, y))
-    slope = run @ rise / (run @ run)
-    return _student(slope, ((rise - slope * run) ** 2).sum() / (run @ run), len(run) - 2)
+    slope = float(run @ rise / (run @ run))
+    return _student(slope, float(((rise - slope * run) ** 2).sum() / (run @ run)), len(run) - 2)
 
 
 def last_decade(sizes: ArrayLike) -> list[int]:

@@ -31,7 +31,8 @@ def draw(table: pd.DataFrame) -> Figure:
     overall = figure.add_subplot(grid[0, :])
     _panel(overall, table, marker_size=5)
     overall.set(
-        title=f"Each class against the rest: mean over classes, with 95% intervals over {table['trial'].nunique()} trials",
+        title="Each class against the rest: mean over classes, with 95% intervals over "
+        f"{table['trial'].nunique()} trials",
         xlabel="Positives in the training draw",
         ylabel="Test AUC",
     )

@@ -11,7 +11,7 @@ from rocarc.steps.tables import write_table
 
 
 def main(features: Path, family: str, shard: int, table: Output, **protocol: Any) -> None:
-    """The family is a module of ``experiments.methods``, loaded by name to keep environments small."""
+    """The family is a module of ``experiments.methods``. Only the one named is imported."""
     fit = import_module(f"rocarc.experiments.methods.{family}").fit_methods
     found = FeatureSet.load(features)
     write_table(table, score_shard(found, Protocol(**protocol), shard, fit))

@@ -3,6 +3,7 @@
 import pickle
 from collections import OrderedDict
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -31,13 +32,22 @@ def build_backbone(name: str) -> nn.Module:
 def load_backbone(name: str, weights: Path) -> nn.Module:
     """A frozen backbone. Its classifier, ``fc``, is dropped, so it may have any size."""
     try:
-        if weights.suffix == ".safetensors":
-            state = load_file(weights)
-        else:
-            state = torch.load(weights, map_location="cpu", weights_only=True)
+        saved: Any = (
+            load_file(weights)
+            if weights.suffix == ".safetensors"
+            else torch.load(weights, map_location="cpu", weights_only=True)
+        )
         # Training scripts often nest the weights, and DataParallel prefixes their names.
-        state = {k.removeprefix("module."): v for k, v in state.get("state_dict", state).items()}
-    except (OSError, RuntimeError, EOFError, AttributeError, LookupError, SafetensorError, pickle.UnpicklingError) as error:  # fmt: skip
+        state = {k.removeprefix("module."): v for k, v in saved.get("state_dict", saved).items()}
+    except (
+        OSError,
+        RuntimeError,
+        EOFError,
+        AttributeError,
+        LookupError,
+        SafetensorError,
+        pickle.UnpicklingError,
+    ) as error:
         raise InputError(
             f"{weights} is not a state dict in safetensors or PyTorch format."
         ) from error

@@ -55,7 +55,12 @@ def pooled_features(
         torch_threads(1),
         ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool,
         tqdm(
-            desc="Features", total=n_images, unit=" images", mininterval=2, disable=not progress
+            desc="Features",
+            total=n_images,
+            unit=" images",
+            mininterval=2,
+            delay=2,
+            disable=not progress,
         ) as bar,
     ):
         starts = iter(range(0, n_images, step))

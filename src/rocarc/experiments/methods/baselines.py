@@ -16,7 +16,7 @@ _MAX_ITER = 5000
 
 
 def fit_methods(draw: Draw) -> dict[str, Solution]:
-    """Pairwise squared loss and logistic regression, each without a penalty and with a tuned one."""
+    """Pairwise squared loss and logistic regression, without a penalty and with a tuned one."""
     with config_context(assume_finite=True, skip_parameter_validation=True):
         # Draws are often separable. L-BFGS then stops where the gradient has vanished.
         plain = LogisticRegression(C=np.inf, max_iter=_MAX_ITER).fit(draw.X, draw.positive)

@@ -19,12 +19,12 @@ from rocarc.experiments.runs import Runs
 CONFIDENCE = 0.95
 # The true angle leaves the bounds no slack to hide in, and costs little. A learnt score puts
 # all of ``compare`` to the test.
-_RUNS = {"true": 400, "learnt": 60}
+_RUNS = {"true": 400, "learnt": 40}
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """The first column follows a SciPy law, the positives' own if they differ. The rest is noise."""
+    """Two SciPy laws for the first column. The other columns are noise, from the negative law."""
 
     negative: Any
     positive: Any

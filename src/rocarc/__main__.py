@@ -1,0 +1,7 @@
+"""``python -m rocarc``."""
+
+import sys
+
+from rocarc.cli.main import main
+
+sys.exit(main())

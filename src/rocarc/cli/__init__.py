@@ -1,0 +1,1 @@
+"""The ``rocarc`` command."""

@@ -1,0 +1,34 @@
+"""The entry point: choose a command, and turn bad input into one line."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from rocarc.cli.arguments import build_parser
+from rocarc.cli.terminal import complain
+from rocarc.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        args = build_parser().parse_args(arguments)
+        if args.command == "reproduce":
+            from rocarc.cli.reproduce import reproduce
+
+            reproduce(args.snakemake, demo=args.demo)
+        from rocarc.cli.compare import run_compare
+
+        return run_compare(args)
+    except InputError as error:
+        complain("error", str(error))
+    except OSError as error:
+        complain("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return BAD_INPUT
