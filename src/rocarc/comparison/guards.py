@@ -33,7 +33,8 @@ def serial_correlation(samples: Samples, group: Integers) -> Iterator[str]:
         variance = (ranks**2).mean(axis=0)
         # Nearly constant columns are far from the normal approximation. Text without ties is
         # an identifier, whose order the models cannot see.
-        untied = (np.diff(np.sort(series, axis=0), axis=0) != 0).all(axis=0)
+        ordered = np.sort(series, axis=0)
+        untied = (ordered[1:] != ordered[:-1]).all(axis=0)
         usable = (variance > 0.025) & ~(samples.categorical & untied)
         lagged = (ranks[1:] * ranks[:-1]).mean(axis=0)
         correlation = np.divide(lagged, variance, out=np.zeros_like(lagged), where=usable)
@@ -61,20 +62,16 @@ def repeated_rows(samples: Samples, group: Integers) -> Iterator[str]:
     if repeats < max(3, 0.01 * len(row)) or len(distinct) <= _FEW_VALUES:
         return
     # The chance that two rows are equal: within a sample, across the two, and if the columns
-    # were independent. Coarse values raise all three alike, and copies raise one.
+    # shared half their information. Coarse values raise all three, and copies do not.
     first, second = (
         np.bincount(row[side[kept]], minlength=len(distinct))
         for side in (samples.positive, ~samples.positive)
     )
     across = float(first @ second / (first.sum() * second.sum()))
     within = [_collision_rate(counts) for counts in (first, second)]
-    if frame.shape[1] == 1:
-        explained = min(across, max(within))
-    else:
-        explained = math.prod(
-            [_collision_rate(frame[j].value_counts(dropna=False).to_numpy()) for j in frame]
-        )
-    if max(across, *within) > 20 * explained:
+    by_column = (_collision_rate(frame[j].value_counts(dropna=False).to_numpy()) for j in frame)
+    rates = (across, max(within))
+    if max(rates) > 20 * min(*rates, math.sqrt(math.prod(by_column))):
         yield (
             f"{repeats:,} of {len(row):,} rows are repeated rows, which breaks the independence "
             "that the bounds assume. Drop the copies, or put them in one group (groups=, --group)."

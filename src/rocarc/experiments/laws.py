@@ -1,6 +1,7 @@
 """Pairs of laws, and the exact quantities between them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,31 @@ class Truth(NamedTuple):
     arc_length: float
     max_auc: float
     tv: float
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Two SciPy laws for the first column. The other columns are noise, from the negative law."""
+
+    negative: Any
+    positive: Any
+    n_pos: int = 60
+    n_neg: int = 60
+    n_columns: int = 2
+
+    def truth(self, law: Any) -> Truth:
+        """By quadrature, on a grid that reaches far into heavy tails."""
+        edges = np.sinh(np.linspace(-20, 20, 200_001))
+        return exact(np.diff(law.cdf(edges)), np.diff(self.negative.cdf(edges)))
+
+    def draw(self, law: Any, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Both samples."""
+        x_pos, x_neg = (
+            self.negative.rvs((n, self.n_columns), random_state=rng).astype(float)
+            for n in (self.n_pos, self.n_neg)
+        )
+        x_pos[:, 0] = law.rvs(self.n_pos, random_state=rng)
+        return x_pos, x_neg
 
 
 def exact(p: Floats, q: Floats) -> Truth:
@@ -52,11 +78,15 @@ def unit_normals(n: int, rng: np.random.Generator) -> tuple[Floats, Bools]:
     return rng.normal(np.where(positive, 1.0, -1.0))[:, None], positive
 
 
-def clipped_columns(n_pos: int, n_neg: int, seed: int) -> tuple[Floats, Bools]:
-    """50 correlated columns clipped to [0, 1], like the head's features, for timing."""
+def clipped_columns(n_pos: int, n_neg: int, seed: int, stream: int = 0) -> tuple[Floats, Bools]:
+    """50 correlated columns clipped to [0, 1], like the head's features, for timing.
+
+    The seed fixes the two laws, and each stream draws other rows from them.
+    """
     rng, width = np.random.default_rng(seed), 50
     mixing = 0.3 * (np.eye(width) + 0.1 * rng.normal(size=(width, width)))
-    shift, positive = 0.05 * rng.normal(size=width), rng.permutation(labels(n_pos, n_neg))
+    shift, rng = 0.05 * rng.normal(size=width), np.random.default_rng([seed, stream, 1])
+    positive = rng.permutation(labels(n_pos, n_neg))
     X = np.empty((len(positive), width))
     for block in row_blocks(*X.shape):
         noise = rng.standard_normal(X[block].shape, dtype=np.float32) @ mixing

@@ -62,6 +62,12 @@ def read_delimited(path: Path, title: str, options: Options, scratch: Path) -> S
             "sets it."
         ) from error
 
+    # DuckDB lets an open quote run to the end of the file, and so over the empty line added there.
+    last = "SELECT rowid + 1, c0 = ' ' FROM cells ORDER BY rowid DESC LIMIT 1"
+    ((row, closed),) = database.execute(last).fetchall()
+    if not closed:
+        raise InputError(f"{title}: row {row} opens a quote that is never closed.")
+
     head = database.execute(f"FROM cells LIMIT {_HEAD_ROWS}").fetchall()
     layout = find_layout(
         title, [[cell for cell in row if cell is not None] for row in head], options
@@ -101,6 +107,7 @@ def _transcode(path: Path, copy: Path, title: str, encoding: str | None) -> list
             copy.open("w", encoding="utf-8", newline="") as target,
         ):
             target.writelines(" \n" if line == "\n" else line for line in source)
+            target.write("\n \n")
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{title} cannot be read as {encoding}. Name its encoding with --encoding."

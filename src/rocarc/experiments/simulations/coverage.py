@@ -1,7 +1,6 @@
 """How often each certified bound overshoots the truth, and the test rejects equal laws."""
 
 import warnings
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -10,41 +9,15 @@ import pandas as pd
 from scipy import stats
 
 from rocarc.comparison.api import compare
-from rocarc.core.arrays import Floats
 from rocarc.core.certificates import Certificate, certify
 from rocarc.errors import AssumptionWarning
-from rocarc.experiments.laws import Truth, exact, labels
+from rocarc.experiments.laws import Scenario, labels
 from rocarc.experiments.runs import Runs
 
 CONFIDENCE = 0.95
 # The true angle leaves the bounds no slack to hide in, and costs little. A learnt score puts
 # all of ``compare`` to the test.
 _RUNS = {"true": 400, "learnt": 40}
-
-
-@dataclass(frozen=True)
-class Scenario:
-    """Two SciPy laws for the first column. The other columns are noise, from the negative law."""
-
-    negative: Any
-    positive: Any
-    n_pos: int = 60
-    n_neg: int = 60
-    n_columns: int = 2
-
-    def truth(self, law: Any) -> Truth:
-        """By quadrature, on a grid that reaches far into heavy tails."""
-        edges = np.sinh(np.linspace(-20, 20, 200_001))
-        return exact(np.diff(law.cdf(edges)), np.diff(self.negative.cdf(edges)))
-
-    def draw(self, law: Any, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Both samples."""
-        x_pos, x_neg = (
-            self.negative.rvs((n, self.n_columns), random_state=rng).astype(float)
-            for n in (self.n_pos, self.n_neg)
-        )
-        x_pos[:, 0] = law.rvs(self.n_pos, random_state=rng)
-        return x_pos, x_neg
 
 
 SCENARIOS = {

@@ -1,0 +1,1 @@
+"""Speed beside quality, against peers. Each section is a module with ``measure()``."""

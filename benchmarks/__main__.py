@@ -1,0 +1,29 @@
+"""``./run bench [SECTION ...]`` prints Markdown tables, and keeps them in results/bench.md."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from threadpoolctl import threadpool_info
+
+from benchmarks.timing import markdown
+from rocarc.steps.environment import describe_hardware
+
+SECTIONS = ("solvers", "classifiers", "scaling", "ratio", "two_sample", "command", "features")
+
+parser = argparse.ArgumentParser("./run bench")
+parser.add_argument("sections", nargs="*", choices=SECTIONS, help="default: all")
+sections = parser.parse_args().sections or SECTIONS
+
+Path("results").mkdir(exist_ok=True)
+with Path("results/bench.md").open("w", encoding="utf-8") as record:
+    blas = [
+        f"{p['internal_api']} {p['version']}" for p in threadpool_info() if p["user_api"] == "blas"
+    ]
+    texts = [markdown([describe_hardware() | {"BLAS": ", ".join(blas)}])]
+    for section in sections:
+        module = import_module(f"benchmarks.{section}")
+        texts.append(f"## {section}\n\n{module.__doc__}\n\n{markdown(list(module.measure()))}")
+        for stream in (None, record):
+            print(*texts, "", sep="\n\n", file=stream, flush=True)
+        texts.clear()

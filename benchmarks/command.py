@@ -1,0 +1,53 @@
+"""``rocarc compare`` in a new process, on CSV files of 50 columns, with every core."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import duckdb
+import pandas as pd
+
+from benchmarks.timing import Row
+from rocarc.experiments.laws import clipped_columns
+
+# A child's peak memory starts at its parent's, so a small process starts the one measured.
+_MEASURED = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def measure() -> Iterator[Row]:
+    """Wall-clock time and peak resident memory."""
+    yield {"input": "`--help`", **_run("--help")}
+    with TemporaryDirectory() as scratch:
+        for n in (50_000, 100_000, 500_000):
+            path = Path(scratch, "table.csv")
+            X, y = clipped_columns(n, n, seed=0)
+            frame = pd.DataFrame(X.round(6)).add_prefix("x").assign(label=y)
+            duckdb.from_df(frame).write_csv(str(path))
+            report = str(path.with_suffix(".html"))
+            yield {
+                "input": f"{2 * n:,} rows",
+                **_run(str(path), "--label", "label", "--report", report),
+            }
+
+
+def _run(*arguments: str) -> Row:
+    command = [
+        sys.executable,
+        "-c",
+        _MEASURED,
+        sys.executable,
+        "-m",
+        "rocarc",
+        "compare",
+        *arguments,
+    ]
+    started = perf_counter()
+    kilobytes = int(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return {"s": f"{perf_counter() - started:.2f}", "MB": f"{kilobytes / 1000:,.0f}"}

@@ -1,0 +1,45 @@
+"""Figure 8's task, with each tool's own cross-validation: 20 runs on one thread."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from benchmarks.timing import Row, race, row_of
+from rocarc import ArctanRatioCV
+from rocarc.core.arrays import Bools, Floats
+from rocarc.experiments.laws import unit_normals
+
+_GRID = np.linspace(-2, 2, 81)[:, None]
+# The relative ratio r/(a·r + 1 - a) is bounded like the angle, and is densratio's best case.
+_RELATIVE = 0.5
+
+
+def measure() -> Iterator[Row]:
+    """Time for all runs, and the angle's root mean square error on [-2, 2]."""
+    draws = [unit_normals(100, np.random.default_rng(run)) for run in range(20)]
+
+    def each(fit: Callable[[Floats, Bools], Floats]) -> Callable[[], Floats]:
+        return lambda: np.array([fit(X, y) for X, y in draws])
+
+    def quality(angles: Floats) -> Row:
+        return {"error": f"{np.sqrt(((angles - np.arctan(np.exp(2 * _GRID.T))) ** 2).mean()):.3f}"}
+
+    entrants = {
+        "`ArctanRatioCV`": each(lambda X, y: ArctanRatioCV().fit(X, y).angle(_GRID)),
+        "densratio, uLSIF": each(lambda X, y: _densratio(X, y, 0)),
+        "densratio, RuLSIF": each(lambda X, y: _densratio(X, y, _RELATIVE)),
+    }
+    times = race(entrants, repeats=1)
+    for name, timed in times.items():
+        yield row_of(name, timed, times["`ArctanRatioCV`"].seconds, quality)
+
+
+def _densratio(X: Floats, y: Bools, share: float) -> Floats:
+    from densratio import densratio
+
+    # It draws its centres from NumPy's global generator.
+    np.random.seed(0)  # noqa: NPY002
+    method = "RuLSIF" if share else "uLSIF"
+    fitted = densratio(X[y], X[~y], method=method, alpha=share, verbose=False)
+    relative = fitted.compute_density_ratio(_GRID)
+    return np.arctan2((1 - share) * relative, np.maximum(1 - share * relative, 0))

@@ -1,0 +1,40 @@
+"""Problem (8) at 1,120 rows and 50 columns, α = 0.001, on one thread."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from benchmarks.references import Problem, ipopt, slsqp
+from benchmarks.timing import Row, race, row_of
+from rocarc import ArctanRatio
+from rocarc.core.arctan import fit_arctan
+from rocarc.core.solution import Solution
+from rocarc.experiments.laws import clipped_columns
+
+
+def measure() -> Iterator[Row]:
+    """Time, objective and feasibility."""
+    X, y = clipped_columns(120, 1000, seed=0)
+    alpha = ArctanRatio().alpha
+    problem = Problem(X, y, alpha)
+
+    def quality(result: Any) -> Row:
+        if isinstance(result, ArctanRatio):
+            objective, angles = result.objective_, X @ result.coef_ + result.intercept_
+        elif isinstance(result, Solution):
+            objective, angles = result.objective, result.scores(X)
+        else:
+            objective, angles = problem.objective(result), problem.constraints(result)
+        violation = max(0, -angles.min(), angles.max() - np.pi / 2)
+        return {"objective": f"{objective:.10f}", "violation": f"{violation:.0e}"}
+
+    entrants = {
+        "`ArctanRatio.fit`": lambda: ArctanRatio().fit(X, y),
+        "our interior-point solver": lambda: fit_arctan(X, y, alpha, full=True),
+        "SLSQP": lambda: slsqp(problem),
+        "IPOPT": lambda: ipopt(problem),
+    }
+    times = race(entrants, repeats=9)
+    for name, timed in times.items():
+        yield row_of(name, timed, times["`ArctanRatio.fit`"].seconds, quality)

@@ -1,0 +1,202 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rocarc import compare
+from rocarc.data.digits import read_digits
+from tests.cifar_files import encode, unpack
+
+KEYS = [
+    "arc_length",
+    "max_auc",
+    "tv",
+    "arc_length_lower",
+    "max_auc_lower",
+    "tv_lower",
+    "p_value",
+    "n_pos",
+    "n_neg",
+    "model",
+    "confidence",
+]
+LABELLED = ["t.csv", "--label", "kind"]
+
+
+@pytest.fixture(autouse=True)
+def saved(table, rocarc):
+    table.to_csv("t.csv", index=False)
+
+
+def test_the_terminal_shows_the_json_values_and_the_column_that_differs(rocarc):
+    values, text = json.loads(rocarc(*LABELLED, "--json").out), rocarc(*LABELLED).out
+    assert list(values) == KEYS
+    for key in KEYS[:3]:
+        assert f"{values[key]:.3f}" in text
+        assert f"{values[key + '_lower']:.6f}"[:5] in text
+    assert "The samples differ" in text
+    assert "weight" in text
+    assert "height" not in text
+
+
+def test_finding_nothing_is_never_called_sameness(rocarc):
+    text = rocarc(*LABELLED, "--ignore", "weight", "--report", "r.html").out
+    assert "No difference was detected" in text
+    assert not {"same", "identical", "equal"} & {*text.split(), *Path("r.html").read_text().split()}
+
+
+def test_columns_can_be_chosen_or_ignored_and_the_positive_named(rocarc, table):
+    chosen = rocarc(*LABELLED, "--json", "--columns", "weight,City")
+    assert chosen == rocarc(*LABELLED, "--json", "--ignore", "when", "height")
+    assert chosen != rocarc(*LABELLED, "--json")
+    swapped = json.loads(rocarc(*LABELLED, "--json", "--positive", "Contrôle").out)
+    assert (
+        swapped["n_pos"] == (table["kind"] == "contrôle").sum() == json.loads(chosen.out)["n_neg"]
+    )
+
+
+def test_a_column_that_acts_only_with_another_is_found(rocarc):
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 4)), columns=[*"abcd"])
+    values.assign(kind=values.b * values.d > 0).to_csv("t.csv", index=False)
+    named = [
+        line.split()[-1] for line in rocarc(*LABELLED).out.splitlines() if line.startswith("    0.")
+    ]
+    assert sorted(named) == ["b", "d"]
+
+
+@pytest.mark.parametrize(
+    "leak", [range(160), np.repeat(["2024-01-01", "2024-02-01"], 80), np.repeat(["old", "new"], 80)]
+)
+def test_a_column_that_gives_the_label_away_gets_a_warning(leak, table, rocarc):
+    table.assign(kind=np.repeat([0, 1], 80), leak=leak).to_csv("t.csv", index=False)
+    assert 'Column "leak" alone separates' in rocarc(*LABELLED, "--json").err
+
+
+def test_groups_and_blocks_reach_the_certificate(rocarc, table):
+    table = table.assign(who=np.arange(160) // 4)
+    table.to_csv("t.csv", index=False)
+    sides = (table[table["kind"] == kind].drop(columns="kind") for kind in ("malade", "contrôle"))
+    expected = compare(*sides, groups="who").to_dict()
+    assert json.loads(rocarc(*LABELLED, "--json", "--group", "who").out) == pytest.approx(expected)
+    blocked, plain = (
+        json.loads(rocarc(*LABELLED, "--json", "--ignore", "who", *more).out)
+        for more in (["--block", 4], [])
+    )
+    assert blocked["max_auc_lower"] < plain["max_auc_lower"] - 0.05
+
+
+def test_fail_above_has_its_own_status(rocarc):
+    failed = rocarc(*LABELLED, "--json", "--fail-above", 0.55)
+    assert failed.status == 3
+    assert rocarc(*LABELLED, "--fail-above", json.loads(failed.out)["max_auc_lower"]).status == 0
+    assert rocarc(*LABELLED, "--fail-above", 0.95).refused("Too few rows")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.csv", "t.csv"], "absent.csv does not exist"),
+        (["empty.csv", "t.csv"], "empty.csv is empty"),
+        (["blank.csv", "t.csv"], "blank.csv is empty"),
+        (["names.csv", "t.csv"], "no rows below"),
+        (["other.csv", "t.csv"], "no column in common"),
+        (["twice.csv", "t.csv"], 'two columns called "a"'),
+        (["bad.parquet", "t.csv"], "not a whole Parquet"),
+        (["bad.xlsx", "t.csv"], "not a whole xlsx"),
+        (["bad.npy", "t.csv"], "not a whole .npy"),
+        (["other.csv", "--label", "b"], "has 1 class only"),
+        (["other.csv", "other.csv"], "Too few rows"),
+        (["t.csv", "--label", "city"], "has 3 classes"),
+        (["t.csv", "--label", "kinds"], 'Did you mean "kind"'),
+        (["t.csv"], "--label"),
+        (["t.csv", "."], "two folders"),
+        ([".", "."], "holds no images"),
+        ([*LABELLED, "--positive", "x"], 'has no "x"'),
+        ([*LABELLED, "--encoding", "ascii"], "cannot be read as ascii"),
+        ([*LABELLED, "--confidence", "95"], "not between 0 and 1"),
+        ([*LABELLED, "--report", "t.csv"], "would overwrite t.csv"),
+        ([*LABELLED, "--report", "absent/r.html"], "folder that exists"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, cause, rocarc):
+    texts = {
+        "empty.csv": b"",
+        "blank.csv": b"\n\n",
+        "names.csv": b"a,b\n",
+        "other.csv": b"a,b\n1,2\n",
+        "twice.csv": b"a,a\n1,2\n",
+    }
+    unpack(texts | dict.fromkeys(["bad.parquet", "bad.xlsx", "bad.npy"], b"<html></html>"), Path())
+    outcome = rocarc(*arguments)
+    assert outcome.refused(cause), outcome
+
+
+def test_users_text_stays_text_in_the_terminal_the_figures_and_the_page(rocarc, table, browse):
+    column, cell = '<img src=x onerror="alert(1)"> $x^2$ {{7*7}}', "</td><script>alert(2)</script>"
+    names = ['_a <b>$\\frac$ & "q".csv', "it's $5 [bold] 日本.csv"]
+    for name, (_, rows) in zip(names, table.groupby("kind"), strict=True):
+        rows.drop(columns="kind").rename(columns={"weight": column}).assign(city=cell).to_csv(
+            name, index=False
+        )
+    outcome = rocarc(*names, "--report", "r.html")
+    page = browse(Path("r.html").resolve())
+    for name in names:
+        assert name in outcome.out
+        assert name in page.inner_text("h1")
+        assert name in page.locator("#angles svg text").all_text_contents()
+    assert column in outcome.out
+    assert page.inner_text("#columns tbody td") == column
+    assert page.inner_text(".typical").count(cell) == 6
+    assert page.locator("script, img, b").count() == 0
+    assert page.locator("#roc svg").bounding_box()["height"] > 200
+
+
+def test_labels_stay_text_and_cannot_command_the_terminal(rocarc, table, browse):
+    table.replace({"malade": '$<i>"x"$', "contrôle": "\x1b[2J"}).to_csv("t.csv", index=False)
+    outcome = rocarc(*LABELLED, "--report", "r.html")
+    assert 'kind = $<i>"x"$' in outcome.out
+    assert "\x1b" not in outcome.out
+    assert (
+        'kind = $<i>"x"$'
+        in browse(Path("r.html").resolve()).locator("#angles svg text").all_text_contents()
+    )
+
+
+def test_two_folders_of_images(rocarc, browse):
+    digits = read_digits().test
+    unpack(
+        {
+            f"{d}/{i}.png": encode(image)
+            for d in (0, 1)
+            for i, image in enumerate(digits.images[digits.labels == d][:30])
+        },
+        Path(),
+    )
+    result = json.loads(rocarc("0", "1", "--json", "--model", "linear", "--report", "r.html").out)
+    assert (result["n_pos"], result["max_auc"]) == (30, pytest.approx(1))
+    assert (
+        browse(Path("r.html").resolve()).evaluate(
+            "[...document.images].filter(i => i.naturalWidth).length"
+        )
+        == 12
+    )
+    Path("0/0.png").write_bytes(b"not a picture")
+    assert rocarc("0", "1").refused("Cannot read image 0/0.png")
+
+
+def test_images_without_the_extra_say_what_to_install(rocarc, monkeypatch):
+    monkeypatch.delitem(sys.modules, "rocarc.vision.folders", raising=False)
+    monkeypatch.setitem(sys.modules, "rocarc.vision.backbones", None)
+    assert rocarc(".", ".").refused("[vision]")
+
+
+def test_help_has_examples_and_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "rocarc", "compare", "--help"]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "examples:" in shown.stdout
+    assert "argparse" in shown.stderr
+    assert "numpy" not in shown.stderr

@@ -1,0 +1,136 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+from scipy.special import ndtr
+from scipy.stats import binom
+
+from rocarc import AssumptionWarning, compare
+from rocarc.comparison.splitting import split_rows
+
+RUNS = 80
+# A procedure that is wrong 5% of the time exceeds this once in 200 seeds.
+ALLOWED = binom.isf(0.005, RUNS, 0.05)
+
+
+def subjects(rng, shared, shift=0.0):
+    """40 subjects a sample, with 1 to 30 nearly equal rows each. Rows have unit variance."""
+    centres = rng.normal(0, 0.99, (80, 10))
+    ids = [
+        np.repeat(own, rng.choice([1, 3, 30], 40))
+        for own in (np.arange(40), np.arange(40) + 40 - shared)
+    ]
+    x_pos, x_neg = (rng.normal(centres[own], np.sqrt(1 - 0.99**2)) for own in ids)
+    x_pos[:, 0] += shift
+    return x_pos, x_neg, tuple(ids)
+
+
+def series(rng, n=1500):
+    return lfilter([1], [1, -0.9], rng.normal(size=(n + 100, 10)), axis=0)[100:]
+
+
+def quietly(*samples, **options):
+    with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
+        return compare(*samples, model="linear", **options)
+
+
+def false_claims(results):
+    claims = [
+        (r.p_value <= 0.05, r.max_auc_lower > 0.5, r.tv_lower > 0, r.arc_length_lower > 2**0.5)
+        for r in results
+    ]
+    return np.sum(claims, axis=0).max()
+
+
+@pytest.mark.parametrize("shared", [0, 20, 40])
+def test_groups_restore_the_level_for_unequal_and_shared_subjects(shared):
+    rng = np.random.default_rng(shared)
+    draws = [subjects(rng, shared) for _ in range(RUNS)]
+    assert false_claims(quietly(a, b, groups=ids) for a, b, ids in draws) <= ALLOWED
+    assert false_claims(quietly(a, b) for a, b, _ in draws[:20]) > 15
+
+
+def test_groups_still_find_and_cover_a_real_difference():
+    rng = np.random.default_rng(0)
+    draws = [subjects(rng, 20, shift=3) for _ in range(20)]
+    lower = np.array([quietly(a, b, groups=ids).max_auc_lower for a, b, ids in draws])
+    assert np.median(lower) > 0.6
+    assert lower.max() <= ndtr(3 / np.sqrt(2))
+
+
+def test_blocks_restore_the_level_for_a_time_series():
+    rng = np.random.default_rng(0)
+    draws = [(series(rng), series(rng)) for _ in range(RUNS)]
+    assert false_claims(quietly(*pair, block=60) for pair in draws) <= ALLOWED
+    assert false_claims(quietly(*pair) for pair in draws[:20]) > 15
+
+
+def test_no_group_crosses_the_split_a_fold_or_the_certificate():
+    rng = np.random.default_rng(0)
+    ids = subjects(rng, 20)[2]
+    group, positive = np.concatenate(ids), np.repeat([True, False], list(map(len, ids)))
+    split = split_rows(positive, group, rng)
+    assert not set(group[split.train]) & set(group[split.held_out])
+    assert pd.Series(split.folds).groupby(group[split.train]).nunique().max() == 1
+    assert sorted(group[split.held_out[split.independent]]) == sorted(set(group[split.held_out]))
+
+
+def test_a_column_can_name_the_groups_in_any_type():
+    x_pos, x_neg, ids = subjects(np.random.default_rng(0), 20)
+    first = pd.DataFrame(x_pos).assign(who=ids[0].astype(float))
+    second = pd.DataFrame(x_neg).assign(who=ids[1].astype(str))
+    assert quietly(first, second, groups="who") == quietly(x_pos, x_neg, groups=ids)
+
+
+def broken(kind, rng):
+    real, other = rng.normal(size=(2, 600, 5))
+    return {
+        "serially correlated": (series(rng), series(rng)),
+        "repeated rows": (rng.permutation(np.vstack([real, real[:100]])), other),
+        "repeated rows, which": (real[:, 0], rng.permutation(real[:, 0])),
+        "significantly below 1/2": (real, rng.normal(real, 0.05)),
+        'Column "2" alone separates': (real, other + np.eye(5)[2] * 50),
+    }[kind]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "serially correlated",
+        "repeated rows",
+        "repeated rows, which",
+        "significantly below 1/2",
+        'Column "2" alone separates',
+    ],
+)
+def test_a_broken_assumption_gets_its_warning(kind):
+    with pytest.warns(AssumptionWarning) as caught:
+        compare(*broken(kind, np.random.default_rng(0)))
+    assert any(kind in str(warning.message) for warning in caught)
+
+
+def test_only_blocks_that_are_too_short_get_a_warning():
+    rng = np.random.default_rng(0)
+    pair = series(rng), series(rng)
+    with pytest.warns(AssumptionWarning, match="Neighbouring groups"):
+        compare(*pair, block=3, model="linear")
+    with warnings.catch_warnings(action="error"):
+        compare(*pair, block=60, model="linear")
+
+
+@pytest.mark.parametrize("law", ["normal", "coins", "rounded", "correlated categories", "rare"])
+def test_independent_rows_get_no_warning(law):
+    rng = np.random.default_rng(0)
+    normal = rng.normal(size=(2, 2000, 8))
+    x_pos, x_neg = {
+        "normal": normal,
+        "coins": normal > 0,
+        "rounded": normal[:, :, 0].round(2),
+        "correlated categories": (normal + 2 * rng.normal(size=(2, 2000, 1)) > 0),
+        "rare": normal > 3,
+    }[law]
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        compare(x_pos, x_neg, model="linear")
+    assert [str(warning.message) for warning in caught] == []

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+import torch
+
+from rocarc.data.digits import read_digits
+from rocarc.data.weights import fetch_weights
+from rocarc.vision.backbones import load_backbone
+from rocarc.vision.extraction import pooled_features
+from rocarc.vision.hardware import choose_device, inference_type
+from rocarc.vision.training import Recipe, train_epochs
+
+pytestmark = [
+    pytest.mark.gpu,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"),
+]
+
+
+@pytest.mark.parametrize("precision", ["mixed", "full"])
+def test_gpu_features_match_the_processors(precision):
+    images, gpu = read_digits().test.images, choose_device("auto")
+    network = load_backbone("resnet18", fetch_weights("resnet18"))
+    expected, found = (
+        pooled_features(
+            network,
+            images.__getitem__,
+            len(images),
+            image_size=128,
+            device=device,
+            dtype=dtype,
+            workers=2,
+        )
+        for device, dtype in (
+            (torch.device("cpu"), torch.float32),
+            (gpu, inference_type(gpu, precision)),
+        )
+    )
+    assert gpu.type == "cuda"
+    error = np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)
+    assert error.max() < 0.02
+
+
+def test_gpu_training_learns_and_resumes_exactly(tmp_path):
+    split, recipe = (
+        read_digits().train,
+        Recipe(epochs=12, image_size=32, seed=0, device="cuda", threads=1),
+    )
+    unbroken = [loss for _, loss, _ in train_epochs(split, recipe, tmp_path / "a.pt")]
+    next(train_epochs(split, recipe, tmp_path / "b.pt"))
+    assert [loss for _, loss, _ in train_epochs(split, recipe, tmp_path / "b.pt")] == unbroken[1:]
+    assert unbroken[-1] < 0.7 * unbroken[0]

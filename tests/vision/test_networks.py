@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from torchvision.models import get_model
+from torchvision.transforms import v2
+
+from rocarc.data.digits import read_digits
+from rocarc.data.feature_set import FeatureSet
+from rocarc.data.image_set import Split
+from rocarc.data.weights import fetch_weights
+from rocarc.errors import InputError
+from rocarc.vision.backbones import build_backbone, load_backbone
+from rocarc.vision.extraction import pooled_features
+from rocarc.vision.hardware import choose_device
+from rocarc.vision.head import train_head
+from rocarc.vision.training import Recipe, export_weights, train_epochs
+
+DIGITS = read_digits()
+RECIPE = Recipe(epochs=12, image_size=8, seed=0, device="cpu", threads=2)
+
+
+def extract(network, images, size=64, dtype=torch.float32, workers=2):
+    return pooled_features(
+        network,
+        images.__getitem__,
+        len(images),
+        image_size=size,
+        device=torch.device("cpu"),
+        dtype=dtype,
+        workers=workers,
+    )
+
+
+@pytest.mark.parametrize("name", ["resnet18", "resnet50"])
+def test_features_match_a_plain_torchvision_loop_with_any_number_of_workers(name):
+    images = np.random.default_rng(0).integers(0, 256, (35, 32, 32, 3), dtype=np.uint8)
+    plain = get_model(name).eval()
+    plain.load_state_dict(load_file(fetch_weights(name)))
+    plain.fc = torch.nn.Identity()
+    inputs = v2.Resize(64)(torch.from_numpy(images).permute(0, 3, 1, 2) / 255)
+    expected = plain(v2.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))(inputs)).detach()
+    one, three = (
+        extract(load_backbone(name, fetch_weights(name)), images, workers=n) for n in (1, 3)
+    )
+    np.testing.assert_allclose(one, expected, atol=1e-3)
+    np.testing.assert_array_equal(one, three)
+
+
+def test_bfloat16_moves_the_features_a_little():
+    network, images = load_backbone("resnet18", fetch_weights("resnet18")), DIGITS.test.images[:2]
+    full, rounded = (
+        extract(network, images, dtype=dtype) for dtype in (torch.float32, torch.bfloat16)
+    )
+    assert 1e-4 < np.linalg.norm(rounded - full) / np.linalg.norm(full) < 0.1
+
+
+def test_a_users_checkpoint_loads_and_a_wrong_one_is_named(tmp_path):
+    state = get_model("resnet18", num_classes=3).state_dict()
+    torch.save({"state_dict": {f"module.{k}": v for k, v in state.items()}}, tmp_path / "own.pth")
+    assert torch.equal(
+        load_backbone("resnet18", tmp_path / "own.pth").conv1.weight, state["conv1.weight"]
+    )
+    with pytest.raises(InputError, match="does not fit backbone resnet50"):
+        load_backbone("resnet50", tmp_path / "own.pth")
+    for name in ("text.pt", "text.safetensors"):
+        (tmp_path / name).write_text("<html>")
+        with pytest.raises(InputError, match="not a state dict"):
+            load_backbone("resnet18", tmp_path / name)
+
+
+def test_cuda_without_a_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(InputError, match="no usable GPU"):
+        choose_device("cuda")
+
+
+def test_the_head_is_clipped_learns_and_never_trains_on_the_test_split():
+    train, test = (
+        s.images[..., 0].reshape(-1, 64).astype("f4") for s in (DIGITS.train, DIGITS.test)
+    )
+    pooled = FeatureSet(DIGITS.classes, train, DIGITS.train.labels, test, DIGITS.test.labels)
+    features, accuracy = train_head(pooled, epochs=20, seed=0)
+    assert features.test.shape == (len(test), 50)
+    assert (features.train.min(), features.train.max()) == (0, 1)
+    assert accuracy > 0.9
+    np.testing.assert_array_equal(
+        train_head(replace(pooled, test=-test), 20, 0)[0].train, features.train
+    )
+
+
+def test_the_papers_network_has_its_size():
+    classifier = 256 * 10 + 10
+    assert sum(p.numel() for p in build_backbone("paper").parameters()) + classifier == 247_258
+
+
+def test_training_learns_to_classify_new_images(tmp_path):
+    losses = [loss for _, loss, _ in train_epochs(DIGITS.train, RECIPE, tmp_path / "checkpoint.pt")]
+    export_weights(tmp_path / "checkpoint.pt", tmp_path / "paper.safetensors")
+    state = load_file(tmp_path / "paper.safetensors")
+    pooled = extract(load_backbone("paper", tmp_path / "paper.safetensors"), DIGITS.test.images, 8)
+    logits = pooled @ state["fc.weight"].numpy().T + state["fc.bias"].numpy()
+    assert losses[-1] < losses[0] / 2
+    assert (logits.argmax(axis=1) == DIGITS.test.labels).mean() > 0.7
+
+
+def test_a_resumed_training_equals_an_unbroken_one(tmp_path):
+    split, recipe = (
+        Split(DIGITS.train.images[::4], DIGITS.train.labels[::4]),
+        replace(RECIPE, epochs=3),
+    )
+    list(train_epochs(split, recipe, tmp_path / "unbroken.pt"))
+    assert [next(train_epochs(split, recipe, tmp_path / "resumed.pt"))[0] for _ in range(3)] == [
+        1,
+        2,
+        3,
+    ]
+    for name in ("unbroken", "resumed"):
+        export_weights(tmp_path / f"{name}.pt", tmp_path / name)
+    assert (tmp_path / "resumed").read_bytes() == (tmp_path / "unbroken").read_bytes()

@@ -1,0 +1,65 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+# The variables that ./run and Snakemake set for this process, and that a user would not have.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "ROCARC_AUTO_DEVICE")}
+
+
+class Checkout:
+    """A copy of the project, as a fresh clone would be."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        ignored = shutil.ignore_patterns(".*", "results", "dist", "__pycache__")
+        shutil.copytree(ROOT, folder, ignore=ignored)
+
+    def start(self, *arguments, env=(), **options):
+        return subprocess.Popen(
+            [self.folder / "run", *map(str, arguments)],
+            cwd=self.folder,
+            env=ENVIRONMENT | dict(env),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **options,
+        )
+
+    def run(self, *arguments, succeeds=True, env=()):
+        process = self.start(*arguments, env=env)
+        output = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, output[-4000:]
+        return output
+
+
+@pytest.fixture(scope="session")
+def checkout(tmp_path_factory):
+    return Checkout(tmp_path_factory.mktemp("clone") / "with a space")
+
+
+@pytest.fixture(scope="session")
+def demo(checkout):
+    checkout.run("demo", "--cores", 2)
+    return checkout.folder / "results/demo"
+
+
+@pytest.fixture
+def same_tables(demo):
+    def tables(folder):
+        paths = [path for path in (folder / "tables").glob("*.csv") if path.name != "timing.csv"]
+        lines = {path.name: path.read_bytes().split(b"\n") for path in paths}
+        return {
+            name: [line for line in own if not line.startswith(b"fig7,")]
+            for name, own in lines.items()
+        }
+
+    def check(folder):
+        ours, theirs = tables(demo), tables(folder)
+        assert len(ours) == 11
+        assert [name for name in ours if ours[name] != theirs.get(name)] == []
+
+    return check

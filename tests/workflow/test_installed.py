@@ -1,0 +1,107 @@
+import os
+import shutil
+import subprocess
+import sys
+from importlib.metadata import distributions
+
+import pytest
+
+pytestmark = pytest.mark.workflow
+
+
+def call(*command, **options):
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options
+    )
+    return done.returncode, done.stdout
+
+
+def succeed(*command, **options):
+    status, output = call(*command, **options)
+    assert status == 0, output[-4000:]
+    return output
+
+
+@pytest.fixture(autouse=True)
+def outside_the_checkout(tmp_path, monkeypatch):
+    (tmp_path / "empty").mkdir()
+    monkeypatch.chdir(tmp_path / "empty")
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
+def install(what, folder):
+    """Without dependencies, which shows that `reproduce` needs none of them."""
+    succeed(sys.executable, "-m", "venv", folder)
+    succeed(folder / "bin/pip", "install", "--no-deps", what)
+    return folder / "bin/rocarc"
+
+
+def test_a_wheel_reproduces_the_demo_and_is_light(checkout, same_tables, tmp_path):
+    succeed(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, checkout.folder)
+    rocarc = install(next(tmp_path.glob("*.whl")), tmp_path / "venv")
+    succeed(rocarc, "reproduce", "--demo")
+    same_tables(tmp_path / "empty/results/demo")
+    (package,) = distributions(
+        name="rocarc", path=list(map(str, tmp_path.glob("venv/lib/*/site-packages")))
+    )
+    assert not [
+        need
+        for need in package.requires
+        if "extra" not in need and need.startswith(("torch", "snakemake"))
+    ]
+
+
+def test_a_git_url_carries_the_workflow_and_its_profiles(checkout, tmp_path):
+    repository = shutil.copytree(
+        checkout.folder,
+        tmp_path / "git",
+        ignore=shutil.ignore_patterns("results", ".*", "__pycache__"),
+    )
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"],
+    ):
+        succeed("git", *command, cwd=repository)
+    rocarc = install(f"git+{repository.as_uri()}", tmp_path / "venv")
+    plan = succeed(
+        rocarc,
+        "reproduce",
+        "--demo",
+        "--",
+        "--dry-run",
+        "--profile",
+        "cluster-generic",
+        "--configfile",
+        "config/paper.yaml",
+    )
+    assert "train_backbone" in plan
+    assert "profiles/cluster-generic" in plan
+
+
+def test_without_conda_the_message_says_what_to_install(checkout, tmp_path):
+    for tool in ("bash", "dirname", "cksum", "cut"):
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    status, output = call(
+        checkout.folder / "run", "demo", env={"PATH": str(tmp_path), "HOME": str(tmp_path)}
+    )
+    assert status == 2
+    assert "needs conda, mamba or micromamba" in output
+
+
+def test_a_cache_path_with_a_space_is_refused(checkout, tmp_path):
+    status, output = call(
+        checkout.folder / "run", "demo", env=os.environ | {"ROCARC_CACHE": str(tmp_path / "a b")}
+    )
+    assert status == 2
+    assert "no space" in output
+
+
+def test_the_slurm_test_leaves_an_existing_cluster_alone(checkout, tmp_path):
+    (tmp_path / "slurm.conf").touch()
+    status, output = call(
+        checkout.folder / "tests/slurm/run",
+        env=os.environ | {"SLURM_CONF": str(tmp_path / "slurm.conf")},
+    )
+    assert status == 2
+    assert "already has a cluster" in output

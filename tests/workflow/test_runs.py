@@ -1,0 +1,249 @@
+import json
+import os
+import re
+import signal
+import time
+
+import pandas as pd
+import pytest
+
+from tests import cifar_files
+
+pytestmark = pytest.mark.workflow
+FIGURES = [
+    "fig6_auc",
+    "fig7_timing",
+    "fig8_arctan_ratio",
+    "tv_bounds",
+    "convergence",
+    "log_ratio",
+    "roc_area",
+    "coverage",
+]
+ENDING = {"provenance", "report", "all"}
+
+
+def planned(output):
+    """Each planned job's rule, with its description."""
+    return re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.M)
+
+
+def rules(output):
+    return {name for name, _ in planned(output)}
+
+
+def test_the_demo_gives_every_figure_table_and_verdict(demo):
+    assert {path.name for path in (demo / "figures").iterdir()} == {
+        f"{f}.{s}" for f in FIGURES for s in ("pdf", "png")
+    }
+    auc, timing, claims = (
+        pd.read_csv(demo / f"tables/{name}.csv") for name in ("auc", "timing", "claims")
+    )
+    assert list(auc) == ["class", "n_pos", "trial", "method", "auc"]
+    assert len(auc) == 10 * 3 * 4 * 7
+    assert auc.groupby("method")["auc"].mean().min() > 0.95
+    assert list(timing) == ["method", "n", "repeat", "seconds"]
+    assert list(claims) == ["id", "claim", "criterion", "measured", "verdict"]
+    assert claims.set_index("id")["verdict"][["prop1", "fig8"]].tolist() == [
+        "holds",
+        "inconclusive",
+    ]
+
+
+def test_a_second_run_does_nothing(checkout, demo):
+    assert "Nothing to be done" in checkout.run("demo")
+
+
+def test_each_step_saw_its_own_environment_alone(demo):
+    seen = json.loads((demo / "provenance.json").read_text())["environments"]
+    assert set(seen) == {
+        "download",
+        "features",
+        "fit",
+        "baselines",
+        "timing",
+        "simulations",
+        "figures",
+    }
+    assert len({step["prefix"] for step in seen.values()}) == 7
+    for package, steps in (("torch", ["features"]), ("matplotlib", ["figures"]), ("snakemake", [])):
+        assert [name for name, step in seen.items() if package in step["packages"]] == steps
+
+
+def test_the_report_shows_verdicts_first_and_every_figure(demo, browse):
+    page = browse(demo / "report.html")
+    assert page.locator("#verdicts tbody tr").count() == 14
+    assert (
+        page.locator("#verdicts").bounding_box()["y"]
+        < page.locator("figure").first.bounding_box()["y"]
+    )
+    assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") == len(FIGURES)
+    assert min(map(len, page.locator("figcaption").all_inner_texts())) > 100
+    assert "Digits (scikit-learn) with ResNet-18" in page.inner_text("main")
+
+
+def test_snakemakes_own_report(checkout, demo, tmp_path):
+    checkout.run("demo", "--report", tmp_path / "report.html")
+    assert "fig6_auc.png" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("edited", "again"),
+    [
+        ("figures/fig8_arctan_ratio.py", {"fig8_arctan_ratio", "report", "all"}),
+        ("figures/style.mplstyle", {*FIGURES, *ENDING}),
+        (
+            "vision/head.py",
+            {"head", "fit", "baselines", "auc_table", "fig6_auc", "claims", *ENDING},
+        ),
+        (
+            "experiments/methods/baselines.py",
+            {"baselines", "auc_table", "fig6_auc", "claims", *ENDING},
+        ),
+        ("cli/summary.py", set()),
+    ],
+)
+def test_an_edit_reruns_its_rule_and_those_after_it(edited, again, checkout, demo):
+    path = checkout.folder / "src/rocarc" / edited
+    original = path.read_text()
+    try:
+        path.write_text(original + "# edited\n")
+        assert rules(checkout.run("demo", "--dry-run")) == again
+    finally:
+        path.write_text(original)
+
+
+def test_other_draws_keep_the_features_and_a_users_file_merges(checkout, demo, tmp_path):
+    (tmp_path / "mine.yaml").write_text("n_pos: [9]\n")
+    output = checkout.run(
+        "demo", "--dry-run", "--configfile", tmp_path / "mine.yaml", "--config", "alphas=[1e-3,1]"
+    )
+    assert rules(output) == {
+        "check_draws",
+        "fit",
+        "baselines",
+        "auc_table",
+        "fig6_auc",
+        "claims",
+        *ENDING,
+    }
+
+
+def test_moving_the_checkout_reruns_nothing(checkout, demo):
+    home = checkout.folder
+    checkout.folder = home.rename(home.with_name("moved"))
+    try:
+        assert "Nothing to be done" in checkout.run("demo", "--dry-run")
+    finally:
+        checkout.folder = checkout.folder.rename(home)
+
+
+def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
+    jobs = [
+        name for name, _ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
+    ]
+    assert (jobs.count("fit"), jobs.count("baselines")) == (10, 10)
+    assert {"images", "backbone", "timing", "claims", *FIGURES} <= set(jobs)
+
+
+def test_named_targets_plan_only_what_they_need(checkout):
+    assert rules(checkout.run("snakemake", "--dry-run", "log_ratio")) == {"simulate", "log_ratio"}
+    assert rules(checkout.run("snakemake", "--dry-run", "simulations")) == {
+        "simulate",
+        "timing",
+        "simulations",
+        *FIGURES[1:],
+    }
+
+
+def test_only_backbone_rules_ask_for_a_gpu(checkout):
+    output = checkout.run(
+        "snakemake", "--dry-run", "--configfile", "config/paper.yaml", "--config", "device=cuda"
+    )
+    assert {name for name, text in planned(output) if "gpu=1" in text} == {
+        "train_backbone",
+        "backbone",
+    }
+
+
+def test_the_device_follows_nvidia_smi(checkout, tmp_path):
+    fake, env = tmp_path / "nvidia-smi", {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    fake.write_text("#!/bin/sh\necho GPU 0: Fake\n")
+    fake.chmod(0o755)
+    assert "features-cuda.yaml" in checkout.run("snakemake", "--list-conda-envs", env=env)
+    fake.write_text("#!/bin/sh\nexit 9\n")
+    output = checkout.run(
+        "demo", "--directory", tmp_path, "--config", "device=cuda", succeeds=False, env=env
+    )
+    assert "finds no GPU" in output
+    assert "Creating conda environment" not in output
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("trails=3", "Did you mean 'trials'"),
+        ("n_pos=[500]", "training images, but n_pos asks for 500"),
+    ],
+)
+def test_bad_settings_stop_the_run_before_the_backbone(setting, cause, checkout, tmp_path):
+    output = checkout.run(
+        "demo", "backbone", "--directory", tmp_path, "--config", setting, succeeds=False
+    )
+    assert cause in output
+    assert "backbone" not in rules(output)
+
+
+def test_the_papers_network_trains_as_a_rule(checkout, tmp_path):
+    checkout.run(
+        "demo",
+        "head",
+        "--directory",
+        tmp_path,
+        "--configfile",
+        "config/paper.yaml",
+        "--config",
+        "backbone_epochs=1",
+        "image_size=8",
+    )
+    work = tmp_path / "results/paper/work"
+    assert json.loads((work / "backbone.json").read_text())["title"].startswith(
+        "103-layer ResNet (trained here)"
+    )
+    assert len(list(work.glob("checkpoints/*.pt"))) == 1
+
+
+def test_two_runs_at_once_share_one_download(checkout, serve, tmp_path):
+    server = serve()
+    source = {
+        "archive": server.offer("/cifar.tar.gz", cifar_files.archive(cifar_files.binary_files()))
+    }
+    (tmp_path / "own.yaml").write_text(
+        json.dumps({"sources": [source], "cache": str(tmp_path / "cache")})
+    )
+    common = ["snakemake", "images", "--directory", tmp_path, "--configfile", tmp_path / "own.yaml"]
+    checkout.run(*common, "--conda-create-envs-only")
+    for process in [checkout.start(*common, "--config", f"name={name}") for name in ("one", 2024)]:
+        output = process.communicate()[0]
+        assert process.returncode == 0, output
+    first, second = (
+        (tmp_path / f"results/{name}/work/images.json").read_text() for name in ("one", 2024)
+    )
+    assert first == second
+    assert len(server.requests) == 1
+
+
+def test_one_core_and_three_kills_give_the_same_tables(checkout, same_tables, tmp_path):
+    arguments = ["demo", "--cores", 1, "--directory", tmp_path / "else where"]
+    for jobs, seconds in ((2, 0.3), (5, 1.1), (4, 2.0)):
+        process = checkout.start(*arguments, start_new_session=True)
+        started = (line for line in process.stdout if line.startswith("Activating"))
+        for _ in range(jobs):
+            next(started)
+        time.sleep(seconds)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+        assert process.returncode == -signal.SIGKILL
+        checkout.run(*arguments, "--unlock")
+    checkout.run(*arguments)
+    same_tables(tmp_path / "else where/results/demo")

@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from rocarc.errors import InputError
+from rocarc.planning.settings import check_results_folder, load_settings
+from rocarc.steps import check_draws, weights
+from rocarc.steps.__main__ import run_step
+
+ROOT = Path(__file__).parents[2]
+DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+
+
+def load(text):
+    return load_settings(
+        DEFAULTS | yaml.safe_load(text), ROOT / "workflow/schemas/config.schema.yaml"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("alphas: [1e-3, 1]", [0.001, 1]),
+        ("alphas: 1e-3", [0.001]),
+        ("n_pos: ['24', '48']", [24, 48]),
+        ("n_pos: 24, 48", [24, 48]),
+        ("timing_sizes: [1e3]", [1000]),
+        ("trials: '5'", 5),
+        ("name: 2024", "2024"),
+        ("max_runs: None", None),
+        ("device: 'cpu '", "cpu"),
+    ],
+)
+def test_values_get_their_schemas_type(text, value):
+    assert repr(load(text)[text.partition(":")[0]]) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("trails: 5", "Unknown configuration key 'trails'. Did you mean 'trials'"),
+        ("trials: 2.5", "trials: 2.5 is not of type 'integer'"),
+        ("trials: yes", "trials"),
+        ("timing_budget: .nan", "timing_budget"),
+        ("n_pos: [24, many]", r"n_pos\[1\]"),
+        ("n_pos: [2]", "too small for 3 folds"),
+        ("device: gpu", "'cuda'"),
+        ("data: cifar-10", "cifar-10 does not exist"),
+        ("weights: absent.pt", "absent.pt does not exist"),
+        ("name: ../elsewhere", "name"),
+        ("sources: [{archive: {url: 'http://127.0.0.1/a'}}]", "sha256"),
+    ],
+)
+def test_a_bad_setting_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+def test_two_data_sets_never_share_a_folder(tmp_path):
+    (tmp_path / "my {pets}.tar.gz").touch()
+    own = load(f"data: '{tmp_path}/my {{pets}}.tar.gz'")
+    assert (own["name"], load("data: digits")["name"], load("seed: 1")["name"]) == (
+        "my_pets_",
+        "digits",
+        "cifar10",
+    )
+    (tmp_path / "images.json").write_text(json.dumps({"data": own["data"]}))
+    check_results_folder(tmp_path / "images.json", own)
+    with pytest.raises(InputError, match=r"holds results for .*pets"):
+        check_results_folder(tmp_path / "images.json", load("data: digits"))
+
+
+def test_every_key_has_a_default_a_schema_and_a_line_in_the_manual():
+    schema = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
+    manual = (ROOT / "config/README.md").read_text()
+    assert set(DEFAULTS) == set(schema["properties"])
+    assert [key for key in DEFAULTS if f"| `{key}` |" not in manual] == []
+
+
+def test_too_few_negatives_are_named(tmp_path):
+    (tmp_path / "images.json").write_text(json.dumps({"train": {"a": 50, "b": 10}}))
+    with pytest.raises(InputError, match="other than 'a' have 10 training images"):
+        check_draws.main(tmp_path / "images.json", n_pos=[5], n_neg=20)
+
+
+def test_a_step_that_fails_halfway_leaves_nothing(tmp_path, monkeypatch):
+    def half_copy(source, target):
+        target.write_text("half")
+        raise OSError("disk full")
+
+    monkeypatch.setattr(weights, "fetch_weights", str)
+    monkeypatch.setattr(weights.shutil, "copyfile", half_copy)
+    with pytest.raises(OSError, match="disk full"):
+        run_step("weights", ["--backbone=resnet18", f"--weights={tmp_path}/w"])
+    assert list(tmp_path.iterdir()) == []
