@@ -1,5 +1,5 @@
-"""Reproduce "Estimating the Arc Length of the Optimal ROC Curve and Lower Bounding the
-Maximal AUC" (Song Liu, NeurIPS 2022)."""
+# Reproduces "Estimating the Arc Length of the Optimal ROC Curve and Lower Bounding the
+# Maximal AUC" (Song Liu, NeurIPS 2022).
 
 from pathlib import Path
 

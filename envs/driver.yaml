@@ -7,7 +7,7 @@ dependencies:
   - packaging<26
   - pip
   - pip:
-      - snakemake==9.27.2
+      - snakemake[reports]==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - snakemake-executor-plugin-cluster-generic==1.0.9
       - snakefmt==2.1.0

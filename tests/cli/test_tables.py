@@ -188,6 +188,15 @@ def test_several_sheets_need_a_choice(table, rocarc):
     assert json.loads(rocarc("t.xlsx", *FLAGS, "--sheet", "Final").out) == expected(table)
 
 
+def test_a_cover_sheet_needs_none(table, rocarc):
+    with pd.ExcelWriter("t.xlsx") as book:
+        pd.DataFrame({"Read me": ["Exported in March"]}).to_excel(book, sheet_name="cover")
+        table.to_excel(book, sheet_name="data", index=False)
+    outcome = rocarc("t.xlsx", *FLAGS)
+    assert json.loads(outcome.out) == expected(table)
+    assert 'read sheet "data"' in outcome.err
+
+
 @pytest.mark.parametrize("share", [0.4, 1])
 def test_numbers_read_as_text_get_a_word(share, table, rocarc):
     table["weight"] = table["weight"].astype(str) + np.where(

@@ -29,8 +29,16 @@ def expected():
 
 
 def images_step(folder, **settings):
-    outputs = [f"--images={folder}/out.npz", f"--summary={folder}/out.json"]
-    run_step("images", [json.dumps({"image_size": 64, "cache": str(folder), **settings}), *outputs])
+    outputs = [
+        "--n_pos=2",
+        "--n_neg=2",
+        f"--images={folder}/out.npz",
+        f"--summary={folder}/out.json",
+    ]
+    run_step(
+        "images",
+        [json.dumps({"image_size": 64, "stamp": "", "cache": str(folder), **settings}), *outputs],
+    )
     return json.loads((folder / "out.json").read_text())
 
 

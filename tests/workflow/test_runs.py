@@ -24,12 +24,12 @@ ENDING = {"provenance", "report", "all"}
 
 
 def planned(output):
-    """Each planned job's rule, with its description."""
-    return re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.M)
+    """Each planned job's rule, description and resources."""
+    return re.findall(r"^ *(?:local)?rule (\w+):\n((?:    .*\n)+?) *resources: (.*)", output, re.M)
 
 
 def rules(output):
-    return {name for name, _ in planned(output)}
+    return {name for name, *_ in planned(output)}
 
 
 def test_the_demo_gives_every_figure_table_and_verdict(demo):
@@ -119,7 +119,6 @@ def test_other_draws_keep_the_features_and_a_users_file_merges(checkout, demo, t
         "demo", "--dry-run", "--configfile", tmp_path / "mine.yaml", "--config", "alphas=[1e-3,1]"
     )
     assert rules(output) == {
-        "check_draws",
         "fit",
         "baselines",
         "auc_table",
@@ -140,7 +139,8 @@ def test_moving_the_checkout_reruns_nothing(checkout, demo):
 
 def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
     jobs = [
-        name for name, _ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
+        name
+        for name, *_ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
     ]
     assert (jobs.count("fit"), jobs.count("baselines")) == (10, 10)
     assert {"images", "backbone", "timing", "claims", *FIGURES} <= set(jobs)
@@ -160,7 +160,7 @@ def test_only_backbone_rules_ask_for_a_gpu(checkout):
     output = checkout.run(
         "snakemake", "--dry-run", "--configfile", "config/paper.yaml", "--config", "device=cuda"
     )
-    assert {name for name, text in planned(output) if "gpu=1" in text} == {
+    assert {name for name, _, text in planned(output) if "gpu=1" in text} == {
         "train_backbone",
         "backbone",
     }
@@ -219,7 +219,9 @@ def test_two_runs_at_once_share_one_download(checkout, serve, tmp_path):
         "archive": server.offer("/cifar.tar.gz", cifar_files.archive(cifar_files.binary_files()))
     }
     (tmp_path / "own.yaml").write_text(
-        json.dumps({"sources": [source], "cache": str(tmp_path / "cache")})
+        json.dumps(
+            {"sources": [source], "n_pos": [5], "n_neg": 20, "cache": str(tmp_path / "cache")}
+        )
     )
     common = ["snakemake", "images", "--directory", tmp_path, "--configfile", tmp_path / "own.yaml"]
     checkout.run(*common, "--conda-create-envs-only")

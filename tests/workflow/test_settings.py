@@ -5,8 +5,9 @@ import pytest
 import yaml
 
 from rocarc.errors import InputError
-from rocarc.planning.settings import check_results_folder, load_settings
-from rocarc.steps import check_draws, weights
+from rocarc.planning.results_folder import check_results_folder
+from rocarc.planning.settings import load_settings
+from rocarc.steps import weights
 from rocarc.steps.__main__ import run_step
 
 ROOT = Path(__file__).parents[2]
@@ -29,6 +30,7 @@ def load(text):
         ("timing_sizes: [1e3]", [1000]),
         ("trials: '5'", 5),
         ("name: 2024", "2024"),
+        ("name: e\u0301te\u0301", "été"),
         ("max_runs: None", None),
         ("device: 'cpu '", "cpu"),
     ],
@@ -66,10 +68,10 @@ def test_two_data_sets_never_share_a_folder(tmp_path):
         "digits",
         "cifar10",
     )
-    (tmp_path / "images.json").write_text(json.dumps({"data": own["data"]}))
-    check_results_folder(tmp_path / "images.json", own)
+    (tmp_path / "images.json").write_text(json.dumps({"data": own["data"], "stamp": "old"}))
+    check_results_folder(tmp_path / "images.json", own, "new")
     with pytest.raises(InputError, match=r"holds results for .*pets"):
-        check_results_folder(tmp_path / "images.json", load("data: digits"))
+        check_results_folder(tmp_path / "images.json", load("data: digits"), "new")
 
 
 def test_every_key_has_a_default_a_schema_and_a_line_in_the_manual():
@@ -79,10 +81,15 @@ def test_every_key_has_a_default_a_schema_and_a_line_in_the_manual():
     assert [key for key in DEFAULTS if f"| `{key}` |" not in manual] == []
 
 
-def test_too_few_negatives_are_named(tmp_path):
-    (tmp_path / "images.json").write_text(json.dumps({"train": {"a": 50, "b": 10}}))
-    with pytest.raises(InputError, match="other than 'a' have 10 training images"):
-        check_draws.main(tmp_path / "images.json", n_pos=[5], n_neg=20)
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("n_pos: [11]", "'b' has 10 training images"), ("n_pos: [5]", "other than 'a' have 10")],
+)
+def test_draws_too_large_for_known_classes_are_named(text, message, tmp_path):
+    summary = tmp_path / "images.json"
+    summary.write_text(json.dumps({"data": "cifar10", "stamp": "s", "train": {"a": 50, "b": 10}}))
+    with pytest.raises(InputError, match=message):
+        check_results_folder(summary, load(text), "s")
 
 
 def test_a_step_that_fails_halfway_leaves_nothing(tmp_path, monkeypatch):

@@ -9,13 +9,15 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from rocarc.errors import InputError
 from rocarc.planning import device, fingerprints
-from rocarc.planning.settings import check_results_folder, load_settings
+from rocarc.planning.results_folder import check_results_folder
+from rocarc.planning.settings import load_settings
 
 try:
     SETTINGS = load_settings(config, ROOT / "workflow/schemas/config.schema.yaml")
     OUT = f"results/{SETTINGS['name']}"
     WORK = f"{OUT}/work"
-    check_results_folder(Path(WORK, "images.json"), SETTINGS)
+    DATA_STAMP = fingerprints.of_files(SETTINGS["data"])
+    check_results_folder(Path(WORK, "images.json"), SETTINGS, DATA_STAMP)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -80,9 +82,12 @@ def source(step, *more):
     )
 
 
-def stamp(key):
-    """Changes when the user's file or folder under this key does."""
-    return lambda wildcards: fingerprints.of_files(SETTINGS[key])
+def untracked(value):
+    """A parameter that only feeds a check, so that changing it must not rerun the rule.
+
+    Snakemake does not track a parameter whose function takes `input`.
+    """
+    return lambda wildcards, input: value
 
 
 def growing(first):
@@ -90,16 +95,14 @@ def growing(first):
     return lambda wildcards, attempt: int(first) * 2 ** (attempt - 1)
 
 
-def gpus(wildcards):
-    """A backbone rule's GPUs. A local run that lacks one stops before anything is built."""
-    if SETTINGS["device"] != "cuda":
-        return 0
-    runs_here = workflow.executor_plugin and workflow.local_exec and not workflow.dryrun
-    if runs_here and workflow.is_main_process and device.detect() != "cuda":
+def backbone_weights(wildcards):
+    """The weights file. A local run that lacks its GPU stops here, before anything is built."""
+    runs_here = workflow.executor_plugin and workflow.local_exec and workflow.is_main_process
+    if SETTINGS["device"] == "cuda" and runs_here and not workflow.dryrun and device.detect() != "cuda":
         raise WorkflowError(
             "The device is cuda, but nvidia-smi finds no GPU here. Use --config device=cpu."
         )
-    return 1
+    return SETTINGS["weights"] or f"{WORK}/{SETTINGS['backbone']}.safetensors"
 
 
 def figure_files(names, formats=("pdf", "png")):

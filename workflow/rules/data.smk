@@ -4,60 +4,43 @@ DOWNLOAD_KEYS = (
 
 
 rule images:
-    """Download or read the images. Local, since compute nodes often have no network."""
-    localrule: True
     output:
         images=f"{WORK}/images.npz",
         summary=f"{WORK}/images.json",
         environment=f"{WORK}/environments/download/images.json",
-    params:
-        settings=settings("data", "image_size", *DOWNLOAD_KEYS),
-        stamp=stamp("data"),
-        source=source("images"),
-    resources:
-        mem_mb=growing(1500),
-        runtime=growing(60),
     log:
         f"{OUT}/logs/images.log",
     benchmark:
         f"{OUT}/benchmarks/images.tsv"
+    """Download or read the images. Local, since compute nodes often have no network."""
+    localrule: True
     conda:
         "../../envs/download.yaml"
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(60),
+    params:
+        settings=settings("data", "image_size", *DOWNLOAD_KEYS, stamp=DATA_STAMP),
+        n_pos=untracked(max(SETTINGS["n_pos"])),
+        n_neg=untracked(SETTINGS["n_neg"]),
+        source=source("images"),
     shell:
         "python -m rocarc.steps images {params.settings:q}"
+        " --n_pos {params.n_pos} --n_neg {params.n_neg}"
         " --images {output.images:q} --summary {output.summary:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
-rule check_draws:
-    """Refuse a class that is too small for the draws, before the backbone runs."""
-    localrule: True
-    input:
-        summary=rules.images.output.summary,
-    output:
-        touch(f"{WORK}/draws_checked"),
-    params:
-        settings=settings("n_pos", "n_neg"),
-        source=source("check_draws"),
-    log:
-        f"{OUT}/logs/check_draws.log",
-    conda:
-        "../../envs/download.yaml"
-    shell:
-        "python -m rocarc.steps check_draws {params.settings:q}"
-        " --summary {input.summary:q} 2>&1 | tee {log:q}"
-
-
 rule pretrained_weights:
-    localrule: True
     output:
         weights=f"{WORK}/{{backbone,resnet18|resnet50}}.safetensors",
-    params:
-        source=source("weights"),
     log:
         f"{OUT}/logs/weights_{{backbone}}.log",
+    localrule: True
     conda:
         "../../envs/download.yaml"
+    params:
+        source=source("weights"),
     shell:
         "python -m rocarc.steps weights --backbone {wildcards.backbone}"
         " --weights {output.weights:q} 2>&1 | tee {log:q}"

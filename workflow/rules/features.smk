@@ -6,25 +6,24 @@ rule train_backbone:
     """Train the paper's network. Each epoch's checkpoint is kept outside the rule's outputs."""
     input:
         images=rules.images.output.images,
-        checked=ancient(rules.check_draws.output),
     output:
         weights=f"{WORK}/paper.safetensors",
-    params:
-        settings=settings(
-            "backbone_epochs", "image_size", "seed", "device", "training_threads"
-        ),
-        source=source("train_backbone"),
-    threads: SETTINGS["training_threads"]
-    resources:
-        mem_mb=growing(4000),
-        runtime=growing(10 + SETTINGS["backbone_epochs"] * (0.5 if ON_GPU else 10)),
-        gpu=gpus,
     log:
         f"{OUT}/logs/train_backbone.log",
     benchmark:
         f"{OUT}/benchmarks/train_backbone.tsv"
     conda:
         TORCH_ENVIRONMENT
+    threads: SETTINGS["training_threads"]
+    resources:
+        mem_mb=growing(4000),
+        runtime=growing(10 + SETTINGS["backbone_epochs"] * (0.5 if ON_GPU else 10)),
+        gpu=int(ON_GPU),
+    params:
+        settings=settings(
+            "backbone_epochs", "image_size", "seed", "device", "training_threads"
+        ),
+        source=source("train_backbone"),
     shell:
         "python -m rocarc.steps train_backbone {params.settings:q} --source {params.source}"
         " --images {input.images:q} --weights {output.weights:q} 2>&1 | tee -a {log:q}"
@@ -34,26 +33,24 @@ rule backbone:
     """Run the frozen backbone once over all images."""
     input:
         images=rules.images.output.images,
-        weights=lambda wildcards: SETTINGS["weights"]
-        or f"{WORK}/{SETTINGS['backbone']}.safetensors",
-        checked=ancient(rules.check_draws.output),
+        weights=backbone_weights,
     output:
         pooled=f"{WORK}/pooled.npz",
         summary=f"{WORK}/backbone.json",
-    params:
-        settings=settings("backbone", "image_size", "device", "precision"),
-        source=source("backbone"),
-    threads: 4 if ON_GPU else 8
-    resources:
-        mem_mb=growing(4000 if ON_GPU or SETTINGS["backbone"] == "resnet50" else 2500),
-        runtime=growing(10 if ON_GPU else 40),
-        gpu=gpus,
     log:
         f"{OUT}/logs/backbone.log",
     benchmark:
         f"{OUT}/benchmarks/backbone.tsv"
     conda:
         TORCH_ENVIRONMENT
+    threads: 4 if ON_GPU else 8
+    resources:
+        mem_mb=growing(4000 if ON_GPU or SETTINGS["backbone"] == "resnet50" else 2500),
+        runtime=growing(10 if ON_GPU else 40),
+        gpu=int(ON_GPU),
+    params:
+        settings=settings("backbone", "image_size", "device", "precision"),
+        source=source("backbone"),
     shell:
         "python -m rocarc.steps backbone {params.settings:q} --workers {threads}"
         " --images {input.images:q} --weights {input.weights:q}"
@@ -68,18 +65,18 @@ rule head:
         features=f"{WORK}/features.npz",
         summary=f"{WORK}/head.json",
         environment=f"{WORK}/environments/features/head.json",
-    params:
-        settings=settings("head_epochs", "seed"),
-        source=source("head"),
-    resources:
-        mem_mb=growing(2500 if SETTINGS["backbone"] == "resnet50" else 1200),
-        runtime=growing(5),
     log:
         f"{OUT}/logs/head.log",
     benchmark:
         f"{OUT}/benchmarks/head.tsv"
     conda:
         TORCH_ENVIRONMENT
+    resources:
+        mem_mb=growing(2500 if SETTINGS["backbone"] == "resnet50" else 1200),
+        runtime=growing(5),
+    params:
+        settings=settings("head_epochs", "seed"),
+        source=source("head"),
     shell:
         "python -m rocarc.steps head {params.settings:q} --pooled {input.pooled:q}"
         " --features {output.features:q} --summary {output.summary:q}"

@@ -19,18 +19,19 @@ for figure, table in FIGURES.items():
                 labels={"figure": figure},
             ),
             environment=f"{WORK}/environments/figures/{figure}.json",
-        params:
-            source=source("figure", f"figures.{figure}"),
+        log:
+            f"{OUT}/logs/{figure}.log",
         group:
             "figures"
+        conda:
+            "../../envs/figures.yaml"
         resources:
             mem_mb=growing(400),
             runtime=growing(3),
-        log:
-            f"{OUT}/logs/{figure}.log",
-        conda:
-            "../../envs/figures.yaml"
+        params:
+            name=figure,
+            source=source("figure", f"figures.{figure}"),
         shell:
-            "python -m rocarc.steps figure --name {rule} --table {input.table:q}"
+            "python -m rocarc.steps figure --name {params.name} --table {input.table:q}"
             " --subject {input.subject:q} --pdf {output.pdf:q} --png {output.png:q}"
             " --environment {output.environment:q} 2>&1 | tee {log:q}"

@@ -5,20 +5,21 @@ rule fit:
     output:
         table=f"{WORK}/auc/fit_{{shard}}.csv",
         environment=f"{WORK}/environments/fit/{{shard}}.json",
-    params:
-        settings=settings(*PROTOCOL),
-        source=source("auc", "experiments.methods.fit"),
-    resources:
-        mem_mb=growing(400),
-        runtime=growing(5 + 60 / SETTINGS["shards"]),
     log:
         f"{OUT}/logs/fit_{{shard}}.log",
     benchmark:
         f"{OUT}/benchmarks/fit_{{shard}}.tsv"
     conda:
         "../../envs/fit.yaml"
+    resources:
+        mem_mb=growing(400),
+        runtime=growing(5 + 60 / SETTINGS["shards"]),
+    params:
+        settings=settings(*PROTOCOL),
+        family="fit",
+        source=source("auc", "experiments.methods.fit"),
     shell:
-        "python -m rocarc.steps auc {params.settings:q} --family {rule}"
+        "python -m rocarc.steps auc {params.settings:q} --family {params.family}"
         " --shard {wildcards.shard} --features {input.features:q} --table {output.table:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
 
@@ -27,18 +28,18 @@ use rule fit as baselines with:
     output:
         table=f"{WORK}/auc/baselines_{{shard}}.csv",
         environment=f"{WORK}/environments/baselines/{{shard}}.json",
-    params:
-        source=source("auc", "experiments.methods.baselines"),
     log:
         f"{OUT}/logs/baselines_{{shard}}.log",
     benchmark:
         f"{OUT}/benchmarks/baselines_{{shard}}.tsv"
     conda:
         "../../envs/baselines.yaml"
+    params:
+        family="baselines",
+        source=source("auc", "experiments.methods.baselines"),
 
 
 rule auc_table:
-    localrule: True
     input:
         parts=expand(
             [rules.fit.output.table, rules.baselines.output.table],
@@ -46,12 +47,13 @@ rule auc_table:
         ),
     output:
         table=f"{OUT}/tables/auc.csv",
-    params:
-        source=source("auc_table"),
     log:
         f"{OUT}/logs/auc_table.log",
+    localrule: True
     conda:
         "../../envs/fit.yaml"
+    params:
+        source=source("auc_table"),
     shell:
         "python -m rocarc.steps auc_table --parts {input.parts:q} --table {output.table:q}"
         " 2>&1 | tee {log:q}"

@@ -1,8 +1,8 @@
 rule claims:
-    """Judge each claim from the run's tables."""
-    localrule: True
     input:
-        tables=expand(f"{OUT}/tables/{{name}}.csv", name=["auc", "timing", *SIMULATIONS]),
+        tables=expand(
+            f"{OUT}/tables/{{name}}.csv", name=["auc", "timing", *SIMULATIONS]
+        ),
     output:
         claims=report(
             f"{OUT}/tables/claims.csv",
@@ -10,19 +10,20 @@ rule claims:
             category="Verdicts",
         ),
         differences=f"{OUT}/tables/auc_differences.csv",
-    params:
-        source=source("claims"),
     log:
         f"{OUT}/logs/claims.log",
+    """Judge each claim from the run's tables."""
+    localrule: True
     conda:
         "../../envs/figures.yaml"
+    params:
+        source=source("claims"),
     shell:
         "python -m rocarc.steps claims --tables {input.tables:q} --claims {output.claims:q}"
         " --differences {output.differences:q} 2>&1 | tee {log:q}"
 
 
 rule provenance:
-    localrule: True
     input:
         images=rules.images.output.summary,
         backbone=rules.backbone.output.summary,
@@ -40,13 +41,14 @@ rule provenance:
         claims=rules.claims.output.claims,
     output:
         provenance=f"{OUT}/provenance.json",
+    log:
+        f"{OUT}/logs/provenance.log",
+    localrule: True
+    conda:
+        "../../envs/figures.yaml"
     params:
         settings=settings(configuration=SETTINGS),
         source=source("provenance"),
-    log:
-        f"{OUT}/logs/provenance.log",
-    conda:
-        "../../envs/figures.yaml"
     shell:
         "python -m rocarc.steps provenance {params.settings:q} --images {input.images:q}"
         " --backbone {input.backbone:q} --head {input.head:q}"
@@ -55,8 +57,6 @@ rule provenance:
 
 
 rule report:
-    """One self-contained page: verdicts first, then the figures."""
-    localrule: True
     input:
         claims=rules.claims.output.claims,
         differences=rules.claims.output.differences,
@@ -65,15 +65,19 @@ rule report:
         pdfs=figure_files(FIGURES, ["pdf"]),
     output:
         page=f"{OUT}/report.html",
-    params:
-        settings=settings(
-            captions={name: Path(caption_file(name)).read_text("utf-8") for name in FIGURES}
-        ),
-        source=source("report"),
     log:
         f"{OUT}/logs/report.log",
+    """One self-contained page: verdicts first, then the figures."""
+    localrule: True
     conda:
         "../../envs/figures.yaml"
+    params:
+        settings=settings(
+            captions={
+                name: Path(caption_file(name)).read_text("utf-8") for name in FIGURES
+            }
+        ),
+        source=source("report"),
     shell:
         "python -m rocarc.steps report {params.settings:q} --claims {input.claims:q}"
         " --differences {input.differences:q} --provenance {input.provenance:q}"

@@ -3,22 +3,22 @@ rule simulate:
     output:
         table=f"{OUT}/tables/{{simulation}}.csv",
         environment=f"{WORK}/environments/simulations/{{simulation}}.json",
-    wildcard_constraints:
-        simulation="|".join(SIMULATIONS),
-    params:
-        settings=settings("seed", "max_runs"),
-        source=source("simulate", "experiments.simulations.{simulation}"),
-    group:
-        "simulations"
-    resources:
-        mem_mb=growing(500),
-        runtime=growing(15),
     log:
         f"{OUT}/logs/simulate_{{simulation}}.log",
     benchmark:
         f"{OUT}/benchmarks/simulate_{{simulation}}.tsv"
+    wildcard_constraints:
+        simulation="|".join(SIMULATIONS),
+    group:
+        "simulations"
     conda:
         "../../envs/simulations.yaml"
+    resources:
+        mem_mb=growing(500),
+        runtime=growing(15),
+    params:
+        settings=settings("seed", "max_runs"),
+        source=source("simulate", "experiments.simulations.{simulation}"),
     shell:
         "python -m rocarc.steps simulate {params.settings:q}"
         " --simulation {wildcards.simulation} --table {output.table:q}"

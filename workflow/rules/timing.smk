@@ -3,19 +3,19 @@ rule timing:
     output:
         table=f"{OUT}/tables/timing.csv",
         environment=f"{WORK}/environments/timing/timing.json",
-    params:
-        settings=settings("timing_sizes", "timing_repeats", "timing_budget", "seed"),
-        source=source("timing"),
-    threads: 4096
-    resources:
-        mem_mb=growing(500 + max(SETTINGS["timing_sizes"]) / 400),
-        runtime=growing(15),
     log:
         f"{OUT}/logs/timing.log",
     benchmark:
         f"{OUT}/benchmarks/timing.tsv"
     conda:
         "../../envs/timing.yaml"
+    threads: 4096
+    resources:
+        mem_mb=growing(500 + max(SETTINGS["timing_sizes"]) / 400),
+        runtime=growing(15),
+    params:
+        settings=settings("timing_sizes", "timing_repeats", "timing_budget", "seed"),
+        source=source("timing"),
     shell:
         "python -m rocarc.steps timing {params.settings:q} --table {output.table:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"

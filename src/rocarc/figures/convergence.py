@@ -26,6 +26,7 @@ def draw(table: pd.DataFrame) -> Figure:
         label="Theorem 1's best rate: slope −0.25",
     )
     left.set(title="Error of the angle", ylabel="L² error", yticks=[0.02, 0.05, 0.1, 0.2])
+    left.set_ylim(bottom=errors.quantile(0.1).min() / 1.6)
     left.legend(loc="lower left")
     right.semilogx(100 * (table["slack"] < 1e-6).groupby(table["n"]).mean(), "o-", color=BLUE)
     right.axhline(5, ls="--", color=GREY, label="Criterion at the largest n: 5%")

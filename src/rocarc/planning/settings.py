@@ -2,10 +2,10 @@
 
 import contextlib
 import difflib
-import json
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -44,25 +44,15 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
     if (fewest := min(*settings["n_pos"], settings["n_neg"])) < settings["folds"]:
         raise InputError(f"A draw of {fewest} rows is too small for {settings['folds']} folds.")
 
-    settings["name"] = settings["name"] or _name_after(settings["data"])
+    settings["name"] = unicodedata.normalize(
+        "NFC", settings["name"] or _name_after(settings["data"])
+    )
     if not _NAME.fullmatch(settings["name"]):
         raise InputError(
             f"Configuration key name: {settings['name']!r} must start with a letter or digit, "
             "and hold only those, spaces and . + - _"
         )
     return settings
-
-
-def check_results_folder(summary: Path, settings: Mapping[str, Any]) -> None:
-    """Refuse a results folder that holds another data set's results."""
-    if not summary.exists():
-        return
-    before, now = json.loads(summary.read_bytes())["data"], settings["data"]
-    if Path(before).resolve() != Path(now).resolve():
-        raise InputError(
-            f"results/{settings['name']} holds results for {before}, not {now}. Choose another "
-            f"folder with --config name=NAME, or delete {summary} to overwrite this one."
-        )
 
 
 def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:

@@ -35,6 +35,8 @@ _UNSUPPORTED = {
     ".pkl",
     ".h5",
 }
+# A shorter sheet cannot hold a sample, and is a cover or a note.
+_SHORTEST_SHEET = 10
 
 
 def open_table(path: Path, options: Options) -> Source:
@@ -108,15 +110,22 @@ def _read_workbook(path: Path, title: str, options: Options, scratch: Path) -> S
     filled = [name for name, sheet in sheets.items() if not sheet.empty]
     if not filled:
         raise InputError(f"{title} is empty.")
-    chosen = [name for name in filled if not options.sheet or fold(name) == fold(options.sheet)]
+    if options.sheet:
+        chosen = [name for name in filled if fold(name) == fold(options.sheet)]
+    else:
+        chosen = [name for name in filled if len(sheets[name]) >= _SHORTEST_SHEET] or filled
     if len(chosen) != 1:
         raise InputError(
             f"{title} has data in these sheets: {', '.join(filled)}. Name one with --sheet."
         )
     sheets[chosen[0]].to_csv(scratch / "sheet.csv", header=False, index=False)
-    return read_delimited(
-        scratch / "sheet.csv", title, replace(options, delimiter=",", encoding="utf-8"), scratch
-    )
+    as_written = replace(options, delimiter=",", encoding="utf-8")
+    source = read_delimited(scratch / "sheet.csv", title, as_written, scratch)
+    if len(filled) > 1 and not options.sheet:
+        source.notes.append(
+            f'{title}: read sheet "{chosen[0]}"; the others are too short for a sample.'
+        )
+    return source
 
 
 def _from_frame(title: str, frame: pd.DataFrame) -> Source:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 _OTHER = {".": ",", ",": "."}
-_SYMBOLS = str.maketrans("−–", "--", "$€£¥%")
+_SYMBOLS = str.maketrans("−–－．，", "---.,", "$€£¥%")
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}\s'’]\d{{3}})+([{mark}]\d*)?")
     for mark, other in _OTHER.items()
