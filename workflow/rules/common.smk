@@ -97,8 +97,9 @@ def growing(first):
 
 def backbone_weights(wildcards):
     """The weights file. A local run that lacks its GPU stops here, before anything is built."""
-    runs_here = workflow.executor_plugin and workflow.local_exec and workflow.is_main_process
-    if SETTINGS["device"] == "cuda" and runs_here and not workflow.dryrun and device.detect() != "cuda":
+    runs_here = workflow.executor_plugin and workflow.local_exec and not workflow.dryrun
+    needs_gpu = SETTINGS["device"] == "cuda" and runs_here and workflow.is_main_process
+    if needs_gpu and device.detect() != "cuda":
         raise WorkflowError(
             "The device is cuda, but nvidia-smi finds no GPU here. Use --config device=cpu."
         )

@@ -3,6 +3,7 @@ DOWNLOAD_KEYS = (
 )
 
 
+# Download or read the images. Local, since compute nodes often have no network.
 rule images:
     output:
         images=f"{WORK}/images.npz",
@@ -12,7 +13,6 @@ rule images:
         f"{OUT}/logs/images.log",
     benchmark:
         f"{OUT}/benchmarks/images.tsv"
-    """Download or read the images. Local, since compute nodes often have no network."""
     localrule: True
     conda:
         "../../envs/download.yaml"

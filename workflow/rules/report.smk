@@ -1,3 +1,4 @@
+# Judge each claim from the run's tables.
 rule claims:
     input:
         tables=expand(
@@ -12,7 +13,6 @@ rule claims:
         differences=f"{OUT}/tables/auc_differences.csv",
     log:
         f"{OUT}/logs/claims.log",
-    """Judge each claim from the run's tables."""
     localrule: True
     conda:
         "../../envs/figures.yaml"
@@ -56,6 +56,7 @@ rule provenance:
         " 2>&1 | tee {log:q}"
 
 
+# One self-contained page: verdicts first, then the figures.
 rule report:
     input:
         claims=rules.claims.output.claims,
@@ -67,7 +68,6 @@ rule report:
         page=f"{OUT}/report.html",
     log:
         f"{OUT}/logs/report.log",
-    """One self-contained page: verdicts first, then the figures."""
     localrule: True
     conda:
         "../../envs/figures.yaml"
