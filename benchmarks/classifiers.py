@@ -12,8 +12,8 @@ from rocarc.core.arrays import Bools, Floats
 from rocarc.core.roc import auc
 from rocarc.experiments.laws import clipped_columns
 
-# Positives, negatives, repeats, and LibAUC's epochs.
-_SIZES = ((120, 1000, 21, 40), (25_000, 25_000, 7, 3), (500_000, 500_000, 3, 1))
+# Positives, negatives, repeats, and LibAUC's epochs. Those and its rate were chosen on stream 2.
+_SIZES = ((120, 1000, 21, 150), (25_000, 25_000, 7, 3), (500_000, 500_000, 3, 1))
 _TEST_ROWS = 20_000
 
 
@@ -21,6 +21,7 @@ def measure() -> Iterator[Row]:
     """Time and test AUC at each size."""
     for size in _SIZES:
         yield from _at_size(*size)
+    yield from _one_factor()
 
 
 def _at_size(n_pos: int, n_neg: int, repeats: int, epochs: int) -> Iterator[Row]:
@@ -48,6 +49,21 @@ def _at_size(n_pos: int, n_neg: int, repeats: int, epochs: int) -> Iterator[Row]
         yield {"rows": f"{len(X):,}", **row_of(name, timed, reference, quality)}
 
 
+def _one_factor() -> Iterator[Row]:
+    """The best case for lbfgs: one common factor, along which the classes differ."""
+    rng, y = np.random.default_rng(0), np.arange(1_000_000) % 2 == 0
+    common = 0.5 + 0.12 * rng.normal(size=len(y)) + 0.08 * y
+    X = np.clip(rng.normal(common[:, None], 0.2, (len(y), 50)), 0, 1)
+    entrants = {
+        "`ArctanRatio`": lambda: ArctanRatio().fit(X, y),
+        "logistic, lbfgs": lambda: LogisticRegression().fit(X, y),
+    }
+    times = race(entrants, repeats=3)
+    for name, timed in times.items():
+        row = row_of(name, timed, times["logistic, lbfgs"].seconds, lambda _: {})
+        yield {"rows": "1,000,000, one factor", **row}
+
+
 def _libauc(X: Floats, y: Bools, epochs: int) -> Floats:
     """The AUC-margin loss and its own optimiser, on standardised columns, with two rate cuts."""
     import torch
@@ -61,7 +77,7 @@ def _libauc(X: Floats, y: Bools, epochs: int) -> Floats:
     rows = (rows - rows.mean(0)) / scale
     model, loss = torch.nn.Linear(X.shape[1], 1), AUCMLoss(device="cpu")
     optimiser = PESG(
-        model.parameters(), loss_fn=loss, lr=1.0, momentum=0.9, device="cpu", verbose=False
+        model.parameters(), loss_fn=loss, lr=3.0, momentum=0.9, device="cpu", verbose=False
     )
     batches = [b for _ in range(epochs) for b in torch.randperm(len(y)).tensor_split(len(y) // 512)]
     for step, batch in enumerate(batches):

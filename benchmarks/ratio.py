@@ -10,8 +10,10 @@ from rocarc.core.arrays import Bools, Floats
 from rocarc.experiments.laws import unit_normals
 
 _GRID = np.linspace(-2, 2, 81)[:, None]
-# The relative ratio r/(a·r + 1 - a) is bounded like the angle, and is densratio's best case.
-_RELATIVE = 0.5
+# densratio's best settings on other draws: this share in RuLSIF's relative ratio, and grids
+# like ours in place of its coarser defaults.
+_RELATIVE = 0.1
+_GRIDS = {"sigma": [0.5, 1, 2, 4], "lambda_": [1, 0.1, 0.01, 1e-3, 1e-4]}
 
 
 def measure() -> Iterator[Row]:
@@ -40,6 +42,6 @@ def _densratio(X: Floats, y: Bools, share: float) -> Floats:
     # It draws its centres from NumPy's global generator.
     np.random.seed(0)  # noqa: NPY002
     method = "RuLSIF" if share else "uLSIF"
-    fitted = densratio(X[y], X[~y], method=method, alpha=share, verbose=False)
+    fitted = densratio(X[y], X[~y], method=method, alpha=share, verbose=False, **_GRIDS)
     relative = fitted.compute_density_ratio(_GRID)
     return np.arctan2((1 - share) * relative, np.maximum(1 - share * relative, 0))

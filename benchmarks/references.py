@@ -71,6 +71,12 @@ def ipopt(problem: Problem) -> Floats:
         "tol": 1e-9,
         "mu_strategy": "adaptive",
         "jac_d_constant": "yes",
+        # MUMPS's default ordering and scaling make a dense Jacobian twenty times slower.
+        "mehrotra_algorithm": "yes",
+        "mumps_pivot_order": 6,
+        "mumps_pivtol": 0.0,
+        "mumps_scaling": 0,
+        "mumps_permuting_scaling": 0,
     }
     for option in options.items():
         solver.add_option(*option)

@@ -12,7 +12,9 @@ PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/
 
 
 def test_the_librarys_examples_give_what_they_show():
-    failed, attempted = doctest.testfile(str(ROOT / "docs/library.md"), module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(
+        str(ROOT / "docs/library.md"), module_relative=False, encoding="utf-8"
+    )
     assert (failed, attempted > 20) == (0, True)
 
 
@@ -24,7 +26,9 @@ def test_the_walk_through_gives_what_it_shows(tmp_path):
     for command, shown in steps:
         program, *arguments = shlex.split(command)
         start = [sys.executable] if program == "python" else [sys.executable, "-m", program]
-        done = subprocess.run([*start, *arguments], cwd=tmp_path, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            [*start, *arguments], cwd=tmp_path, capture_output=True, text=True, check=True
+        )
         assert done.stdout == shown
 
 

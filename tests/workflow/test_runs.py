@@ -213,7 +213,7 @@ def test_the_papers_network_trains_as_a_rule(checkout, tmp_path):
     assert len(list(work.glob("checkpoints/*.pt"))) == 1
 
 
-def test_two_runs_at_once_share_one_download(checkout, serve, tmp_path):
+def test_two_runs_at_once_share_one_download_and_one_new_environment(checkout, serve, tmp_path):
     server = serve()
     source = {
         "archive": server.offer("/cifar.tar.gz", cifar_files.archive(cifar_files.binary_files()))
@@ -224,7 +224,7 @@ def test_two_runs_at_once_share_one_download(checkout, serve, tmp_path):
         )
     )
     common = ["snakemake", "images", "--directory", tmp_path, "--configfile", tmp_path / "own.yaml"]
-    checkout.run(*common, "--conda-create-envs-only")
+    common += ["--conda-prefix", tmp_path / "environments"]
     for process in [checkout.start(*common, "--config", f"name={name}") for name in ("one", 2024)]:
         output = process.communicate()[0]
         assert process.returncode == 0, output

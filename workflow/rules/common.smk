@@ -9,6 +9,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from rocarc.errors import InputError
 from rocarc.planning import device, fingerprints
+from rocarc.planning.build_lock import hold_build_lock
 from rocarc.planning.results_folder import check_results_folder
 from rocarc.planning.settings import load_settings
 
@@ -31,6 +32,17 @@ envvars:
 
 if SETTINGS["device"] == "auto":
     SETTINGS["device"] = os.environ["ROCARC_AUTO_DEVICE"]
+
+BUILD_LOCK = workflow.is_main_process and hold_build_lock(
+    Path(workflow.deployment_settings.conda_prefix or ".snakemake/conda")
+)
+
+
+onstart:
+    # By now the environments are built.
+    if BUILD_LOCK:
+        BUILD_LOCK.close()
+
 
 # Steps see src/ and their own environment, nothing else. With one BLAS thread, sums are taken
 # in the same order whatever --cores is.

@@ -27,7 +27,8 @@ def fetch_weights(backbone: str) -> Path:
     repository, revision, sha256 = PRETRAINED[backbone]
     try:
         path = Path(hf_hub_download(repository, "model.safetensors", revision=revision))
-    except OSError as error:
+    # The hub's client passes on the errors of whichever HTTP library it uses.
+    except Exception as error:
         raise InputError(
             f"Cannot download {repository} from Hugging Face ({type(error).__name__}). "
             "Check the network, or give a local weights file."
