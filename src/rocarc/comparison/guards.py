@@ -98,7 +98,9 @@ def worse_than_chance(
 
     The chosen model may be too smooth to show it, so the nearest-neighbour rule is tried too.
     """
-    nearest = training.positive[pairwise_distances_argmin(probe.features, training.X)].astype(float)
+    # On rows that are not contiguous, scikit-learn would build a gigabyte of distances.
+    rows = map(np.ascontiguousarray, (probe.features, training.X))
+    nearest = training.positive[pairwise_distances_argmin(*rows)].astype(float)
     trials = (("model", scores, positive), ("nearest-neighbour rule", nearest, probe.positive))
     for name, values, labels in trials:
         if (area := auc(values, labels)) < 0.5 + ndtri(_FALSE_ALARM / 2) * chance_error(labels):

@@ -11,7 +11,7 @@ from sklearn.utils import _safe_indexing
 
 from rocarc.comparison.splitting import at_most
 from rocarc.core.arctan import ROUGH, arctan_path
-from rocarc.core.arrays import Bools, Floats, Integers, class_masses
+from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.kernels import GaussianMap, choose_landmarks, median_distance
 from rocarc.core.roc import auc, auc_gain
 
@@ -93,7 +93,7 @@ def fit_kernel(training: Training) -> Model:
 
 
 def fit_boosting(training: Training) -> Model:
-    """Class-balanced gradient boosting, stopped by the fold left out. Trees grow with the data."""
+    """Gradient boosting, stopped by the fold left out. Trees grow with the data."""
     X, positive = training.X, training.positive
     smaller = int(min(positive.sum(), (~positive).sum()))
     template = HistGradientBoostingClassifier(
@@ -108,11 +108,10 @@ def fit_boosting(training: Training) -> Model:
         tol=1e-4,
         random_state=training.seed,
     )
-    weight = class_masses(positive) * smaller
 
+    # No class weights: the angle is calibrated later, and weighted binning is very slow.
     def fit(held: Bools) -> Any:
-        validation = {"X_val": X[held], "y_val": positive[held], "sample_weight_val": weight[held]}
-        return clone(template).fit(X[~held], positive[~held], weight[~held], **validation)
+        return clone(template).fit(X[~held], positive[~held], X_val=X[held], y_val=positive[held])
 
     return _average("boosting", training, fit)
 
