@@ -120,7 +120,18 @@ def test_only_blocks_that_are_too_short_get_a_warning():
         compare(*pair, block=60, model="linear")
 
 
-@pytest.mark.parametrize("law", ["normal", "coins", "rounded", "correlated categories", "rare"])
+@pytest.mark.parametrize(
+    "law",
+    [
+        "normal",
+        "coins",
+        "rounded",
+        "correlated categories",
+        "rare",
+        "many words",
+        "coarse and fine",
+    ],
+)
 def test_independent_rows_get_no_warning(law):
     rng = np.random.default_rng(0)
     normal = rng.normal(size=(2, 2000, 8))
@@ -130,6 +141,8 @@ def test_independent_rows_get_no_warning(law):
         "rounded": normal[:, :, 0].round(2),
         "correlated categories": (normal + 2 * rng.normal(size=(2, 2000, 1)) > 0),
         "rare": normal > 3,
+        "many words": normal[:, :, 0].round(3).astype(str),
+        "coarse and fine": (normal[0, :, 0].round(), normal[1, :, 0]),
     }[law]
     with warnings.catch_warnings(record=True, action="always") as caught:
         compare(x_pos, x_neg, model="linear")

@@ -20,7 +20,7 @@ _FALSE_ALARM = 1e-3
 _SERIES_VALUES = 500_000
 _HARMLESS_CORRELATION = 0.1
 _SEPARATED = 0.99
-_FEW_VALUES = 30
+_FEW_VALUES = 15
 
 
 def serial_correlation(samples: Samples, group: Integers) -> Iterator[str]:
@@ -28,14 +28,15 @@ def serial_correlation(samples: Samples, group: Integers) -> Iterator[str]:
     for side, rows in zip(SIDES, (samples.positive, ~samples.positive), strict=True):
         firsts = np.flatnonzero(rows)[~pd.Series(group[rows]).duplicated().to_numpy()]
         series = samples.matrix[firsts[: max(200, _SERIES_VALUES // len(samples.names))]]
+        # Categories are numbered as they appear, which is itself a trend.
+        for j in np.flatnonzero(samples.categorical):
+            codes = pd.factorize(series[:, j])[0]
+            series[:, j] = np.random.default_rng(0).permutation(codes.max() + 1)[codes]
         ranks = rankdata(np.nan_to_num(series, nan=-np.inf), axis=0) / len(series)
         ranks -= ranks.mean(axis=0)
         variance = (ranks**2).mean(axis=0)
-        # Nearly constant columns are far from the normal approximation. Text without ties is
-        # an identifier, whose order the models cannot see.
-        ordered = np.sort(series, axis=0)
-        untied = (ordered[1:] != ordered[:-1]).all(axis=0)
-        usable = (variance > 0.025) & ~(samples.categorical & untied)
+        # Nearly constant columns are far from the normal approximation.
+        usable = variance > 0.025
         lagged = (ranks[1:] * ranks[:-1]).mean(axis=0)
         correlation = np.divide(lagged, variance, out=np.zeros_like(lagged), where=usable)
         chance = -ndtri(_FALSE_ALARM / (4 * len(correlation))) / np.sqrt(len(series))
@@ -59,7 +60,7 @@ def repeated_rows(samples: Samples, group: Integers) -> Iterator[str]:
     kept = ~rows.duplicated().to_numpy()
     row, distinct = pd.factorize(rows["hash"][kept])
     repeats = len(row) - len(distinct)
-    if repeats < max(3, 0.01 * len(row)) or len(distinct) <= _FEW_VALUES:
+    if repeats < max(3, 0.01 * len(row)):
         return
     # The chance that two rows are equal: within a sample, across the two, and if the columns
     # shared half their information. Coarse values raise all three, and copies do not.
@@ -67,6 +68,8 @@ def repeated_rows(samples: Samples, group: Integers) -> Iterator[str]:
         np.bincount(row[side[kept]], minlength=len(distinct))
         for side in (samples.positive, ~samples.positive)
     )
+    if min(np.count_nonzero(first), np.count_nonzero(second)) <= _FEW_VALUES:
+        return
     across = float(first @ second / (first.sum() * second.sum()))
     within = [_collision_rate(counts) for counts in (first, second)]
     by_column = (_collision_rate(frame[j].value_counts(dropna=False).to_numpy()) for j in frame)

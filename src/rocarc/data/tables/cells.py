@@ -31,6 +31,7 @@ _PLACEHOLDERS = {
     "#null!",
 }
 _NUMBER_WITH_UNIT = re.compile(r"[<>~≈]? ?[+-]?\d[\d.,]* ?[^\d]{0,8}")
+_WHOLE = re.compile(r"^(-?\d+)[.,]0$")
 _GLANCE = 200
 # With at least this share of numbers or dates, the other cells are taken for mistakes.
 _NEARLY_ALL = 0.9
@@ -143,5 +144,8 @@ def _interpret(
 
 
 def _categories(texts: _Texts, missing: set[str]) -> pd.Series:
-    tidied = [None if fold(text) in missing else tidy(text) for text in texts.distinct]
+    # One program saves the code 1 where another saves 1.0.
+    tidied = [
+        None if fold(text) in missing else _WHOLE.sub(r"\1", tidy(text)) for text in texts.distinct
+    ]
     return texts.spread(pd.Series(tidied, dtype=object))

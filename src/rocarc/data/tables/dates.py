@@ -34,7 +34,7 @@ def parse_dates(texts: pd.Series, order: str | None, where: str) -> pd.Series:
             parsed = pd.to_datetime(
                 others, format="mixed", dayfirst=day_first, errors="coerce", utc=True
             )
-        dates[others.index] = parsed.dt.as_unit("us")
+        dates = dates.fillna(parsed.dt.as_unit("us"))
     return dates
 
 

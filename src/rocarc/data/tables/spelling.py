@@ -1,4 +1,4 @@
-"""When two pieces of text are the same name or category."""
+"""Names and categories: when two are the same, and how to quote them."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -14,6 +14,12 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """What is left once spaces and letter case are set aside."""
     return tidy(text).casefold()
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few, quoted, for a message."""
+    more = f" and {len(names) - 8:,} more" if names[8:] else ""
+    return ", ".join(f'"{name}"' for name in names[:8]) + more
 
 
 def merge_spellings(columns: Sequence[pd.Series]) -> list[pd.Series]:
