@@ -32,7 +32,7 @@ class Problem:
         return self.rows @ z
 
     def jacobian(self, z: Floats) -> Floats:
-        """Their derivatives, row after row."""
+        """Their derivatives, row after row. IPOPT calls this, and ``hessian``, by name."""
         return self.rows.ravel()
 
     def hessian(self, z: Floats, multipliers: Floats, factor: float) -> Floats:

@@ -20,6 +20,10 @@ _MAX_ITER = 40
 _DAMPING = 1e-7
 # Between exact Hessians, which cost several passes each, BFGS updates the model.
 _HESSIAN_EVERY = 6
+# The mean of cos(tilt - target) at a typical solution, where the start has only 0.71.
+_TYPICAL_CURVATURE = 0.85
+# Rows this near a bound are constrained before they cross it. It narrows with the steps.
+_WIDEST_MARGIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -64,10 +68,10 @@ def working_set(
     point = evaluate(basis, loss, start)
     # The basis makes the second moments and the penalty sum to the identity, so this is the
     # Hessian if the curvature, which is 1 at most, is much the same on all rows.
-    curvature = max(point.total_curvature, 0.85 * float(loss.weight.sum())) / 2
+    curvature = max(point.total_curvature, _TYPICAL_CURVATURE * float(loss.weight.sum())) / 2
     hessian = (curvature + _DAMPING) * np.eye(size) + (1 - curvature) * basis.penalty
     active: Integers = np.empty(0, dtype=np.intp)
-    margin = 0.02
+    margin = _WIDEST_MARGIN
     for iteration in range(1, _MAX_ITER + 1):
         extent = np.abs(point.tilt)
         chosen = np.union1d(active, _nearest_rows(extent, margin, most_new))
@@ -85,7 +89,7 @@ def working_set(
 
         gradient = point.gradient
         point = evaluate(basis, loss, point.theta + step)
-        margin = min(0.02, float(np.linalg.norm(step)) / 2)
+        margin = min(_WIDEST_MARGIN, float(np.linalg.norm(step)) / 2)
         turn = point.gradient - gradient + _DAMPING * step
         if iteration % _HESSIAN_EVERY == 0:
             hessian = _hessian(basis, loss, point.tilt)
