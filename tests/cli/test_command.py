@@ -166,7 +166,7 @@ def test_labels_stay_text_and_cannot_command_the_terminal(rocarc, table, browse)
     )
 
 
-def test_two_folders_of_images(rocarc, browse):
+def test_two_folders_of_images(rocarc, browse, monkeypatch):
     digits = read_digits().test
     unpack(
         {
@@ -184,6 +184,7 @@ def test_two_folders_of_images(rocarc, browse):
         )
         == 12
     )
+    monkeypatch.delattr("rocarc.vision.folders.pooled_features")
     Path("0/0.png").write_bytes(b"not a picture")
     assert rocarc("0", "1").refused("Cannot read image 0/0.png")
 

@@ -4,6 +4,8 @@ import io
 import os
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -40,25 +42,28 @@ def is_picture(path: PurePath) -> bool:
     return _SUFFIX.fullmatch(path.suffix) is not None
 
 
-def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
-    """Upright RGB pixels. An image with a side above ``largest`` becomes a square of that size."""
-    too_large = InputError(f"Image {name} is over the limit of {MAX_PIXELS:,} pixels.")
+@contextmanager
+def open_picture(file: Path | IO[bytes], name: str) -> Iterator[Image.Image]:
+    """Read only the header. Any failure, here or while decoding inside, names the file."""
     try:
         with Image.open(file) as opened:
             if opened.width * opened.height > MAX_PIXELS:
-                raise too_large
-            shrink = max(opened.size) > largest
-            # JPEG can skip detail that shrinking would discard.
-            opened.draft(None, (4 * largest, 4 * largest))
-            image = _to_rgb(ImageOps.exif_transpose(opened))
+                raise Image.DecompressionBombError
+            yield opened
     except Image.DecompressionBombError:
-        raise too_large from None
-    except InputError:
-        raise
+        raise InputError(f"Image {name} is over the limit of {MAX_PIXELS:,} pixels.") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         cause = "not an image" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(f"Cannot read image {name}: {cause}") from error
-    pixels = np.asarray(image)
+
+
+def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
+    """Upright RGB pixels. An image with a side above ``largest`` becomes a square of that size."""
+    with open_picture(file, name) as opened:
+        shrink = max(opened.size) > largest
+        # JPEG can skip detail that shrinking would discard.
+        opened.draft(None, (4 * largest, 4 * largest))
+        pixels = np.asarray(_to_rgb(ImageOps.exif_transpose(opened)))
     return to_square(pixels, largest) if shrink else pixels
 
 

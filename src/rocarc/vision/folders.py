@@ -8,7 +8,14 @@ import pandas as pd
 
 from rocarc.data.image_set import Pixels
 from rocarc.data.pair import Pair
-from rocarc.data.pictures import decode, files_under, is_clutter, is_picture, to_square
+from rocarc.data.pictures import (
+    decode,
+    files_under,
+    is_clutter,
+    is_picture,
+    open_picture,
+    to_square,
+)
 from rocarc.data.weights import fetch_weights
 from rocarc.errors import InputError
 from rocarc.vision.backbones import load_backbone
@@ -53,6 +60,10 @@ def _pictures_in(folder: Path, notes: list[str]) -> list[Path]:
         raise InputError(f"{folder} holds no images.")
     if len(pictures) > MAX_IMAGES:
         raise InputError(f"{folder} is over the limit of {MAX_IMAGES:,} images.")
+    # Headers take moments to read, and most bad files show there, before the network runs.
+    for file in pictures:
+        with open_picture(file, str(file)):
+            pass
     if others := [file for file in files if not is_picture(file)]:
         notes.append(
             f"{folder}: skipped {len(others):,} files not named like images, such as "
