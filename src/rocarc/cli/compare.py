@@ -117,8 +117,7 @@ def _plan(pair: Pair, args: Namespace) -> Plan:
     if args.fail_above is not None and highest <= args.fail_above:
         raise InputError(
             f"Too few rows for --fail-above {args.fail_above}: with {plan.certifying_rows} "
-            "independent "
-            f"held-out rows in the smaller sample, no bound can exceed {highest:.3f}."
+            f"independent held-out rows in the smaller sample, no bound can exceed {highest:.3f}."
         )
     return plan
 

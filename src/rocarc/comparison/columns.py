@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,15 @@ class Probe:
     positive: Bools
     origin: Integers
 
+    @cached_property
+    def aucs_alone(self) -> Floats:
+        """Each column's best AUC through one of its features, or that feature's size."""
+        best = np.full(self.origin.max() + 1, 0.5)
+        for column, feature in zip(self.origin, self.features.T, strict=True):
+            for score in (feature, np.abs(feature)):
+                best[column] = max(best[column], 0.5 + abs(auc(score, self.positive) - 0.5))
+        return best
+
 
 @dataclass(frozen=True)
 class ColumnRole:
@@ -31,15 +41,6 @@ class ColumnRole:
     loss: float
 
 
-def aucs_alone(probe: Probe) -> Floats:
-    """Each column's best AUC through one of its features, or that feature's size."""
-    best = np.full(probe.origin.max() + 1, 0.5)
-    for column, feature in zip(probe.origin, probe.features.T, strict=True):
-        for score in (feature, np.abs(feature)):
-            best[column] = max(best[column], 0.5 + abs(auc(score, probe.positive) - 0.5))
-    return best
-
-
 def column_roles(
     probe: Probe, names: list[str], score: Callable[[Floats], Floats]
 ) -> list[ColumnRole]:
@@ -48,7 +49,7 @@ def column_roles(
     Both are needed: a column with a twin loses nothing when shuffled, and one that acts only
     with another is worth nothing alone.
     """
-    alone, intact = aucs_alone(probe), score(probe.features)
+    alone, intact = probe.aucs_alone, score(probe.features)
     shuffle = np.random.default_rng(0).permutation(len(intact))
     roles = []
     for column in np.argsort(-alone, kind="stable")[:_MOST_SHUFFLED]:

@@ -9,7 +9,7 @@ from scipy.special import betaln, ndtri
 from scipy.stats import rankdata
 from sklearn.metrics import pairwise_distances_argmin
 
-from rocarc.comparison.columns import Probe, aucs_alone
+from rocarc.comparison.columns import Probe
 from rocarc.comparison.models import Training
 from rocarc.comparison.samples import SIDES, Samples
 from rocarc.core.arrays import Bools, Floats, Integers
@@ -46,9 +46,9 @@ def serial_correlation(samples: Samples, group: Integers) -> Iterator[str]:
             yield (
                 f"Neighbouring {units} of the {side} sample are serially correlated "
                 f'({correlation[worst]:.2f} in column "{samples.names[worst]}"). If rows are '
-                "in time "
-                "order, the bounds need blocks longer than their memory (block=, --block); if "
-                "subjects have several rows, groups (groups=, --group). Leave out a row number."
+                "in time order, the bounds need blocks longer than their memory (block=, "
+                "--block); if subjects have several rows, groups (groups=, --group). "
+                "Leave out a row number."
             )
             return
 
@@ -85,7 +85,7 @@ def separating_columns(probe: Probe, names: list[str]) -> Iterator[str]:
     """Name the columns that tell the samples apart by themselves."""
     n_pos, n_neg = probe.positive.sum(), (~probe.positive).sum()
     by_chance = 4 * len(names) * (n_pos + n_neg + 1) * np.exp(betaln(n_pos + 1, n_neg + 1))
-    found = [f'"{names[j]}"' for j in np.flatnonzero(aucs_alone(probe) >= _SEPARATED)]
+    found = [f'"{names[j]}"' for j in np.flatnonzero(probe.aucs_alone >= _SEPARATED)]
     if found and by_chance < 0.05:
         more = f" (and so do {len(found) - 1} more: {', '.join(found[1:6])})" if found[1:] else ""
         yield (
