@@ -8,43 +8,22 @@ from scipy.optimize import approx_fprime
 from scipy.special import ndtr
 from scipy.stats import norm
 
+from benchmarks.cases import hard_case
 from benchmarks.references import Problem, slsqp
-from rocarc.core import working_set
+from rocarc.core import design, solver, working_set
 from rocarc.core.arctan import arctan_path, area_weights, fit_arctan, fit_two_step
+from rocarc.core.moments import Moments
 from rocarc.core.objective import ArctanLoss
 from rocarc.experiments.laws import clipped_columns, labels
-
-
-def hard_case(name, n):
-    rng = np.random.default_rng(1)
-    X, y = clipped_columns(n // 2, n // 2, seed=1)
-    if name == "imbalance":
-        X, y = clipped_columns(max(n // 1000, 3), n, seed=1)
-    elif name == "sorted":
-        X, y = X[np.argsort(y)], np.sort(y)
-    elif name == "heavy tails":
-        X = rng.standard_cauchy(X.shape) + y[:, None]
-    elif name == "rare indicators":
-        X[:, :20] = rng.random((n, 20)) < 4 / n
-    elif name == "separable":
-        X[:, 0] += 100 * y
-    elif name == "badly scaled":
-        X = (X + rng.normal(size=50) * 1000) * 10.0 ** rng.integers(-6, 7, 50)
-    elif name == "collinear":
-        X[:, 1], X[:, 2], X[:, 3] = X[:, 0], 0.1, X[:, 4] - X[:, 5]
-    elif name == "ties":
-        X = X[:, :5].round()
-    elif name == "float32":
-        X = X.astype(np.float32)
-    return X, y
-
 
 CASES = [
     "plain",
     "imbalance",
     "sorted",
     "heavy tails",
+    "outliers",
     "rare indicators",
+    "rare indicators with noise",
     "separable",
     "badly scaled",
     "collinear",
@@ -78,14 +57,50 @@ def test_both_solvers_reach_slsqps_objective(name, alpha):
         assert solution.objective == pytest.approx(direct, abs=1e-9)
 
 
+@pytest.fixture
+def small_samples(monkeypatch):
+    """Makes 20,000 rows enough for the solver to take its coordinates from a sample."""
+    monkeypatch.setattr(design, "_SAMPLE_ROWS_PER_COLUMN", 20)
+
+
 @pytest.mark.parametrize("name", CASES)
-def test_the_working_set_matches_the_full_solver_on_many_rows(name, monkeypatch):
+def test_the_working_set_matches_the_full_solver_with_and_without_a_sample(
+    name, monkeypatch, request
+):
     X, y = hard_case(name, 20_000)
     expected = fit_arctan(X, y, 0.0, full=True).objective
-    monkeypatch.delattr("rocarc.core.arctan.interior_point")
-    solution = fit_arctan(X, y, 0.0)
-    assert solution.objective == pytest.approx(expected, abs=1e-8)
-    assert violation(solution, X) < 1e-7
+    monkeypatch.delattr(solver, "interior_point")
+    whole = fit_arctan(X, y, 0.0)
+    request.getfixturevalue("small_samples")
+    for solution in (whole, fit_arctan(X, y, 0.0)):
+        assert solution.objective == pytest.approx(expected, abs=1e-8)
+        assert violation(solution, X) < 1e-7
+
+
+@pytest.mark.parametrize("name", ["plain", "one factor", "imbalance", "sorted", "separable"])
+def test_a_large_fit_takes_moments_from_a_sample_alone(name, monkeypatch):
+    X, y = hard_case(name, 50_000)
+    X, sizes = X[:, :8], []
+    monkeypatch.setattr(design, "Moments", lambda X, w: sizes.append(len(X)) or Moments(X, w))
+    found = fit_arctan(X, y, 1e-3)
+    assert max(sizes) <= len(X) / 8
+    assert found.objective == pytest.approx(fit_arctan(X, y, 1e-3, full=True).objective, abs=1e-9)
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_a_sample_that_missed_wild_rows_is_given_up_at_once():
+    X, y = hard_case("outliers", 20_000)
+    assert design.Design(X, y).sample
+    assert fit_arctan(X, y, 0.0).n_iter <= 10
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_step_two_with_a_sample_matches_the_full_solver():
+    X, y = hard_case("plain", 20_000)
+    rows = design.Design(X, y)
+    weight = area_weights(fit_arctan(X, y, 0.01).scores(X).clip(0, np.pi / 2), y) * rows.mass
+    expected = solver.Solver(rows, 0.01, full=True).solve(weight)[0]
+    assert fit_two_step(X, y, 0.01).objective == pytest.approx(expected.objective, abs=1e-8)
 
 
 def test_the_full_solver_takes_over_when_the_working_set_gives_up(monkeypatch):
@@ -139,11 +154,10 @@ def test_warm_starts_change_no_answer():
 def test_the_loss_has_the_derivatives_that_it_reports():
     rng = np.random.default_rng(0)
     loss, tilt = ArctanLoss(labels(3, 4), rng.random(7)), rng.uniform(-0.7, 0.7, 7)
-    _, slope, curvature = loss.evaluate(tilt)
-    np.testing.assert_allclose(approx_fprime(tilt, lambda u: loss.evaluate(u)[0]), slope, atol=1e-6)
-    np.testing.assert_allclose(
-        approx_fprime(tilt, lambda u: loss.evaluate(u)[1]), np.diag(curvature), atol=1e-6
-    )
+    slope, curvature = loss.slope(tilt), loss.curvature(tilt)
+    np.testing.assert_allclose(approx_fprime(tilt, loss.value), slope, atol=1e-6)
+    np.testing.assert_allclose(approx_fprime(tilt, loss.slope), np.diag(curvature), atol=1e-6)
+    np.testing.assert_allclose(loss.slope(tilt, dtype=np.float32), slope, rtol=0, atol=2e-7)
 
 
 @given(st.lists(st.integers(0, 6), min_size=4, max_size=30), st.integers(1, 3))
@@ -180,7 +194,7 @@ def test_step_one_is_the_answer_when_every_weight_is_zero():
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_two_step_needs_under_half_the_datas_memory(dtype):
-    X, y = clipped_columns(100_000, 100_000, seed=0)
+    X, y = clipped_columns(125_000, 125_000, seed=0)
     X = X.astype(dtype)
     tracemalloc.start()
     fit_two_step(X, y, 1e-3)

@@ -10,10 +10,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.utils import _safe_indexing
 
 from rocarc.comparison.splitting import at_most
-from rocarc.core.arctan import ROUGH, arctan_path
+from rocarc.core.arctan import arctan_path
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.kernels import GaussianMap, choose_landmarks, median_distance
 from rocarc.core.roc import auc, auc_gain
+from rocarc.core.solver import ROUGH
 
 _LINEAR_ALPHAS = (10.0, 1.0, 0.1, 0.001)
 _KERNEL_ALPHAS = (0.1, 0.01, 0.001)

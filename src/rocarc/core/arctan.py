@@ -6,23 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from rocarc.core.arrays import Bools, Floats
-from rocarc.core.design import Basis, Design
-from rocarc.core.interior_point import interior_point
-from rocarc.core.objective import MAX_TILT, ArctanLoss, angle_of
+from rocarc.core.design import Design
+from rocarc.core.objective import MAX_TILT, angle_of
 from rocarc.core.solution import Solution
-from rocarc.core.working_set import Iterate, evaluate, working_set
-
-EXACT = 5e-11
-# Enough for a fit that only ranks candidates in cross-validation, at half the iterations.
-ROUGH = 1e-5
-# With fewer rows than this a column, most constraints can bind and a working set saves nothing.
-_ROWS_PER_COLUMN = 3
+from rocarc.core.solver import EXACT, Solver
 
 
 def fit_arctan(X: Floats, positive: Bools, alpha: float, *, full: bool = False) -> Solution:
     """Solve (8) for the angle v. ``full`` asks for the interior-point solver at any size."""
     design = Design(X, positive)
-    return _solve(design.basis(alpha), design.mass, full=full)[0]
+    return Solver(design, alpha, full=full).solve(design.mass)[0]
 
 
 def fit_two_step(X: Floats, positive: Bools, alpha: float) -> Solution:
@@ -36,7 +29,7 @@ def arctan_path(
     """Solve (8) for each penalty, starting from the solution before."""
     design, solution = Design(X, positive), None
     for alpha in alphas:
-        solution = _solve(design.basis(alpha), design.mass, solution, tolerance)[0]
+        solution = Solver(design, alpha, tolerance).solve(design.mass, solution)[0]
         yield solution
 
 
@@ -46,13 +39,13 @@ def two_step_path(
     """Step 2 for each penalty. It counts step 1's iterations and failures as its own."""
     design, first = Design(X, positive), None
     for alpha in alphas:
-        basis = design.basis(alpha)
-        first, tilt = _solve(basis, design.mass, first, tolerance)
+        solver = Solver(design, alpha, tolerance)
+        first, tilt = solver.solve(design.mass, first)
         weight = area_weights(angle_of(tilt), positive) * design.mass
         if not weight.any():
             yield first
             continue
-        second = _solve(basis, weight, first, tolerance)[0]
+        second = solver.solve(weight, first)[0]
         yield replace(
             second,
             n_iter=first.n_iter + second.n_iter,
@@ -79,32 +72,3 @@ def area_weights(angle: Floats, positive: Bools) -> Floats:
     weight[order] = angle
     weight /= 2 * n_pos * (len(angle) - n_pos)
     return weight
-
-
-def _solve(
-    basis: Basis,
-    weight: Floats,
-    start: Solution | None = None,
-    tolerance: float = EXACT,
-    *,
-    full: bool = False,
-) -> tuple[Solution, Floats]:
-    """The solution, and its tilt at each row."""
-    loss = ArctanLoss(basis.design.positive, weight)
-    n_iter, converged = 0, False
-    if not full and len(weight) > _ROWS_PER_COLUMN * len(basis.penalty):
-        point, n_iter, converged = working_set(basis, loss, basis.start(start, MAX_TILT), tolerance)
-    if not converged:
-        theta, more, converged = interior_point(basis.rows(slice(None)), basis.penalty, loss)
-        point, n_iter = evaluate(basis, loss, theta), n_iter + more
-    point = _pull_inside(basis, loss, point)
-    coef, intercept = basis.coefficients(point.theta)
-    return Solution(coef, intercept + MAX_TILT, point.objective, n_iter, converged), point.tilt
-
-
-def _pull_inside(basis: Basis, loss: ArctanLoss, point: Iterate) -> Iterate:
-    """Shrink the tilts until round-off on the raw columns cannot break a constraint."""
-    excess = np.abs(point.tilt).max() + basis.round_off(point.theta) - MAX_TILT
-    if excess < 1e-8:
-        return point
-    return evaluate(basis, loss, point.theta * MAX_TILT / (MAX_TILT + excess))

@@ -23,14 +23,15 @@ def interior_point(rows: Floats, penalty: Floats, loss: ArctanLoss) -> tuple[Flo
     slack = np.full((2, len(rows)), MAX_TILT)
     dual = np.tile(loss.weight + 1 / len(rows), (2, 1)) / 2
     for iteration in range(1, _MAX_ITER + 1):
-        _, slope, curvature = loss.evaluate(slack[0] - MAX_TILT)
+        tilt = slack[0] - MAX_TILT
+        slope = loss.slope(tilt)
         shrinkage = penalty @ theta
         gap = np.vdot(slack, dual)
         residual = (slope - dual[0] + dual[1]) @ rows + shrinkage
         if gap < _GAP and np.abs(residual).max() < _GRADIENT:
             return theta, iteration, True
 
-        scaled = rows * np.sqrt(np.maximum(curvature, 0) + (dual / slack).sum(axis=0))[:, None]
+        scaled = rows * np.sqrt(loss.curvature(tilt) + (dual / slack).sum(axis=0))[:, None]
         newton = scaled.T @ scaled + penalty
         newton.flat[:: len(newton) + 1] *= 1 + 1e-14
         factor, failed = lapack.dpotrf(newton)

@@ -4,36 +4,43 @@ The constraint 0 ≤ v ≤ π/2 becomes |u| ≤ π/4, and both -sin v and -cos v
 -cos(u - target), with target π/4 for a positive and -π/4 for a negative.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from numpy.typing import DTypeLike
 
-from rocarc.core.arrays import Bools, Floats
+from rocarc.core.arrays import Bools, Floats, row_blocks
 
 MAX_TILT = np.pi / 4
+_ALL = slice(None)
 
 
-@dataclass(frozen=True)
 class ArctanLoss:
-    """``-Σ weight · cos(tilt - target)``."""
+    """``-Σ weight · cos(tilt - target)``.
 
-    positive: Bools
-    weight: Floats
+    Where a row is so infeasible that the cosine would turn concave, its derivatives are those of
+    the tangent. ``tilt`` holds a value for each of ``rows``, and ``dtype`` is the precision of the
+    sine or cosine alone, which NumPy takes several times faster in float32.
+    """
 
-    def evaluate(self, tilt: Floats, rows: slice = slice(None)) -> tuple[float, Floats, Floats]:
-        """The value, and each row's first and second derivative.
+    def __init__(self, positive: Bools, weight: Floats) -> None:
+        self.weight = weight
+        self._sign = 2 * positive.astype(np.int8) - 1
 
-        Where a row is so infeasible that the cosine would turn concave, the derivatives are
-        those of its tangent.
-        """
-        half = tilt / 2
-        half -= (self.positive[rows] - 0.5) * MAX_TILT
-        # One sine of the half angle gives both the sine and the cosine to full precision.
-        sine = np.sin(np.minimum(np.maximum(half, -MAX_TILT), MAX_TILT))
-        square = sine * sine
-        twice_weight = 2 * self.weight[rows]
-        curvature = twice_weight * (0.5 - square)
-        return -float(curvature.sum()), twice_weight * sine * np.sqrt(1 - square), curvature
+    def value(self, tilt: Floats, dtype: DTypeLike = np.float64) -> float:
+        """The loss, if every row is feasible."""
+        blocks = row_blocks(len(tilt), n_columns=8)
+        return -sum(float(self.curvature(tilt[rows], rows, dtype).sum()) for rows in blocks)
+
+    def slope(self, tilt: Floats, rows: slice = _ALL, dtype: DTypeLike = np.float64) -> Floats:
+        """Each row's first derivative."""
+        return self.weight[rows] * np.sin(self._miss(tilt, rows), dtype=dtype)
+
+    def curvature(self, tilt: Floats, rows: slice = _ALL, dtype: DTypeLike = np.float64) -> Floats:
+        """Each row's second derivative."""
+        return self.weight[rows] * np.cos(self._miss(tilt, rows), dtype=dtype)
+
+    def _miss(self, tilt: Floats, rows: slice) -> Floats:
+        miss = tilt - MAX_TILT * self._sign[rows]
+        return miss.clip(-2 * MAX_TILT, 2 * MAX_TILT, out=miss)
 
 
 def angle_of(tilt: Floats) -> Floats:

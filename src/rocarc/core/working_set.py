@@ -24,6 +24,8 @@ _HESSIAN_EVERY = 6
 _TYPICAL_CURVATURE = 0.85
 # Rows this near a bound are constrained before they cross it. It narrows with the steps.
 _WIDEST_MARGIN = 0.02
+# No row's leverage exceeds 1, unless the coordinates come from a sample that missed wild rows.
+_IMPOSSIBLE_LEVERAGE = 2.0
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,7 @@ class Iterate:
 
     theta: Floats
     tilt: Floats
-    objective: float
     gradient: Floats
-    total_curvature: float
 
 
 def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
@@ -43,17 +43,15 @@ def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
     coef, intercept = basis.coefficients(theta)
     tilt = np.empty(len(X))
     column_sums = np.zeros(X.shape[1])
-    value = total = 0.0
+    total = 0.0
     for block in basis.design.blocks:
         rows = X[block].astype(np.float64, copy=False)
         tilt[block] = rows @ coef + intercept
-        part, slope, _ = loss.evaluate(tilt[block], block)
+        # Slopes that are off by 1e-7 lead to a point within about 1e-14 of the least objective.
+        slope = loss.slope(tilt[block], block, np.float32)
         column_sums += slope @ rows
         total += float(slope.sum())
-        value += part
-    shrinkage = basis.penalty @ theta
-    gradient = basis.pull_back(column_sums, total) + shrinkage
-    return Iterate(theta, tilt, value + float(theta @ shrinkage) / 2, gradient, -value)
+    return Iterate(theta, tilt, basis.pull_back(column_sums, total) + basis.penalty @ theta)
 
 
 def working_set(
@@ -68,7 +66,8 @@ def working_set(
     point = evaluate(basis, loss, start)
     # The basis makes the second moments and the penalty sum to the identity, so this is the
     # Hessian if the curvature, which is 1 at most, is much the same on all rows.
-    curvature = max(point.total_curvature, _TYPICAL_CURVATURE * float(loss.weight.sum())) / 2
+    typical = _TYPICAL_CURVATURE * float(loss.weight.sum())
+    curvature = max(-loss.value(point.tilt, np.float32), typical) / 2
     hessian = (curvature + _DAMPING) * np.eye(size) + (1 - curvature) * basis.penalty
     active: Integers = np.empty(0, dtype=np.intp)
     margin = _WIDEST_MARGIN
@@ -76,6 +75,8 @@ def working_set(
         extent = np.abs(point.tilt)
         chosen = np.union1d(active, _nearest_rows(extent, margin, most_new))
         normals = basis.rows(chosen) * np.sign(point.tilt[chosen])[:, None]
+        if (loss.weight[chosen] * (normals**2).sum(axis=1) > _IMPOSSIBLE_LEVERAGE).any():
+            break
         try:
             step, binding = _model_step(hessian, point.gradient, normals, MAX_TILT - extent[chosen])
         except (RuntimeError, np.linalg.LinAlgError):
@@ -108,8 +109,7 @@ def _nearest_rows(extent: Floats, margin: float, most: int) -> Integers:
 def _hessian(basis: Basis, loss: ArctanLoss, tilt: Floats) -> Floats:
     hessian = basis.penalty + _DAMPING * np.eye(len(basis.penalty))
     for block in basis.design.blocks:
-        curvature = np.maximum(loss.evaluate(tilt[block], block)[2], 0)
-        rows = basis.rows(block) * np.sqrt(curvature)[:, None]
+        rows = basis.rows(block) * np.sqrt(loss.curvature(tilt[block], block))[:, None]
         hessian += rows.T @ rows
     return hessian
 

@@ -80,7 +80,9 @@ def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
 def _two_classes(labels: NDArray[Any]) -> NDArray[Any]:
     if labels.dtype.kind not in "biu":
         check_classification_targets(labels)
-    classes = np.unique(labels)
+    # Two comparisons cost a tenth of np.unique, which matters beside a fit of a few passes.
+    pair = labels[[0, (labels != labels[0]).argmax()]]
+    classes = np.unique(pair if ((labels == pair[0]) | (labels == pair[1])).all() else labels)
     if len(classes) > 2:
         raise InputError(
             f"Only binary classification is supported, but y has {len(classes)} classes."

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from rocarc.core.arctan import ROUGH, arctan_path, two_step_path
+from rocarc.core.arctan import arctan_path, two_step_path
 from rocarc.core.solution import Solution
+from rocarc.core.solver import ROUGH
 from rocarc.experiments.auc import Draw
 
 

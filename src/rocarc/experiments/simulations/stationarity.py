@@ -14,6 +14,6 @@ def simulate(runs: Runs) -> pd.DataFrame:
     for shift in (0.5, 1.0, 2.0, 3.0):
         x, p, q = shifted_normals(shift)
         loss, x = ArctanLoss(labels(len(p), len(q)), np.concatenate([p, q])), np.tile(x, 2)
-        slope = loss.evaluate(np.arctan(np.exp(shift * x)) - MAX_TILT)[1]
+        slope = loss.slope(np.arctan(np.exp(shift * x)) - MAX_TILT)
         records += [(shift, c, slope @ np.exp(-((x - c) ** 2) / 2)) for c in range(-4, 5)]
     return pd.DataFrame(records, columns=["shift", "centre", "gradient"])
