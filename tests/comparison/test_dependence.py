@@ -8,6 +8,8 @@ from scipy.special import ndtr
 from scipy.stats import binom
 
 from rocarc import AssumptionWarning, compare
+from rocarc.comparison.encoding import learn_encoding
+from rocarc.comparison.samples import stack_samples
 from rocarc.comparison.splitting import split_rows
 
 RUNS = 80
@@ -75,6 +77,16 @@ def test_no_group_crosses_the_split_a_fold_or_the_certificate():
     assert not set(group[split.train]) & set(group[split.held_out])
     assert pd.Series(split.folds).groupby(group[split.train]).nunique().max() == 1
     assert sorted(group[split.held_out[split.independent]]) == sorted(set(group[split.held_out]))
+
+
+def test_held_out_categories_leave_the_training_features_alone():
+    rng = np.random.default_rng(0)
+    words, positive = rng.integers(0, 30, (120, 5)).astype(str), np.arange(120) < 60
+    split = split_rows(positive, np.arange(120), rng)
+    before = learn_encoding(stack_samples(words[:60], words[60:]), split).train
+    words[split.held_out] = rng.permutation(words[split.held_out])
+    after = learn_encoding(stack_samples(words[:60], words[60:]), split).train
+    np.testing.assert_array_equal(before, after)
 
 
 def test_a_column_can_name_the_groups_in_any_type():

@@ -85,8 +85,9 @@ def _category_coder(
         balance = np.bincount(codes[rows], np.where(positive[rows], mass, -mass), n_codes)
         return 2 * balance / (np.bincount(codes[rows], mass, n_codes) + _PRIOR_ROWS * mass.max())
 
-    counts = np.bincount(codes)
-    common = [code for code in np.argsort(-counts, kind="stable")[:_INDICATORS] if counts[code] > 1]
+    # Ties go to the first in these rows. The codes' own order depends on held-out rows too.
+    levels, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    common = [levels[k] for k in np.lexsort((first, -counts))[:_INDICATORS] if counts[k] > 1]
     overall = lean(np.ones(len(codes), dtype=bool))
 
     def code(column: Floats) -> list[Floats | Bools]:
