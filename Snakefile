@@ -16,6 +16,7 @@ configfile: ROOT / "config/config.yaml"
 report: "workflow/report/workflow.rst"
 
 
+include: "workflow/rules/setup.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"

@@ -6,10 +6,19 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
-from benchmarks.timing import markdown
+from benchmarks.tables import markdown
 from rocarc.steps.environment import describe_hardware
 
-SECTIONS = ("solvers", "classifiers", "scaling", "ratio", "two_sample", "command", "features")
+SECTIONS = (
+    "solvers",
+    "classifiers",
+    "other_data",
+    "scaling",
+    "ratio",
+    "two_sample",
+    "command",
+    "features",
+)
 
 parser = argparse.ArgumentParser("./run bench")
 parser.add_argument("sections", nargs="*", choices=SECTIONS, help="default: all")

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.timing import Row, race, row_of
+from benchmarks.race import race
+from benchmarks.tables import Row, row_of
 from rocarc import ArctanRatio, PairwiseAUC, TwoStepAUC
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.roc import auc
-from rocarc.experiments.laws import clipped_columns
+from rocarc.experiments.synthetic import clipped_columns
 
 # Positives, negatives, repeats, and LibAUC's epochs. Those and its rate were chosen on stream 2.
 _SIZES = ((120, 1000, 21, 150), (25_000, 25_000, 7, 3), (500_000, 500_000, 3, 1))
@@ -21,7 +22,6 @@ def measure() -> Iterator[Row]:
     """Time and test AUC at each size."""
     for size in _SIZES:
         yield from _at_size(*size)
-    yield from _one_factor()
 
 
 def _at_size(n_pos: int, n_neg: int, repeats: int, epochs: int) -> Iterator[Row]:
@@ -47,21 +47,6 @@ def _at_size(n_pos: int, n_neg: int, repeats: int, epochs: int) -> Iterator[Row]
     reference = min(timed.seconds for name, timed in times.items() if name.startswith("logistic"))
     for name, timed in times.items():
         yield {"rows": f"{len(X):,}", **row_of(name, timed, reference, quality)}
-
-
-def _one_factor() -> Iterator[Row]:
-    """The best case for lbfgs: one common factor, along which the classes differ."""
-    rng, y = np.random.default_rng(0), np.arange(1_000_000) % 2 == 0
-    common = 0.5 + 0.12 * rng.normal(size=len(y)) + 0.08 * y
-    X = np.clip(rng.normal(common[:, None], 0.2, (len(y), 50)), 0, 1)
-    entrants = {
-        "`ArctanRatio`": lambda: ArctanRatio().fit(X, y),
-        "logistic, lbfgs": lambda: LogisticRegression().fit(X, y),
-    }
-    times = race(entrants, repeats=3)
-    for name, timed in times.items():
-        row = row_of(name, timed, times["logistic, lbfgs"].seconds, lambda _: {})
-        yield {"rows": "1,000,000, one factor", **row}
 
 
 def _libauc(X: Floats, y: Bools, epochs: int) -> Floats:

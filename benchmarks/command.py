@@ -10,8 +10,8 @@ from time import perf_counter
 import duckdb
 import pandas as pd
 
-from benchmarks.timing import Row
-from rocarc.experiments.laws import clipped_columns
+from benchmarks.tables import Row
+from rocarc.experiments.synthetic import clipped_columns
 
 # A child's peak memory starts at its parent's, so a small process starts the one measured.
 _MEASURED = (
@@ -38,16 +38,8 @@ def measure() -> Iterator[Row]:
 
 
 def _run(*arguments: str) -> Row:
-    command = [
-        sys.executable,
-        "-c",
-        _MEASURED,
-        sys.executable,
-        "-m",
-        "rocarc",
-        "compare",
-        *arguments,
-    ]
+    rocarc = [sys.executable, "-m", "rocarc", "compare", *arguments]
+    command = [sys.executable, "-c", _MEASURED, *rocarc]
     started = perf_counter()
     kilobytes = int(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return {"s": f"{perf_counter() - started:.2f}", "MB": f"{kilobytes / 1000:,.0f}"}

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torchvision.transforms import v2
 
-from benchmarks.timing import Row, race, row_of
+from benchmarks.race import race
+from benchmarks.tables import Row
 from rocarc.core.arrays import Floats
 from rocarc.data.digits import read_digits
 from rocarc.data.weights import fetch_weights
@@ -46,11 +47,13 @@ def measure() -> Iterator[Row]:
     times = race(entrants, repeats=3, threads=_THREADS)
     seconds, reference = times["plain torchvision, fp32"]
 
-    def quality(features: Floats) -> Row:
-        error = np.linalg.norm(features - reference) / np.linalg.norm(reference)
-        return {"feature error": f"{error:.0e}"}
-
     for name, timed in times.items():
-        yield row_of(name, timed, seconds, quality) | {"images/s": f"{_IMAGES / timed.seconds:.0f}"}
-    if len(times) == 2:
-        yield {"method": "ours, bf16", "ms": "this processor has no bf16"}
+        error = np.linalg.norm(timed.result - reference) / np.linalg.norm(reference)
+        yield {
+            "method": name,
+            "images/s": f"{_IMAGES / timed.seconds:.0f}",
+            "speed-up": f"{seconds / timed.seconds:.1f}",
+            "feature error": f"{error:.0e}",
+        }
+    if "ours, bf16" not in times:
+        yield {"method": "ours, bf16", "images/s": "this processor has no bf16"}

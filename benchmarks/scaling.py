@@ -4,9 +4,10 @@ import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.timing import Row, race
+from benchmarks.race import race
+from benchmarks.tables import Row
 from rocarc import TwoStepAUC
-from rocarc.experiments.laws import clipped_columns
+from rocarc.experiments.synthetic import clipped_columns
 
 
 def measure() -> Iterator[Row]:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.race import race
 from benchmarks.references import Problem, ipopt, slsqp
-from benchmarks.timing import Row, race, row_of
+from benchmarks.tables import Row, row_of
 from rocarc import ArctanRatio
 from rocarc.core.arctan import fit_arctan
 from rocarc.core.solution import Solution
-from rocarc.experiments.laws import clipped_columns
+from rocarc.experiments.synthetic import clipped_columns
 
 
 def measure() -> Iterator[Row]:

@@ -15,10 +15,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import Row
+from benchmarks.tables import Row
 from rocarc import compare
 from rocarc.core.arrays import Floats
-from rocarc.experiments.laws import Scenario, labels
+from rocarc.experiments.laws import Scenario
+from rocarc.experiments.synthetic import labels
 
 _ROWS = 3000
 _SEEDS = range(10)
@@ -45,10 +46,10 @@ def measure() -> Iterator[Row]:
     """Accuracy and time, on laws whose answers quadrature gives."""
     with threadpool_limits(2):
         for name, scenario in _CASES.items():
-            truth, records = scenario.truth(scenario.positive), []
+            truth, records = scenario.truth(), []
             for seed in _SEEDS:
                 rng = np.random.default_rng(seed)
-                x_pos, x_neg = scenario.draw(scenario.positive, rng)
+                x_pos, x_neg = scenario.draw(rng)
                 if name.endswith("rotated"):
                     rotation = stats.ortho_group.rvs(scenario.n_columns, random_state=rng)
                     x_pos, x_neg = x_pos @ rotation, x_neg @ rotation
@@ -56,15 +57,10 @@ def measure() -> Iterator[Row]:
                 one = compare(x_pos, x_neg, random_state=seed)
                 middle = perf_counter()
                 peer = _classifier_test(x_pos, x_neg, seed)
-                found = (
-                    one.arc_length,
-                    one.max_auc,
-                    one.tv,
-                    one.arc_length_lower,
-                    one.max_auc_lower,
-                    peer,
-                )
-                records.append((*found, middle - started, perf_counter() - middle))
+                estimates = (one.arc_length, one.max_auc, one.tv)
+                bounds = (one.arc_length_lower, one.max_auc_lower)
+                seconds = (middle - started, perf_counter() - middle)
+                records.append((*estimates, *bounds, peer, *seconds))
             *means, ours, theirs = np.mean(records, axis=0)
             errors = np.subtract(means, [*truth, truth.arc_length, truth.max_auc, truth.max_auc])
             keys = ("length", "AUC", "TV", "length bound", "AUC bound", "peer's AUC")

@@ -118,6 +118,7 @@ def test_fail_above_has_its_own_status(rocarc):
         ([*LABELLED, "--positive", "x"], 'has no "x"'),
         ([*LABELLED, "--encoding", "ascii"], "cannot be read as ascii"),
         ([*LABELLED, "--confidence", "95"], "not between 0 and 1"),
+        ([*LABELLED, "--confidence", "95%"], "such as 0.95"),
         ([*LABELLED, "--report", "t.csv"], "would overwrite t.csv"),
         ([*LABELLED, "--report", "absent/r.html"], "folder that exists"),
     ],

@@ -35,7 +35,7 @@ def rng():
 )
 def test_known_answers_and_the_model_that_suits_them(negative, positive, width, model, rng):
     scenario = Scenario(negative, positive, 3000, 3000, width)
-    truth, result = scenario.truth(positive), compare(*scenario.draw(positive, rng))
+    truth, result = scenario.truth(), compare(*scenario.draw(rng))
     assert result.model == model
     assert (result.arc_length, result.max_auc) == pytest.approx(truth[:2], abs=0.03)
     assert result.tv == pytest.approx(truth.tv, abs=0.06)

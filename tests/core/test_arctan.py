@@ -14,7 +14,7 @@ from rocarc.core import design, solver, working_set
 from rocarc.core.arctan import arctan_path, area_weights, fit_arctan, fit_two_step
 from rocarc.core.moments import Moments
 from rocarc.core.objective import ArctanLoss
-from rocarc.experiments.laws import clipped_columns, labels
+from rocarc.experiments.synthetic import clipped_columns, labels
 
 CASES = [
     "plain",

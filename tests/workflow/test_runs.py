@@ -171,7 +171,9 @@ def test_the_device_follows_nvidia_smi(checkout, tmp_path):
     fake.write_text("#!/bin/sh\necho GPU 0: Fake\n")
     fake.chmod(0o755)
     assert "features-cuda.yaml" in checkout.run("snakemake", "--list-conda-envs", env=env)
-    fake.write_text("#!/bin/sh\nexit 9\n")
+    fake.write_text(f"#!/bin/sh\ntouch '{tmp_path}/asked'\nexit 9\n")
+    checkout.run("snakemake", "--list-conda-envs", "--config", "device=cpu", env=env)
+    assert not (tmp_path / "asked").exists()
     output = checkout.run(
         "demo", "--directory", tmp_path, "--config", "device=cuda", succeeds=False, env=env
     )

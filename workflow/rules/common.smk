@@ -1,58 +1,6 @@
+# The lists and the functions that rules share.
+
 import json
-import os
-import shlex
-import sys
-
-from snakemake.exceptions import WorkflowError
-
-sys.path.insert(0, str(ROOT / "src"))
-
-from rocarc.errors import InputError
-from rocarc.planning import device, fingerprints
-from rocarc.planning.build_lock import hold_build_lock
-from rocarc.planning.results_folder import check_results_folder
-from rocarc.planning.settings import load_settings
-
-try:
-    SETTINGS = load_settings(config, ROOT / "workflow/schemas/config.schema.yaml")
-    OUT = f"results/{SETTINGS['name']}"
-    WORK = f"{OUT}/work"
-    DATA_STAMP = fingerprints.of_files(SETTINGS["data"])
-    check_results_folder(Path(WORK, "images.json"), SETTINGS, DATA_STAMP)
-except InputError as error:
-    raise WorkflowError(str(error)) from None
-
-# Compute nodes parse this file again, and must reach the submitting host's answer.
-os.environ.setdefault("ROCARC_AUTO_DEVICE", device.detect())
-
-
-envvars:
-    "ROCARC_AUTO_DEVICE",
-
-
-if SETTINGS["device"] == "auto":
-    SETTINGS["device"] = os.environ["ROCARC_AUTO_DEVICE"]
-
-BUILD_LOCK = workflow.is_main_process and hold_build_lock(
-    Path(workflow.deployment_settings.conda_prefix or ".snakemake/conda")
-)
-
-
-onstart:
-    # By now the environments are built.
-    if BUILD_LOCK:
-        BUILD_LOCK.close()
-
-
-# Steps see src/ and their own environment, nothing else. With one BLAS thread, sums are taken
-# in the same order whatever --cores is.
-shell.prefix(
-    "set -euo pipefail; export PYTHONSAFEPATH=1 PYTHONNOUSERSITE=1"
-    " OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
-    f" PYTHONPATH={shlex.quote(str(ROOT / 'src'))};".replace("{", "{{").replace(
-        "}", "}}"
-    )
-)
 
 # Each figure, and the table that it is drawn from.
 FIGURES = {

@@ -31,6 +31,7 @@ rule images:
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
+# Download the ImageNet weights.
 rule pretrained_weights:
     output:
         weights=f"{WORK}/{{backbone,resnet18|resnet50}}.safetensors",

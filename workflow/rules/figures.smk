@@ -1,3 +1,4 @@
+# One rule a figure, so that each is a target under the name of its file.
 for figure, table in FIGURES.items():
 
     rule:

@@ -24,6 +24,7 @@ rule fit:
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
+# The same draws, for the baselines, in their own environment.
 use rule fit as baselines with:
     output:
         table=f"{WORK}/auc/baselines_{{shard}}.csv",
@@ -39,6 +40,7 @@ use rule fit as baselines with:
         source=source("auc", "experiments.methods.baselines"),
 
 
+# Join the shards of both families.
 rule auc_table:
     input:
         parts=expand(

@@ -23,6 +23,7 @@ rule claims:
         " --differences {output.differences:q} 2>&1 | tee {log:q}"
 
 
+# Record the configuration, the hashes, and one environment of each kind of step.
 rule provenance:
     input:
         images=rules.images.output.summary,

@@ -1,6 +1,7 @@
 """The flags and their help. Imports nothing heavy, so that ``--help`` answers at once."""
 
 import argparse
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -101,7 +102,7 @@ def _add_samples(parser: argparse.ArgumentParser) -> None:
 def _add_analysis(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("analysis").add_argument
     add("--model", choices=["auto", "linear", "kernel", "boosting"], default="auto")
-    add("--confidence", type=_between(0, 1), default=0.95, metavar="LEVEL", help="default: 0.95")
+    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="default: 0.95")
     add("--seed", type=_count(0), default=0, help="draws the split (default: 0)")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="for images")
     add("--weights", type=Path, metavar="FILE", help="for images: your own ResNet-18 weights")
@@ -151,13 +152,11 @@ def _count(least: int) -> Callable[[str], int]:
     return count
 
 
-def _between(low: float, high: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low < float(text) < high:
-            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high}")
-        return float(text)
-
-    return number
+def _level(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1, such as 0.95")
 
 
 def _character(names: dict[str, str], allowed: str) -> Callable[[str], str]:

@@ -2,12 +2,10 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable
-from dataclasses import fields
-from typing import TypeVar
 
 from tqdm import tqdm
 
+from rocarc.cli.reading import read_pair
 from rocarc.cli.summary import summarise
 from rocarc.cli.terminal import complain
 from rocarc.comparison.analysis import Plan, analyse
@@ -17,13 +15,9 @@ from rocarc.comparison.splitting import group_codes
 from rocarc.comparison.wording import is_significant
 from rocarc.core.certificates import auc_lower
 from rocarc.data.pair import Pair
-from rocarc.data.tables.formats import open_table
-from rocarc.data.tables.selection import Selection, select_pair
-from rocarc.data.tables.source import Options
 from rocarc.errors import InputError
 
 CHECK_FAILED = 3
-Flags = TypeVar("Flags", Options, Selection)
 
 
 def run_compare(args: Namespace) -> int:
@@ -37,7 +31,7 @@ def run_compare(args: Namespace) -> int:
             progress.set_description_str(stage, refresh=False)
             progress.update()
 
-        pair = _read_images(args) if args.first.is_dir() else _read_tables(args, announce)
+        pair = read_pair(args, announce)
         plan = _plan(pair, args)
         analysis = analyse(plan, args.model, args.confidence, announce)
         result, roles = analysis.result, []
@@ -86,26 +80,6 @@ def _check_arguments(args: Namespace) -> None:
         raise InputError(f"--report would overwrite {args.report}, which is not an .html file.")
 
 
-def _read_tables(args: Namespace, announce: Callable[[str], None]) -> Pair:
-    options = _gather(Options, args)
-    sources = [open_table(path, options) for path in (args.first, args.second) if path]
-    announce("Reading the columns")
-    return select_pair(sources, _gather(Selection, args), options)
-
-
-def _read_images(args: Namespace) -> Pair:
-    if flags := [item.name for item in fields(Selection) if getattr(args, item.name)]:
-        raise InputError(f"--{flags[0]} is for tables. Images have no columns.")
-    try:
-        from rocarc.vision.folders import read_folders
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"Images need {error.name}, from the vision extra. In a checkout: pip install "
-            '".[vision]"'
-        ) from error
-    return read_folders(args.first, args.second, args.device, args.weights)
-
-
 def _plan(pair: Pair, args: Namespace) -> Plan:
     samples = stack_samples(*pair.frames)
     # In one table, both labels share one time line.
@@ -120,7 +94,3 @@ def _plan(pair: Pair, args: Namespace) -> Plan:
             f"independent held-out rows in the smaller sample, no bound can exceed {highest:.3f}."
         )
     return plan
-
-
-def _gather(kind: type[Flags], args: Namespace) -> Flags:
-    return kind(**{item.name: getattr(args, item.name) for item in fields(kind)})

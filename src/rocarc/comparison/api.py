@@ -63,8 +63,8 @@ def compare(
         raise InputError(f"confidence must lie between 0 and 1, such as 0.95, not {confidence!r}.")
     if not (model in ("auto", *BUILT_IN) if isinstance(model, str) else hasattr(model, "fit")):
         raise InputError(
-            f"model must be auto, {', '.join(BUILT_IN)} or a scikit-learn classifier, not "
-            f"{model!r}."
+            f"model must be auto, {', '.join(BUILT_IN)} or a scikit-learn classifier, "
+            f"not {model!r}."
         )
     if isinstance(groups, str):
         if not all(groups in getattr(sample, "columns", ()) for sample in (x_pos, x_neg)):

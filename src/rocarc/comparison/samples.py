@@ -83,8 +83,8 @@ def _as_frame(sample: Any, side: str) -> pd.DataFrame:
         frame = pd.DataFrame(sample, copy=False)
     else:
         raise InputError(
-            f"The {side} sample has {np.ndim(sample)} dimensions. Give it the shape (rows, "
-            "columns)."
+            f"The {side} sample has {np.ndim(sample)} dimensions. "
+            "Give it the shape (rows, columns)."
         )
     if len(frame) < MIN_ROWS:
         raise InputError(

@@ -1,5 +1,6 @@
 """Verified, resumable downloads into a cache that runs share."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,12 @@ _WGET_CAUSES = {
     5: "its certificate cannot be verified",
     8: "the server answered with an error",
 }
+
+
+def default_cache() -> Path:
+    """The folder that ``run`` uses too. Plain ``snakemake`` does not pass through that script."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("ROCARC_CACHE") or home / "rocarc")
 
 
 def fetch_first(sources: Sequence[Source], cache: Path, timeout: float) -> dict[str, Path]:

@@ -12,7 +12,8 @@ from tqdm import tqdm
 
 from rocarc.data import cifar
 from rocarc.data.image_set import Example, ImageSet
-from rocarc.data.pictures import decode, files_under, is_clutter, is_picture, to_square
+from rocarc.data.listing import files_under, is_clutter
+from rocarc.data.pictures import decode, is_picture, to_square
 from rocarc.errors import InputError
 
 
@@ -22,8 +23,6 @@ def read_local(path: Path, image_size: int) -> tuple[ImageSet, str]:
     batches: set[str] = set()
     suffixes: set[str] = set()
     for name, read in tqdm(_files(path), "Reading", unit=" files", mininterval=1):
-        if is_clutter(name):
-            continue
         if cifar.is_batch(name.name):
             if name.stem in batches:
                 raise InputError(f"{path} holds {name.stem} twice. Name the folder of one copy.")
@@ -36,9 +35,8 @@ def read_local(path: Path, image_size: int) -> tuple[ImageSet, str]:
                 continue
             # macOS stores accents decomposed, and others do not.
             label = unicodedata.normalize("NFC", name.parts[-2])
-            splits[split].append(
-                (label, decode(io.BytesIO(read()), f"{name} in {path}", image_size))
-            )
+            pixels = decode(io.BytesIO(read()), f"{name} in {path}", image_size)
+            splits[split].append((label, pixels))
             suffixes.add(name.suffix.lower())
     if batches and batches != cifar.BATCHES:
         raise InputError(f"{path} lacks CIFAR-10's {', '.join(sorted(cifar.BATCHES - batches))}.")
@@ -56,9 +54,8 @@ def read_local(path: Path, image_size: int) -> tuple[ImageSet, str]:
 def title_of(images: ImageSet, otherwise: str, *, jpeg: bool = False) -> str:
     """Only a set with CIFAR-10's classes, counts and image size is called CIFAR-10."""
     shapes = [split.images.shape[:3] for split in (images.train, images.test)]
-    if images.classes != cifar.CLASSES or shapes != [
-        (n, cifar.SIDE, cifar.SIDE) for n in cifar.SIZES
-    ]:
+    expected = [(n, cifar.SIDE, cifar.SIDE) for n in cifar.SIZES]
+    if images.classes != cifar.CLASSES or shapes != expected:
         return otherwise
     return "CIFAR-10 (JPEG copy)" if jpeg else "CIFAR-10"
 
@@ -71,8 +68,9 @@ def _files(path: Path) -> Iterator[tuple[PurePath, Callable[[], bytes]]]:
     try:
         with tarfile.open(path) as archive:
             for member in archive:
-                if not member.isdir() and (stream := archive.extractfile(member)):
-                    yield PurePath(member.name), io.BytesIO(stream.read()).read
+                name = PurePath(member.name)
+                if not is_clutter(name) and (stream := archive.extractfile(member)):
+                    yield name, io.BytesIO(stream.read()).read
     except (tarfile.TarError, EOFError, OSError, KeyError, lzma.LZMAError, zlib.error) as error:
         cause = str(error).partition("\n")[0].rstrip(":")
         raise InputError(f"{path} is not a whole tar archive: {cause}.") from error

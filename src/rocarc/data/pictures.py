@@ -1,7 +1,6 @@
 """Image files to RGB pixels."""
 
 import io
-import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -21,20 +20,6 @@ _SUFFIX = re.compile(r"\.(avif|bmp|gif|jfif|jpe?g|png|p[gp]m|tiff?|webp)", re.IG
 
 # Pillow warns from 89 million pixels. The limit here is MAX_PIXELS, and it is an error.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-
-
-def files_under(folder: Path) -> list[Path]:
-    """Every file below a folder, also through links, in order of name."""
-    walk = os.walk(folder, followlinks=True)
-    return sorted(Path(parent, name) for parent, _, names in walk for name in names)
-
-
-def is_clutter(path: PurePath) -> bool:
-    """Whether an operating system, and not the user, put this path in a folder."""
-    return any(
-        (part.startswith(".") and part != "..") or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
-        for part in path.parts
-    )
 
 
 def is_picture(path: PurePath) -> bool:

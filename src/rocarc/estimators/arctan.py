@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from numbers import Integral
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +16,8 @@ from rocarc.core.solution import Solution
 from rocarc.core.solver import ROUGH
 from rocarc.core.tuning import cross_validate, stratified_folds
 from rocarc.errors import InputError
-from rocarc.estimators.base import BinaryScorer, check_choice, check_number
+from rocarc.estimators.base import BinaryScorer
+from rocarc.estimators.parameters import check_choice, check_count, check_grid, check_number
 
 Seed: TypeAlias = int | np.random.RandomState | None
 
@@ -52,7 +52,7 @@ class _AngleModel(BinaryScorer):
         check_choice("kernel", self.kernel, ("linear", "rbf"))
         if self.kernel == "linear":
             return None
-        _check_count("n_landmarks", self.n_landmarks)
+        check_count("n_landmarks", self.n_landmarks)
         rng = check_random_state(self.random_state)
         return X[choose_landmarks(positive, self.n_landmarks, rng)].astype(np.float64)
 
@@ -86,9 +86,8 @@ class _FixedAngleModel(_AngleModel):
         if landmarks is None:
             return self._use(None, X)
         bandwidth = median_distance(landmarks) if self.bandwidth is None else self.bandwidth
-        return self._use(
-            GaussianMap.on(landmarks, check_number("bandwidth", bandwidth, zero=False)), X
-        )
+        bandwidth = check_number("bandwidth", bandwidth, zero=False)
+        return self._use(GaussianMap.on(landmarks, bandwidth), X)
 
 
 class ArctanRatio(_FixedAngleModel):
@@ -182,8 +181,8 @@ class ArctanRatioCV(_AngleModel):
         self.n_landmarks = n_landmarks
 
     def _solve(self, X: Floats, positive: Bools) -> Solution:
-        alphas = _check_grid("alphas", self.alphas, zero=True)
-        _check_count("cv", self.cv)
+        alphas = check_grid("alphas", self.alphas, zero=True)
+        check_count("cv", self.cv)
         smaller = int(np.bincount(positive).min())
         if smaller < 2:
             raise InputError("Cross-validation needs at least 2 rows of each class, but one has 1.")
@@ -196,33 +195,18 @@ class ArctanRatioCV(_AngleModel):
             features = self._use(feature_map, X)
             lengths = cross_validate(path, features, positive, folds, alphas, _arc_length)
             if lengths.max() > best:
-                best, chosen, self.alpha_ = (
-                    float(lengths.max()),
-                    feature_map,
-                    alphas[lengths.argmax()],
-                )
+                best, chosen = float(lengths.max()), feature_map
+                self.alpha_ = alphas[lengths.argmax()]
         return fit_arctan(self._use(chosen, X), positive, self.alpha_)
 
     def _candidate_maps(self, X: Floats, positive: Bools) -> Sequence[GaussianMap | None]:
         landmarks = self._landmarks(X, positive)
         if landmarks is None:
             return [None]
-        factors = _check_grid("bandwidth_factors", self.bandwidth_factors, zero=False)
+        factors = check_grid("bandwidth_factors", self.bandwidth_factors, zero=False)
         median = median_distance(landmarks)
         return [GaussianMap.on(landmarks, factor * median) for factor in factors]
 
 
 def _arc_length(unclipped: Floats, positive: Bools) -> float:
     return arc_length_of(angle_of(unclipped - MAX_TILT), positive)
-
-
-def _check_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 2:
-        raise InputError(f"{name} must be a whole number ≥ 2, not {value!r}.")
-
-
-def _check_grid(name: str, values: Sequence[float], *, zero: bool) -> list[float]:
-    """Largest first: ties go to the smoother fit, and each solve warm-starts the next."""
-    if np.ndim(values) != 1 or not len(values):
-        raise InputError(f"{name} must be a list of at least one number, not {values!r}.")
-    return sorted((check_number(f"Each of {name}", v, zero=zero) for v in values), reverse=True)

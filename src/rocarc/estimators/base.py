@@ -1,7 +1,6 @@
 """What the five estimators share: validation, the binary-classifier protocol, diagnostics."""
 
 import warnings
-from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -62,19 +61,6 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Floats) -> Floats:
         return linear_scores(X, self.coef_, self.intercept_)
-
-
-def check_number(name: str, value: Any, *, zero: bool = True) -> float:
-    """A finite parameter that is positive, or zero if that is allowed."""
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf or not (zero or value):
-        raise InputError(f"{name} must be a number {'≥' if zero else '>'} 0, not {value!r}.")
-    return float(value)
-
-
-def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    """A parameter that is one of a few words."""
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
 def _two_classes(labels: NDArray[Any]) -> NDArray[Any]:

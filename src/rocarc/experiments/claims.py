@@ -84,8 +84,8 @@ def _prop3(table: pd.DataFrame) -> Finding:
 
 
 def _prop4(table: pd.DataFrame) -> Finding:
-    largest = table[table["n"] == table["n"].max()]
-    share, (runs, enough) = (largest["slack"] < 1e-6).mean(), _runs(largest, "convergence")
+    share = intervals.active_shares(table).iloc[-1]
+    runs, enough = _runs(table[table["n"] == table["n"].max()], "convergence")
     measured = f"{share:.0%} at n = {table['n'].max():,}; {runs}"
     return measured, _verdict(share < 0.05, enough=enough)
 
@@ -117,10 +117,8 @@ def _eq28(table: pd.DataFrame) -> Finding:
 def _fig8(table: pd.DataFrame) -> Finding:
     inner = table[table["x"].abs() <= 2]
     error = inner["angle"] - inner["truth"]
-    bias, spread = (
-        error.groupby(inner["x"]).mean().abs().max(),
-        error.groupby(inner["x"]).std().max(),
-    )
+    by_x = error.groupby(inner["x"])
+    bias, spread = by_x.mean().abs().max(), by_x.std().max()
     runs, enough = _runs(inner, "arctan_ratio")
     measured = (
         f"largest bias {bias:.3f}, largest standard deviation {spread:.3f}, "
@@ -141,19 +139,13 @@ def _fig7(timing: pd.DataFrame) -> Finding:
 
 
 def _fig6(baselines: list[str], threshold: float, auc: pd.DataFrame) -> Finding:
-    differences = intervals.paired_differences(auc)
-    rows = list(
-        differences[
-            differences["baseline"].isin(baselines) & (differences["n_pos"] == "all")
-        ].itertuples()
-    )
+    overall = intervals.paired_differences(auc).query("n_pos == 'all'")
+    rows = [row for row in overall.itertuples() if row.baseline in baselines]
     verdicts = {_above(row.low, row.high, threshold) for row in rows}
     measured = "; ".join(
         f"{row.mean:+.4f} [{row.low:+.4f}, {row.high:+.4f}] against {row.baseline}" for row in rows
     )
-    return measured, next(
-        verdict for verdict in (FAILS, INCONCLUSIVE, HOLDS) if verdict in verdicts
-    )
+    return measured, min(verdicts, key=(FAILS, INCONCLUSIVE, HOLDS).index)
 
 
 CLAIMS = (

@@ -14,6 +14,7 @@ PAIRS = (
     ("two_step_tuned", "pairwise_squared_tuned"),
     ("two_step_tuned", "logistic_tuned"),
 )
+_ACTIVE_SLACK = 1e-6
 
 
 class Interval(NamedTuple):
@@ -39,6 +40,11 @@ def log_log_slope(x: ArrayLike, y: ArrayLike) -> Interval:
     return _student(slope, float(((rise - slope * run) ** 2).sum() / (run @ run)), len(run) - 2)
 
 
+def active_shares(convergence: pd.DataFrame) -> pd.Series:
+    """At each n, the share of runs in which some constraint is active."""
+    return (convergence["slack"] < _ACTIVE_SLACK).groupby(convergence["n"]).mean()
+
+
 def last_decade(sizes: ArrayLike) -> list[int]:
     """The largest sizes that span a factor of ten; none if they all span less."""
     ordered = np.unique(sizes)
@@ -60,9 +66,8 @@ def paired_differences(auc: pd.DataFrame) -> pd.DataFrame:
     for method, baseline in PAIRS:
         difference = wide[method] - wide[baseline]
         for n_pos, part in [("all", difference), *difference.groupby("n_pos")]:
-            records.append(
-                (method, baseline, str(n_pos), *mean_interval(part.groupby("trial").mean()))
-            )
+            interval = mean_interval(part.groupby("trial").mean())
+            records.append((method, baseline, str(n_pos), *interval))
     return pd.DataFrame(records, columns=["method", "baseline", "n_pos", *Interval._fields])
 
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocarc.core.arrays import Bools, Floats, row_blocks
+from rocarc.core.arrays import Floats
 from rocarc.core.roc import roc_curve
+from rocarc.experiments.synthetic import labels
 
 
 class Truth(NamedTuple):
@@ -27,18 +28,18 @@ class Scenario:
     n_neg: int = 60
     n_columns: int = 2
 
-    def truth(self, law: Any) -> Truth:
+    def truth(self) -> Truth:
         """By quadrature, on a grid that reaches far into heavy tails."""
         edges = np.sinh(np.linspace(-20, 20, 200_001))
-        return exact(np.diff(law.cdf(edges)), np.diff(self.negative.cdf(edges)))
+        return exact(np.diff(self.positive.cdf(edges)), np.diff(self.negative.cdf(edges)))
 
-    def draw(self, law: Any, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    def draw(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Both samples."""
         x_pos, x_neg = (
             self.negative.rvs((n, self.n_columns), random_state=rng).astype(float)
             for n in (self.n_pos, self.n_neg)
         )
-        x_pos[:, 0] = law.rvs(self.n_pos, random_state=rng)
+        x_pos[:, 0] = self.positive.rvs(self.n_pos, random_state=rng)
         return x_pos, x_neg
 
 
@@ -70,30 +71,3 @@ def shifted_normals(shift: float) -> tuple[Floats, Floats, Floats]:
     """A grid, and the masses on it of N(shift/2, 1) and N(-shift/2, 1)."""
     x, step = np.linspace(-12, 12, 96_001, retstep=True)
     return x, normal_density(x, shift / 2) * step, normal_density(x, -shift / 2) * step
-
-
-def unit_normals(n: int, rng: np.random.Generator) -> tuple[Floats, Bools]:
-    """One column: n draws from N(1, 1), then n from N(-1, 1). The log ratio is 2x."""
-    positive = labels(n, n)
-    return rng.normal(np.where(positive, 1.0, -1.0))[:, None], positive
-
-
-def clipped_columns(n_pos: int, n_neg: int, seed: int, stream: int = 0) -> tuple[Floats, Bools]:
-    """50 correlated columns clipped to [0, 1], like the head's features, for timing.
-
-    The seed fixes the two laws, and each stream draws other rows from them.
-    """
-    rng, width = np.random.default_rng(seed), 50
-    mixing = 0.3 * (np.eye(width) + 0.1 * rng.normal(size=(width, width)))
-    shift, rng = 0.05 * rng.normal(size=width), np.random.default_rng([seed, stream, 1])
-    positive = rng.permutation(labels(n_pos, n_neg))
-    X = np.empty((len(positive), width))
-    for block in row_blocks(*X.shape):
-        noise = rng.standard_normal(X[block].shape, dtype=np.float32) @ mixing
-        X[block] = np.clip(0.4 + noise + positive[block, None] * shift, 0, 1)
-    return X, positive
-
-
-def labels(n_pos: int, n_neg: int) -> Bools:
-    """Positives first."""
-    return np.arange(n_pos + n_neg) < n_pos

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from rocarc.estimators.arctan import TwoStepAUC
 from rocarc.estimators.linear import PairwiseAUC
-from rocarc.experiments.laws import clipped_columns
+from rocarc.experiments.synthetic import clipped_columns
 
 # Each method, and the power of n by which its time is projected to the next size.
 _METHODS = {

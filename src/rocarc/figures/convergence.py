@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rocarc.experiments.intervals import log_log_slope
+from rocarc.experiments.intervals import active_shares, log_log_slope
 from rocarc.figures.style import BAND, BLUE, GREY, plain_ticks
 
 
@@ -28,7 +28,7 @@ def draw(table: pd.DataFrame) -> Figure:
     left.set(title="Error of the angle", ylabel="L² error", yticks=[0.02, 0.05, 0.1, 0.2])
     left.set_ylim(bottom=errors.quantile(0.1).min() / 1.6)
     left.legend(loc="lower left")
-    right.semilogx(100 * (table["slack"] < 1e-6).groupby(table["n"]).mean(), "o-", color=BLUE)
+    right.semilogx(100 * active_shares(table), "o-", color=BLUE)
     right.axhline(5, ls="--", color=GREY, label="Criterion at the largest n: 5%")
     right.set(title="Runs with an active constraint", ylabel="Per cent")
     right.legend()

@@ -26,11 +26,8 @@ def draw(table: pd.DataFrame) -> Figure:
         axes.axvline(100 * table["level"].iloc[0], ls="--", color=GREY, label="Allowed")
         for score, (label, colour, offset) in _SCORES.items():
             chosen = (table["check"] == check) & (table["score"] == score)
-            misses, runs, y = (
-                table["misses"][chosen],
-                table["runs"][chosen],
-                position[chosen] + offset,
-            )
+            misses, runs = table["misses"][chosen], table["runs"][chosen]
+            y = position[chosen] + offset
             # Clopper-Pearson limits, which are undefined at no misses and at all.
             low = np.nan_to_num(betaincinv(misses, runs - misses + 1, 0.025), nan=0)
             high = np.nan_to_num(betaincinv(misses + 1, runs - misses, 0.975), nan=1)

@@ -26,9 +26,8 @@ def render_comparison_report(
     positive = analysis.plan.samples.positive[held_out]
     order = np.argsort(analysis.scores, kind="stable")
     extremes = (order[positive[order]][::-1], order[~positive[order]])
-    columns = list(dict.fromkeys([*(role.name for role in roles), *pair.frames[0].columns]))[
-        :_SHOWN_COLUMNS
-    ]
+    telling_first = dict.fromkeys([*(role.name for role in roles), *pair.frames[0].columns])
+    columns = list(telling_first)[:_SHOWN_COLUMNS]
     return render(
         "comparison_report.html",
         names=pair.names,

@@ -2,23 +2,34 @@
 
 import ast
 import hashlib
-import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from rocarc.data.listing import files_under
 from rocarc.planning.settings import BUILT_IN_DATA
 
 
 def of_source(package: Path, modules: Iterable[str]) -> str:
     """Hash these modules and all that they import from the package, wherever it is checked out."""
     digest = hashlib.sha256()
-    for path in sorted(source_files(package, modules)):
+    for path in sorted(_source_files(package, modules)):
         digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def source_files(package: Path, modules: Iterable[str]) -> set[Path]:
+def of_files(data: str) -> str:
+    """Hash the names, sizes and times of a file, or of the user's files in a folder."""
+    if data in BUILT_IN_DATA:
+        return data
+    digest = hashlib.sha256()
+    for path in filter(Path.exists, files_under(Path(data)) or [Path(data)]):
+        status = path.stat()
+        digest.update(repr((str(path), status.st_size, status.st_mtime_ns)).encode())
+    return digest.hexdigest()[:16]
+
+
+def _source_files(package: Path, modules: Iterable[str]) -> set[Path]:
     """The import closure. A module owns the files of its name beside it, such as a template."""
     pending = {package.joinpath(*name.split(".")).with_suffix(".py") for name in modules}
     found: set[Path] = set()
@@ -29,18 +40,6 @@ def source_files(package: Path, modules: Iterable[str]) -> set[Path]:
         found.update(package / up / "__init__.py" for up in path.relative_to(package).parents)
         pending |= _imports(package, path.read_bytes()) - found
     return found
-
-
-def of_files(data: str) -> str:
-    """Hash the names, sizes and times of a file, or of all files in a folder."""
-    if data in BUILT_IN_DATA:
-        return data
-    files = [Path(up, name) for up, _, names in os.walk(data, followlinks=True) for name in names]
-    digest = hashlib.sha256()
-    for path in sorted(filter(Path.exists, files or [Path(data)])):
-        status = path.stat()
-        digest.update(repr((str(path), status.st_size, status.st_mtime_ns)).encode())
-    return digest.hexdigest()[:16]
 
 
 @cache

@@ -35,12 +35,10 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
 
     for key in ("data", "weights", "cache"):
         settings[key] = settings[key] and os.path.expanduser(settings[key])  # noqa: PTH111
-    for key, path in (("data", settings["data"]), ("weights", settings["weights"])):
-        if path and path not in BUILT_IN_DATA and not Path(path).exists():
-            others = f" Give a path, {' or '.join(BUILT_IN_DATA)}." if key == "data" else ""
-            raise InputError(
-                f"Configuration key {key}: {Path(path).absolute()} does not exist.{others}"
-            )
+    if settings["data"] not in BUILT_IN_DATA:
+        _check_exists("data", settings["data"], f" Give a path, {' or '.join(BUILT_IN_DATA)}.")
+    if settings["weights"]:
+        _check_exists("weights", settings["weights"])
     if (fewest := min(*settings["n_pos"], settings["n_neg"])) < settings["folds"]:
         raise InputError(f"A draw of {fewest} rows is too small for {settings['folds']} folds.")
 
@@ -53,6 +51,13 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
             "and hold only those, spaces and . + - _"
         )
     return settings
+
+
+def _check_exists(key: str, path: str, advice: str = "") -> None:
+    if not Path(path).exists():
+        raise InputError(
+            f"Configuration key {key}: {Path(path).absolute()} does not exist.{advice}"
+        )
 
 
 def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:

@@ -13,9 +13,8 @@ from tqdm import tqdm
 from rocarc.core.arrays import Floats
 from rocarc.data.image_set import Pixels
 from rocarc.vision.hardware import torch_threads
+from rocarc.vision.inputs import network_input
 
-_IMAGENET_MEAN = (0.485, 0.456, 0.406)
-_IMAGENET_STD = (0.229, 0.224, 0.225)
 # Small enough on a processor for the activations to stay in its cache.
 _BATCH = {"cpu": 16, "cuda": 256}
 
@@ -74,13 +73,3 @@ def pooled_features(
             batches.append(forward(result) if on_gpu else result)
             bar.update(len(result))
     return torch.cat(batches).cpu().numpy()
-
-
-def network_input(pixels: torch.Tensor, image_size: int) -> torch.Tensor:
-    """Bytes of shape (n, height, width, 3) to resized, standardised, channels-last floats."""
-    images = pixels.permute(0, 3, 1, 2).float() / 255
-    mean, std = (images.new_tensor(v).view(3, 1, 1) for v in (_IMAGENET_MEAN, _IMAGENET_STD))
-    images = (images - mean) / std
-    if images.shape[2:] != (image_size, image_size):
-        images = nn.functional.interpolate(images, (image_size, image_size), mode="bilinear")
-    return images.contiguous(memory_format=torch.channels_last)

@@ -7,15 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rocarc.data.image_set import Pixels
+from rocarc.data.listing import files_under
 from rocarc.data.pair import Pair
-from rocarc.data.pictures import (
-    decode,
-    files_under,
-    is_clutter,
-    is_picture,
-    open_picture,
-    to_square,
-)
+from rocarc.data.pictures import decode, is_picture, open_picture, to_square
 from rocarc.data.weights import fetch_weights
 from rocarc.errors import InputError
 from rocarc.vision.backbones import load_backbone
@@ -54,7 +48,7 @@ def read_folders(first: Path, second: Path, device: str, weights: Path | None) -
 
 
 def _pictures_in(folder: Path, notes: list[str]) -> list[Path]:
-    files = [file for file in files_under(folder) if not is_clutter(file.relative_to(folder))]
+    files = files_under(folder)
     pictures = list(filter(is_picture, files))
     if not pictures:
         raise InputError(f"{folder} holds no images.")

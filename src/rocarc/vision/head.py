@@ -8,7 +8,7 @@ from torch import nn
 from rocarc.data.feature_set import FeatureSet
 from rocarc.vision.hardware import torch_threads
 
-WIDTH = 50
+_WIDTH = 50
 _BATCH = 128
 _LEARNING_RATE = 2e-3
 
@@ -23,15 +23,14 @@ def train_head(pooled: FeatureSet, epochs: int, seed: int) -> tuple[FeatureSet, 
         mean, spread = train.mean(0), train.std(0).square().mean().sqrt().clamp(min=1e-12)
         train, test = (train - mean).div_(spread), (test - mean).div_(spread)
 
-        head = nn.Sequential(nn.Linear(train.shape[1], WIDTH), nn.Hardtanh(0, 1))
-        classifier = nn.Linear(WIDTH, len(pooled.classes))
+        head = nn.Sequential(nn.Linear(train.shape[1], _WIDTH), nn.Hardtanh(0, 1))
+        classifier = nn.Linear(_WIDTH, len(pooled.classes))
         optimiser = torch.optim.Adam([*head.parameters(), *classifier.parameters()], _LEARNING_RATE)
         for _ in range(epochs):
             for batch in torch.randperm(len(train)).split(_BATCH):
                 optimiser.zero_grad()
-                nn.functional.cross_entropy(
-                    classifier(head(train[batch])), labels[batch]
-                ).backward()
+                logits = classifier(head(train[batch]))
+                nn.functional.cross_entropy(logits, labels[batch]).backward()
                 optimiser.step()
 
         with torch.no_grad():

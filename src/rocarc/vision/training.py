@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from rocarc.data.image_set import Split
 from rocarc.vision.backbones import PAPER_WIDTH, build_backbone
-from rocarc.vision.extraction import network_input
 from rocarc.vision.hardware import torch_threads
+from rocarc.vision.inputs import network_input, shift_and_flip
 
 _BATCH = 128
 _PEAK_RATE = 0.1
@@ -65,13 +65,11 @@ def train_epochs(
         batches = torch.from_numpy(rng.permutation(len(labels))).to(device).tensor_split(n_batches)
         total = torch.zeros((), device=device)
         with torch_threads(recipe.threads):
-            for step, batch in enumerate(
-                tqdm(batches, f"Epoch {epoch + 1}", leave=False, mininterval=10)
-            ):
-                optimiser.param_groups[0]["lr"] = _rate(
-                    (epoch + (step + 0.5) / n_batches) / recipe.epochs
-                )
-                inputs = network_input(_shift_and_flip(pixels[batch], rng), recipe.image_size)
+            shown = tqdm(batches, f"Epoch {epoch + 1}", leave=False, mininterval=10)
+            for step, batch in enumerate(shown):
+                progress = (epoch + (step + 0.5) / n_batches) / recipe.epochs
+                optimiser.param_groups[0]["lr"] = _rate(progress)
+                inputs = network_input(shift_and_flip(pixels[batch], rng), recipe.image_size)
                 with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
                     loss = nn.functional.cross_entropy(network(inputs), labels[batch])
                 optimiser.zero_grad()
@@ -93,15 +91,3 @@ def export_weights(checkpoint: Path, weights: Path) -> None:
 def _rate(progress: float) -> float:
     """A short linear warm-up, then half a cosine."""
     return _PEAK_RATE * min(progress / _WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
-
-
-def _shift_and_flip(pixels: torch.Tensor, rng: np.random.Generator) -> torch.Tensor:
-    """Move each image by up to an eighth of its side, repeating the edge, and mirror half."""
-    n, height, width, _ = pixels.shape
-    rows, columns = (
-        np.clip(np.arange(side) + rng.integers(-(side // 8), side // 8 + 1, (n, 1)), 0, side - 1)
-        for side in (height, width)
-    )
-    columns = np.where(rng.random((n, 1)) < 0.5, columns[:, ::-1], columns)
-    indices = (np.arange(n)[:, None, None], rows[:, :, None], columns[:, None, :])
-    return pixels[tuple(torch.from_numpy(index).to(pixels.device) for index in indices)]

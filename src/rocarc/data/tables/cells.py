@@ -68,9 +68,8 @@ def read_columns(
         if position in as_text:
             columns[position] = _categories(_Texts.of(column.astype("string"), where), {""})
         elif column.dtype.kind in "biufmM":
-            columns[position] = column.mask(
-                column.isin([parse_number(m, ".") for m in options.missing])
-            )
+            codes = [parse_number(text, ".") for text in options.missing]
+            columns[position] = column.mask(column.isin(codes))
         else:
             texts = _Texts.of(column, where)
             mark, example = (
@@ -113,10 +112,8 @@ def _interpret(
 
     kind, values = "number", pd.Series(numbers)
     if glance and np.mean([is_date(text) for text in glance]) > 0.5:
-        kind, values = (
-            "date",
-            parse_dates(pd.Series(map(tidy, texts.distinct)), options.date_order, texts.where),
-        )
+        kind = "date"
+        values = parse_dates(pd.Series(map(tidy, texts.distinct)), options.date_order, texts.where)
     values = values.mask(absent)
     unread = values.isna().to_numpy() & ~absent
     if not unread.any():

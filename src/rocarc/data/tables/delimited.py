@@ -73,7 +73,6 @@ def read_delimited(path: Path, title: str, options: Options, scratch: Path) -> S
         title, [[cell for cell in row if cell is not None] for row in head], options
     )
     rows, skipped = data_rows(database, title, fields, layout, options.ragged)
-
     notes += layout.notes + skipped
 
     def read(positions: Sequence[int]) -> Iterator[pd.Series]:
@@ -133,6 +132,6 @@ def _delimiter(database: duckdb.DuckDBPyConnection, lines: list[str], scratch: P
             break
     # DuckDB prefers commas whenever they are regular, and decimal commas are.
     presence = {mark: sum(mark in line for line in lines) for mark in ";\t,"}
-    return (
-        max(presence, key=presence.__getitem__) if delimiter == "," and presence[","] else delimiter
-    )
+    if delimiter == "," and presence[","]:
+        return max(presence, key=presence.__getitem__)
+    return delimiter

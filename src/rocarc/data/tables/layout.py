@@ -73,7 +73,6 @@ def _check_is_header(title: str, index: int, header: list[str], body: list[list[
     if numbers and not word_above_numbers and not fair_names:
         raise InputError(
             f'{title}: row {index + 1} holds numbers ("{numbers[0]}"), so it could be column '
-            "names or "
-            f"data. Say which with --header-row {index + 1} or --no-header. "
+            f"names or data. Say which with --header-row {index + 1} or --no-header. "
             "For one column with decimal commas, use --delimiter ';'."
         )

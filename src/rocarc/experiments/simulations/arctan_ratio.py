@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from rocarc.estimators.arctan import ArctanRatioCV
-from rocarc.experiments.laws import unit_normals
 from rocarc.experiments.runs import FULL_RUNS, Runs
+from rocarc.experiments.synthetic import unit_normals
 
 
 def simulate(runs: Runs) -> pd.DataFrame:

@@ -5,8 +5,9 @@ import pandas as pd
 
 from rocarc.core.objective import MAX_TILT
 from rocarc.estimators.arctan import ArctanRatio
-from rocarc.experiments.laws import normal_density, unit_normals
+from rocarc.experiments.laws import normal_density
 from rocarc.experiments.runs import FULL_RUNS, Runs
+from rocarc.experiments.synthetic import unit_normals
 
 _SIZES = (100, 400, 1600, 6400)
 

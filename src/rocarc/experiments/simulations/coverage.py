@@ -1,8 +1,8 @@
 """How often each certified bound overshoots the truth, and the test rejects equal laws."""
 
 import warnings
+from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,15 @@ from scipy import stats
 from rocarc.comparison.api import compare
 from rocarc.core.certificates import Certificate, certify
 from rocarc.errors import AssumptionWarning
-from rocarc.experiments.laws import Scenario, labels
+from rocarc.experiments.laws import Scenario
 from rocarc.experiments.runs import Runs
+from rocarc.experiments.synthetic import labels
 
 CONFIDENCE = 0.95
 # The true angle leaves the bounds no slack to hide in, and costs little. A learnt score puts
 # all of ``compare`` to the test.
 _RUNS = {"true": 400, "learnt": 40}
-
-
+_QUADRATURE_ERROR = 1e-7
 SCENARIOS = {
     "normal": Scenario(stats.norm(), stats.norm(1.5)),
     "heavy_tails": Scenario(stats.cauchy(), stats.cauchy(3)),
@@ -34,11 +34,13 @@ def simulate(runs: Runs) -> pd.DataFrame:
     records = []
     settings = product(SCENARIOS.items(), ("equal", "different"), _RUNS)
     for key, ((name, scenario), laws, score) in enumerate(settings):
-        law = scenario.negative if laws == "equal" else scenario.positive
-        found = [_certificate(scenario, law, score, rng) for _, rng in runs.each(_RUNS[score], key)]
+        drawn = replace(scenario, positive=scenario.negative) if laws == "equal" else scenario
+        found = [
+            _certificate(drawn, scenario, score, rng) for _, rng in runs.each(_RUNS[score], key)
+        ]
         misses = {
-            quantity: sum(getattr(one, quantity) > truth + 1e-7 for one in found)
-            for quantity, truth in scenario.truth(law)._asdict().items()
+            quantity: sum(getattr(one, quantity) > truth + _QUADRATURE_ERROR for one in found)
+            for quantity, truth in drawn.truth()._asdict().items()
         }
         if laws == "equal":
             misses["test"] = sum(one.p_value <= 1 - CONFIDENCE for one in found)
@@ -47,8 +49,10 @@ def simulate(runs: Runs) -> pd.DataFrame:
     return table.assign(level=round(1 - CONFIDENCE, 10))
 
 
-def _certificate(scenario: Scenario, law: Any, score: str, rng: np.random.Generator) -> Certificate:
-    x_pos, x_neg = scenario.draw(law, rng)
+def _certificate(
+    drawn: Scenario, scenario: Scenario, score: str, rng: np.random.Generator
+) -> Certificate:
+    x_pos, x_neg = drawn.draw(rng)
     if score == "learnt":
         with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
             one = compare(

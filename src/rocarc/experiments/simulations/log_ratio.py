@@ -3,8 +3,8 @@
 import pandas as pd
 
 from rocarc.estimators.linear import LogRatio
-from rocarc.experiments.laws import unit_normals
 from rocarc.experiments.runs import FULL_RUNS, Runs
+from rocarc.experiments.synthetic import unit_normals
 
 _SIZES = (100, 316, 1000, 3162, 10_000)
 

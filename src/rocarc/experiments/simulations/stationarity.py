@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.objective import MAX_TILT, ArctanLoss
-from rocarc.experiments.laws import labels, shifted_normals
+from rocarc.experiments.laws import shifted_normals
 from rocarc.experiments.runs import Runs
+from rocarc.experiments.synthetic import labels
 
 
 def simulate(runs: Runs) -> pd.DataFrame:

@@ -7,8 +7,6 @@ import yaml
 from rocarc.errors import InputError
 from rocarc.planning.results_folder import check_results_folder
 from rocarc.planning.settings import load_settings
-from rocarc.steps import weights
-from rocarc.steps.__main__ import run_step
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -51,6 +49,7 @@ def test_values_get_their_schemas_type(text, value):
         ("device: gpu", "'cuda'"),
         ("data: cifar-10", "cifar-10 does not exist"),
         ("weights: absent.pt", "absent.pt does not exist"),
+        ("weights: digits", "digits does not exist"),
         ("name: ../elsewhere", "name"),
         ("sources: [{archive: {url: 'http://127.0.0.1/a'}}]", "sha256"),
     ],
@@ -90,15 +89,3 @@ def test_draws_too_large_for_known_classes_are_named(text, message, tmp_path):
     summary.write_text(json.dumps({"data": "cifar10", "stamp": "s", "train": {"a": 50, "b": 10}}))
     with pytest.raises(InputError, match=message):
         check_results_folder(summary, load(text), "s")
-
-
-def test_a_step_that_fails_halfway_leaves_nothing(tmp_path, monkeypatch):
-    def half_copy(source, target):
-        target.write_text("half")
-        raise OSError("disk full")
-
-    monkeypatch.setattr(weights, "fetch_weights", str)
-    monkeypatch.setattr(weights.shutil, "copyfile", half_copy)
-    with pytest.raises(OSError, match="disk full"):
-        run_step("weights", ["--backbone=resnet18", f"--weights={tmp_path}/w"])
-    assert list(tmp_path.iterdir()) == []

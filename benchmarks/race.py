@@ -1,13 +1,11 @@
-"""Timing side by side, and tables to show it."""
+"""Timing side by side."""
 
 from collections.abc import Callable, Mapping
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-
-Row: TypeAlias = dict[str, Any]
 
 
 class Timed(NamedTuple):
@@ -40,18 +38,3 @@ def race(
     return {
         name: Timed(float(np.median(times.get(name, np.nan))), results[name]) for name in entrants
     }
-
-
-def row_of(name: str, timed: Timed, reference: float, quality: Callable[[Any], Row]) -> Row:
-    """A method's time, that time relative to a reference, and the quality of its result."""
-    if np.isnan(timed.seconds):
-        return {"method": name, "ms": timed.result}
-    speed = {"ms": f"{1000 * timed.seconds:,.1f}", "relative": f"{timed.seconds / reference:.2f}"}
-    return {"method": name, **speed, **quality(timed.result)}
-
-
-def markdown(rows: list[Row]) -> str:
-    """A table with every key that some row has."""
-    keys = list(dict.fromkeys(key for row in rows for key in row))
-    lines = [keys, ["---"] * len(keys), *([row.get(key, "") for key in keys] for row in rows)]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -1,0 +1,54 @@
+# What is settled before any rule: the settings, the device, and the steps' shell.
+
+import os
+import shlex
+import sys
+
+from snakemake.exceptions import WorkflowError
+
+sys.path.insert(0, str(ROOT / "src"))
+
+from rocarc.errors import InputError
+from rocarc.planning import device, fingerprints
+from rocarc.planning.build_lock import hold_build_lock
+from rocarc.planning.results_folder import check_results_folder
+from rocarc.planning.settings import load_settings
+
+# Compute nodes parse the workflow again. They read no data folder and build no environment.
+DATA_STAMP = BUILD_LOCK = None
+try:
+    SETTINGS = load_settings(config, ROOT / "workflow/schemas/config.schema.yaml")
+    OUT = f"results/{SETTINGS['name']}"
+    WORK = f"{OUT}/work"
+    if workflow.is_main_process:
+        DATA_STAMP = fingerprints.of_files(SETTINGS["data"])
+        check_results_folder(Path(WORK, "images.json"), SETTINGS, DATA_STAMP)
+        BUILD_LOCK = hold_build_lock(
+            Path(workflow.deployment_settings.conda_prefix or ".snakemake/conda")
+        )
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+# The variable carries the submitting host's answer to the compute nodes.
+if SETTINGS["device"] == "auto":
+    SETTINGS["device"] = os.environ.get("ROCARC_AUTO_DEVICE") or device.detect()
+os.environ.update(ROCARC_AUTO_DEVICE=SETTINGS["device"])
+
+
+envvars:
+    "ROCARC_AUTO_DEVICE",
+
+
+onstart:
+    # By now the environments are built.
+    if BUILD_LOCK:
+        BUILD_LOCK.close()
+
+
+# Steps see src/ and their own environment, nothing else. With one BLAS thread, sums are taken
+# in the same order whatever --cores is. Snakemake formats the prefix, so braces are doubled.
+PYTHONPATH = shlex.quote(str(ROOT / "src")).replace("{", "{{").replace("}", "}}")
+shell.prefix(
+    f"set -euo pipefail; export PYTHONPATH={PYTHONPATH} PYTHONSAFEPATH=1 PYTHONNOUSERSITE=1"
+    " OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1;"
+)
