@@ -41,13 +41,14 @@ def _on(name: str) -> Row:
         times = race(entrants, repeats=3)
     (seconds, model), faster = times["ours"], min(peers, key=lambda peer: times[peer].seconds)
     angles = X @ model.coef_ + model.intercept_
-    gap = model.objective_ - fit_arctan(X, y, model.alpha, full=True).objective
+    full = fit_arctan(X, y, model.alpha, full=True)
+    gap = f"{model.objective_ - full.objective:.0e}" if full.converged else "it did not converge"
     return {
         "data": name,
         "ms": f"{1000 * seconds:,.0f}",
         "passes": model.n_iter_,
         "faster logistic": faster,
         "relative": f"{seconds / times[faster].seconds:.2f}",
-        "objective less full solver's": f"{gap:.0e}",
+        "objective less full solver's": gap,
         "violation": f"{max(0, -angles.min(), angles.max() - np.pi / 2):.0e}",
     }

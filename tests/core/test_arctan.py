@@ -10,7 +10,7 @@ from scipy.stats import norm
 
 from benchmarks.cases import hard_case
 from benchmarks.references import Problem, slsqp
-from rocarc.core import design, solver, working_set
+from rocarc.core import design, interior_point, solver, working_set
 from rocarc.core.arctan import arctan_path, area_weights, fit_arctan, fit_two_step
 from rocarc.core.moments import Moments
 from rocarc.core.objective import ArctanLoss
@@ -101,6 +101,15 @@ def test_step_two_with_a_sample_matches_the_full_solver():
     weight = area_weights(fit_arctan(X, y, 0.01).scores(X).clip(0, np.pi / 2), y) * rows.mass
     expected = solver.Solver(rows, 0.01, full=True).solve(weight)[0]
     assert fit_two_step(X, y, 0.01).objective == pytest.approx(expected.objective, abs=1e-8)
+
+
+def test_the_full_solver_stays_at_the_optimum_when_its_gap_is_spread_thin(monkeypatch):
+    X, y = hard_case("one factor", 20_000)
+    # As little for each constraint as among a million rows, and no reason to stop.
+    monkeypatch.setattr(interior_point, "_GAP", 2e-12)
+    monkeypatch.setattr(interior_point, "_GRADIENT", 0)
+    found = fit_arctan(X, y, 1e-3, full=True).objective
+    assert found == pytest.approx(fit_arctan(X, y, 1e-3).objective, abs=1e-9)
 
 
 def test_the_full_solver_takes_over_when_the_working_set_gives_up(monkeypatch):

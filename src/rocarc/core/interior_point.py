@@ -7,6 +7,8 @@ from rocarc.core.arrays import Floats
 from rocarc.core.objective import MAX_TILT, ArctanLoss
 
 _GAP = 1e-10
+# Below this gap for each constraint, an active slack is round-off and Newton's matrix is noise.
+_GAP_EACH = 4e-15
 _GRADIENT = 1e-8
 _MAX_ITER = 100
 _SIDES = np.array([[1.0], [-1.0]])
@@ -22,13 +24,14 @@ def interior_point(rows: Floats, penalty: Floats, loss: ArctanLoss) -> tuple[Flo
     # Row 0 belongs to the lower constraints and row 1 to the upper.
     slack = np.full((2, len(rows)), MAX_TILT)
     dual = np.tile(loss.weight + 1 / len(rows), (2, 1)) / 2
+    goal = max(_GAP, _GAP_EACH * slack.size)
     for iteration in range(1, _MAX_ITER + 1):
         tilt = slack[0] - MAX_TILT
         slope = loss.slope(tilt)
         shrinkage = penalty @ theta
         gap = np.vdot(slack, dual)
         residual = (slope - dual[0] + dual[1]) @ rows + shrinkage
-        if gap < _GAP and np.abs(residual).max() < _GRADIENT:
+        if gap < goal and np.abs(residual).max() < _GRADIENT:
             return theta, iteration, True
 
         scaled = rows * np.sqrt(loss.curvature(tilt) + (dual / slack).sum(axis=0))[:, None]
@@ -42,7 +45,7 @@ def interior_point(rows: Floats, penalty: Floats, loss: ArctanLoss) -> tuple[Flo
         _, d_slack, d_dual, reach = _direction(*system, np.zeros_like(slack))
         length = min(1.0, reach)
         predicted = np.vdot(slack + length * d_slack, dual + length * d_dual)
-        aim = max(gap * (predicted / gap) ** 3, _GAP / 10) / slack.size
+        aim = max(gap * (predicted / gap) ** 3, goal / 10) / slack.size
         step, d_slack, d_dual, reach = _direction(*system, aim - length * d_slack * d_dual)
 
         length = min(1.0, 0.995 * reach)

@@ -37,9 +37,8 @@ class Solver:
         """
         loss, n_iter = ArctanLoss(self.design.positive, weight), 0
         for basis, first in () if self.full else self._attempts(start):
-            point, more, done = working_set(
-                basis, loss, basis.start(first, MAX_TILT), self.tolerance
-            )
+            theta = basis.start(first, MAX_TILT)
+            point, more, done = working_set(basis, loss, theta, self.tolerance)
             n_iter += more
             if done:
                 return _finish(basis, loss, point, n_iter, converged=True)
