@@ -55,6 +55,11 @@ def growing(first):
     return lambda wildcards, attempt: int(first) * 2 ** (attempt - 1)
 
 
+def longest_first(wildcards):
+    """Started late, `coverage` would leave cores idle while the rules that need them all wait."""
+    return int(wildcards.simulation == "coverage")
+
+
 def backbone_weights(wildcards):
     """The weights file. A local run that lacks its GPU stops here, before anything is built."""
     runs_here = workflow.executor_plugin and workflow.local_exec and not workflow.dryrun

@@ -9,6 +9,7 @@ rule simulate:
         f"{OUT}/benchmarks/simulate_{{simulation}}.tsv"
     wildcard_constraints:
         simulation="|".join(SIMULATIONS),
+    priority: longest_first
     group:
         "simulations"
     conda:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betaincinv, logsumexp, rel_entr
+from scipy.special import betaincinv, rel_entr
 
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.objective import MAX_TILT
@@ -69,7 +69,7 @@ def mean_lower(values: Floats, risk: float) -> float:
 
     def surprise(mean: float) -> float:
         log_capital = np.log1p(_STAKES * (levels / mean - 1)) @ counts
-        return float(logsumexp(log_capital) + np.log(risk / len(_STAKES)))
+        return float(np.logaddexp.reduce(log_capital) + np.log(risk / len(_STAKES)))
 
     return 0.0 if surprise(1e-9) <= 0 else float(brentq(surprise, 1e-9, 1.0))
 
