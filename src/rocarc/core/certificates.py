@@ -4,6 +4,7 @@ Rows must be independent, and identically distributed within each class. Nothing
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import brentq
@@ -92,7 +93,10 @@ def p_value(scores: Floats, positive: Bools, rng: np.random.Generator) -> float:
         level = ((2 * sizes.cumsum() - sizes) * _RANK_LEVELS // (2 * len(scores)))[level]
         sizes = np.bincount(level)
     twice_rank = 2 * sizes.cumsum() - sizes
-    permuted = rng.multivariate_hypergeometric(sizes, int(n_pos), _PERMUTATIONS) @ twice_rank
+    # Both draw from one law. The first costs a step a row, and the second several a level.
+    method: Literal["count", "marginals"] = "count" if len(scores) < 8 * len(sizes) else "marginals"
+    counts = rng.multivariate_hypergeometric(sizes, int(n_pos), _PERMUTATIONS, method)
+    permuted = counts @ twice_rank
     hits = np.count_nonzero(permuted >= twice_rank[level[positive]].sum())
     value = float((1 + hits) / (1 + _PERMUTATIONS))
     if hits:
