@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-# The variables that ./run and Snakemake set for this process, and that a user would not have.
-ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "ROCARC_AUTO_DEVICE")}
+# ./run sets PYTHONPATH for the tests, and a user would not have it.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
 
 
 class Checkout:

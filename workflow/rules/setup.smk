@@ -14,29 +14,34 @@ from rocarc.planning.build_lock import hold_build_lock
 from rocarc.planning.results_folder import check_results_folder
 from rocarc.planning.settings import load_settings
 
-# Compute nodes parse the workflow again. They read no data folder and build no environment.
-DATA_STAMP = BUILD_LOCK = None
+# Compute nodes parse the workflow again, and would rerun any rule whose parameters came out
+# differently there. So the submitting host looks at the data and the GPU, and passes on its answers.
+BUILD_LOCK = None
 try:
     SETTINGS = load_settings(config, ROOT / "workflow/schemas/config.schema.yaml")
     OUT = f"results/{SETTINGS['name']}"
     WORK = f"{OUT}/work"
     if workflow.is_main_process:
-        DATA_STAMP = fingerprints.of_files(SETTINGS["data"])
-        check_results_folder(Path(WORK, "images.json"), SETTINGS, DATA_STAMP)
+        stamp, chosen = fingerprints.of_files(SETTINGS["data"]), SETTINGS["device"]
+        check_results_folder(Path(WORK, "images.json"), SETTINGS, stamp)
+        os.environ.update(
+            ROCARC_DATA_STAMP=stamp,
+            ROCARC_DEVICE=device.detect() if chosen == "auto" else chosen,
+        )
         BUILD_LOCK = hold_build_lock(
             Path(workflow.deployment_settings.conda_prefix or ".snakemake/conda")
         )
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-# The variable carries the submitting host's answer to the compute nodes.
-if SETTINGS["device"] == "auto":
-    SETTINGS["device"] = os.environ.get("ROCARC_AUTO_DEVICE") or device.detect()
-os.environ.update(ROCARC_AUTO_DEVICE=SETTINGS["device"])
-
 
 envvars:
-    "ROCARC_AUTO_DEVICE",
+    "ROCARC_DATA_STAMP",
+    "ROCARC_DEVICE",
+
+
+DATA_STAMP = os.environ["ROCARC_DATA_STAMP"]
+SETTINGS["device"] = os.environ["ROCARC_DEVICE"]
 
 
 onstart:
