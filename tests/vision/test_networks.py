@@ -17,7 +17,6 @@ from rocarc.vision.extraction import pooled_features
 from rocarc.vision.hardware import choose_device
 from rocarc.vision.head import train_head
 from rocarc.vision.training import Recipe, export_weights, train_epochs
-from rocarc.vision.winograd import WinogradConvolution
 
 DIGITS = read_digits()
 RECIPE = Recipe(epochs=12, image_size=8, seed=0, device="cpu", threads=2)
@@ -48,14 +47,6 @@ def test_features_match_a_plain_torchvision_loop_with_any_number_of_workers(name
     )
     np.testing.assert_allclose(one, expected, atol=1e-3)
     np.testing.assert_array_equal(one, three)
-
-
-@pytest.mark.parametrize("size", [(1, 1), (4, 4), (7, 10), (8, 8)])
-def test_winograds_convolution_is_the_direct_one(size):
-    torch.manual_seed(0)
-    direct = torch.nn.Conv2d(6, 5, 3, padding=1).requires_grad_(False)
-    images = torch.randn(3, 6, *size)
-    np.testing.assert_allclose(WinogradConvolution(direct)(images), direct(images), atol=5e-5)
 
 
 def test_bfloat16_moves_the_features_a_little():

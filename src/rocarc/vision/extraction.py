@@ -14,7 +14,6 @@ from rocarc.core.arrays import Floats
 from rocarc.data.image_set import Pixels
 from rocarc.vision.hardware import torch_threads
 from rocarc.vision.inputs import network_input
-from rocarc.vision.winograd import use_winograd
 
 # Small enough on a processor for the activations to stay in its cache.
 _BATCH = {"cpu": 16, "cuda": 256}
@@ -40,8 +39,6 @@ def pooled_features(
     network = fuse(backbone)
     network.to(device=device, dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
     on_gpu, step = device.type == "cuda", _BATCH[device.type]
-    if not on_gpu and dtype == torch.float32:
-        use_winograd(network)
 
     def forward(pixels: torch.Tensor) -> torch.Tensor:
         with torch.inference_mode():
