@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.torch import load_file
 from torchvision.models import get_model
 from torchvision.transforms import v2
@@ -17,6 +19,7 @@ from rocarc.vision.extraction import pooled_features
 from rocarc.vision.hardware import choose_device
 from rocarc.vision.head import train_head
 from rocarc.vision.training import Recipe, export_weights, train_epochs
+from rocarc.vision.winograd import WinogradConvolution
 
 DIGITS = read_digits()
 RECIPE = Recipe(epochs=12, image_size=8, seed=0, device="cpu", threads=2)
@@ -47,6 +50,22 @@ def test_features_match_a_plain_torchvision_loop_with_any_number_of_workers(name
     )
     np.testing.assert_allclose(one, expected, atol=1e-3)
     np.testing.assert_array_equal(one, three)
+
+
+@given(st.integers(1, 13), st.integers(1, 13), st.integers(1, 3), st.booleans(), st.booleans())
+def test_winograds_convolution_is_the_direct_one(height, width, n, bias, channels_last):
+    torch.manual_seed(0)
+    direct = torch.nn.Conv2d(24, 5, 3, padding=1, bias=bias).requires_grad_(False)
+    layout = torch.channels_last if channels_last else torch.contiguous_format
+    images = torch.randn(n, 24, height, width).contiguous(memory_format=layout)
+    np.testing.assert_allclose(WinogradConvolution(direct)(images), direct(images), atol=5e-5)
+
+
+def test_extraction_leaves_the_callers_network_as_it_was():
+    network = build_backbone("resnet18").eval()
+    before = repr(network)
+    extract(network, DIGITS.test.images[:1])
+    assert repr(network) == before
 
 
 def test_bfloat16_moves_the_features_a_little():
