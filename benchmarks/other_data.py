@@ -3,11 +3,11 @@
 import warnings
 from collections.abc import Iterator
 
-import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.cases import hard_case
 from benchmarks.race import race
+from benchmarks.references import violation
 from benchmarks.tables import Row
 from rocarc import ArctanRatio
 from rocarc.core.arctan import fit_arctan
@@ -50,5 +50,5 @@ def _on(name: str) -> Row:
         "faster logistic": faster,
         "relative": f"{seconds / times[faster].seconds:.2f}",
         "objective less full solver's": gap,
-        "violation": f"{max(0, -angles.min(), angles.max() - np.pi / 2):.0e}",
+        "violation": f"{violation(angles):.0e}",
     }

@@ -45,6 +45,11 @@ class Problem:
         return self.mass * np.where(self.y, np.sin(v), np.cos(v))
 
 
+def violation(angles: Floats) -> float:
+    """How far the worst angle lies outside [0, π/2]."""
+    return float(max(0, -angles.min(), angles.max() - np.pi / 2))
+
+
 def slsqp(problem: Problem) -> Floats:
     """SciPy's SLSQP, with analytic derivatives."""
     both = np.vstack([problem.rows, -problem.rows])

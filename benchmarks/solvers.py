@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from benchmarks.race import race
-from benchmarks.references import Problem, ipopt, slsqp
+from benchmarks.references import Problem, ipopt, slsqp, violation
 from benchmarks.tables import Row, row_of
 from rocarc import ArctanRatio
 from rocarc.core.arctan import fit_arctan
@@ -27,8 +25,7 @@ def measure() -> Iterator[Row]:
             objective, angles = result.objective, result.scores(X)
         else:
             objective, angles = problem.objective(result), problem.constraints(result)
-        violation = max(0, -angles.min(), angles.max() - np.pi / 2)
-        return {"objective": f"{objective:.10f}", "violation": f"{violation:.0e}"}
+        return {"objective": f"{objective:.10f}", "violation": f"{violation(angles):.0e}"}
 
     entrants = {
         "`ArctanRatio.fit`": lambda: ArctanRatio().fit(X, y),

@@ -9,9 +9,9 @@ from scipy.special import ndtr
 from scipy.stats import norm
 
 from benchmarks.cases import hard_case
-from benchmarks.references import Problem, slsqp
+from benchmarks.references import Problem, slsqp, violation
 from rocarc.core import design, interior_point, solver, working_set
-from rocarc.core.arctan import arctan_path, area_weights, fit_arctan, fit_two_step
+from rocarc.core.arctan import arctan_path, area_weights, fit_arctan, fit_two_step, two_step_path
 from rocarc.core.moments import Moments
 from rocarc.core.objective import ArctanLoss
 from rocarc.experiments.synthetic import clipped_columns, labels
@@ -32,11 +32,6 @@ CASES = [
 ]
 
 
-def violation(solution, X):
-    angle = X.astype(float) @ solution.coef + solution.intercept
-    return max(-angle.min(), angle.max() - np.pi / 2)
-
-
 @pytest.mark.parametrize("alpha", [0, 0.01])
 @pytest.mark.parametrize("name", CASES)
 def test_both_solvers_reach_slsqps_objective(name, alpha):
@@ -52,7 +47,7 @@ def test_both_solvers_reach_slsqps_objective(name, alpha):
             - np.cos(angle[~y]).mean()
         )
         assert solution.converged
-        assert violation(solution, X) < 1e-7
+        assert violation(solution.scores(X)) < 1e-7
         assert direct == pytest.approx(expected, abs=1e-7)
         assert solution.objective == pytest.approx(direct, abs=1e-9)
 
@@ -74,7 +69,7 @@ def test_the_working_set_matches_the_full_solver_with_and_without_a_sample(
     request.getfixturevalue("small_samples")
     for solution in (whole, fit_arctan(X, y, 0.0)):
         assert solution.objective == pytest.approx(expected, abs=1e-8)
-        assert violation(solution, X) < 1e-7
+        assert violation(solution.scores(X)) < 1e-7
 
 
 @pytest.mark.parametrize("name", ["plain", "one factor", "imbalance", "sorted", "separable"])
@@ -92,6 +87,21 @@ def test_a_sample_that_missed_wild_rows_is_given_up_at_once():
     X, y = hard_case("outliers", 20_000)
     assert design.Design(X, y).sample
     assert fit_arctan(X, y, 0.0).n_iter <= 10
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_a_sample_that_was_given_up_is_not_tried_again(monkeypatch):
+    X, y = hard_case("outliers", 20_000)
+    sampled = []
+
+    def spy(basis, *rest):
+        if len(basis.design.X) == len(X):
+            sampled.append(basis.moments is not basis.design.moments)
+        return working_set.working_set(basis, *rest)
+
+    monkeypatch.setattr(solver, "working_set", spy)
+    list(two_step_path(X, y, [1e-3, 0.0]))
+    assert sampled == [True, False, False, False, False]
 
 
 @pytest.mark.usefixtures("small_samples")
@@ -131,7 +141,7 @@ def test_small_random_problems_match_slsqp(seed, n_pos, n_neg, width, alpha):
     X = (rng.normal(size=(len(y), width)) + y[:, None]).round(int(rng.integers(0, 3)))
     problem, solution = Problem(X, y, alpha), fit_arctan(X, y, alpha)
     assert solution.converged
-    assert violation(solution, X) < 1e-7
+    assert violation(solution.scores(X)) < 1e-7
     assert solution.objective == pytest.approx(problem.objective(slsqp(problem)), abs=1e-7)
     assert -2 - 1e-12 <= solution.objective <= -np.sqrt(2) + 1e-9
 
@@ -148,7 +158,7 @@ def test_columns_that_differ_by_a_ten_millionth_are_both_used():
     near[:, 1] = X[:, 0] + 1e-7 * X[:, 1]
     solution = fit_arctan(near, y, 0.0)
     assert solution.objective == pytest.approx(fit_arctan(X, y, 0.0).objective, abs=1e-7)
-    assert violation(solution, near) < 1e-7
+    assert violation(solution.scores(near)) < 1e-7
 
 
 def test_warm_starts_change_no_answer():

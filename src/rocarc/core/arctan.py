@@ -36,21 +36,24 @@ def arctan_path(
 def two_step_path(
     X: Floats, positive: Bools, alphas: Iterable[float], tolerance: float = EXACT
 ) -> Iterator[Solution]:
-    """Step 2 for each penalty. It counts step 1's iterations and failures as its own."""
+    """Step 2 for each penalty."""
     design, first = Design(X, positive), None
     for alpha in alphas:
-        solver = Solver(design, alpha, tolerance)
-        first, tilt = solver.solve(design.mass, first)
-        weight = area_weights(angle_of(tilt), positive) * design.mass
-        if not weight.any():
-            yield first
-            continue
-        second = solver.solve(weight, first)[0]
-        yield replace(
-            second,
-            n_iter=first.n_iter + second.n_iter,
-            converged=first.converged and second.converged,
-        )
+        first, second = both_steps(Solver(design, alpha, tolerance), first)
+        yield second
+
+
+def both_steps(solver: Solver, start: Solution | None = None) -> tuple[Solution, Solution]:
+    """Steps 1 and 2. The second counts the first's iterations and failures as its own."""
+    design = solver.design
+    first, tilt = solver.solve(design.mass, start)
+    weight = area_weights(angle_of(tilt), design.positive) * design.mass
+    if not weight.any():
+        return first, first
+    second = solver.solve(weight, first)[0]
+    return first, replace(
+        second, n_iter=first.n_iter + second.n_iter, converged=first.converged and second.converged
+    )
 
 
 def area_weights(angle: Floats, positive: Bools) -> Floats:

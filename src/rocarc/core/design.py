@@ -47,11 +47,12 @@ class Design:
         sample = Design(self.X[rows], self.positive[rows])
         return sample if sample.moments.is_regular() else None
 
-    def basis(self, alpha: float) -> "Basis":
-        """Coordinates in which the second moments plus the penalty are the identity."""
-        transform = self.moments.whitening(alpha)
+    def basis(self, alpha: float, moments: Moments | None = None) -> "Basis":
+        """Coordinates that whiten these moments, or those of all rows, with the penalty added."""
+        moments = moments or self.moments
+        transform = moments.whitening(alpha)
         penalty = alpha * (transform[:-1].T @ transform[:-1])
-        return Basis(self, self.moments, alpha, transform, penalty)
+        return Basis(self, moments, alpha, transform, penalty)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from rocarc.core.arrays import Bools, Floats, row_blocks
 
 MAX_TILT = np.pi / 4
 _ALL = slice(None)
+# Values a row that are in use at once while the loss is summed, temporaries included.
+_VALUES_PER_ROW = 8
 
 
 class ArctanLoss:
@@ -27,7 +29,7 @@ class ArctanLoss:
 
     def value(self, tilt: Floats, dtype: DTypeLike = np.float64) -> float:
         """The loss, if every row is feasible."""
-        blocks = row_blocks(len(tilt), n_columns=8)
+        blocks = row_blocks(len(tilt), _VALUES_PER_ROW)
         return -sum(float(self.curvature(tilt[rows], rows, dtype).sum()) for rows in blocks)
 
     def slope(self, tilt: Floats, rows: slice = _ALL, dtype: DTypeLike = np.float64) -> Floats:

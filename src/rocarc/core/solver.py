@@ -1,7 +1,7 @@
 """Problem (8), by the cheapest method that converges."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -49,8 +49,10 @@ class Solver:
     def _attempts(self, start: Solution | None) -> Iterator[tuple[Basis, Solution | None]]:
         """Coordinates for the working set, and where to start. Each is built only if needed."""
         if sample := self.design.sample:
-            rough = Solver(sample, self.alpha, ROUGH)
-            yield replace(rough._basis, design=self.design), start or rough.solve(sample.mass)[0]
+            start_here = start or Solver(sample, self.alpha, ROUGH).solve(sample.mass)[0]
+            yield self.design.basis(self.alpha, sample.moments), start_here
+            # It failed. Later fits can have the moments of all rows for nothing.
+            self.design.sample = None
         if len(self.design.X) > _ROWS_PER_COLUMN * len(self._basis.penalty):
             yield self._basis, start
 

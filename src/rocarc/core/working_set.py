@@ -73,7 +73,7 @@ def working_set(
     margin = _WIDEST_MARGIN
     for iteration in range(1, _MAX_ITER + 1):
         extent = np.abs(point.tilt)
-        chosen = np.union1d(active, _nearest_rows(extent, margin, most_new))
+        chosen = _working_rows(extent, margin, most_new, active)
         normals = basis.rows(chosen) * np.sign(point.tilt[chosen])[:, None]
         if (loss.weight[chosen] * (normals**2).sum(axis=1) > _IMPOSSIBLE_LEVERAGE).any():
             break
@@ -100,10 +100,14 @@ def working_set(
     return point, iteration, False
 
 
-def _nearest_rows(extent: Floats, margin: float, most: int) -> Integers:
-    """Rows beyond their bound or within ``margin`` of it: the worst, if there are too many."""
-    rows = np.flatnonzero(extent > MAX_TILT - margin)
-    return rows if len(rows) <= most else rows[np.argpartition(extent[rows], -most)[-most:]]
+def _working_rows(extent: Floats, margin: float, most: int, active: Integers) -> Integers:
+    """The active rows, and the ``most`` worst that are beyond their bound or within ``margin``."""
+    chosen = extent > MAX_TILT - margin
+    near = np.flatnonzero(chosen)
+    if len(near) > most:
+        chosen[near[np.argpartition(extent[near], -most)[:-most]]] = False
+    chosen[active] = True
+    return np.flatnonzero(chosen)
 
 
 def _hessian(basis: Basis, loss: ArctanLoss, tilt: Floats) -> Floats:
