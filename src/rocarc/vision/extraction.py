@@ -57,7 +57,7 @@ def pooled_features(
         pixels = torch.from_numpy(load(slice(start, start + step)))
         return pixels.pin_memory() if on_gpu else forward(pixels)
 
-    features, done = torch.empty(0), 0
+    batches = []
     with (
         torch_threads(1),
         ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool,
@@ -78,11 +78,6 @@ def pooled_features(
             if not pending:
                 break
             result = pending.popleft().result()
-            rows = forward(result) if on_gpu else result
-            # Keeping each batch's small result would pin the freed activations around it.
-            if not done:
-                features = rows.new_empty(n_images, rows.shape[1])
-            features[done : done + len(rows)] = rows
-            done += len(rows)
-            bar.update(len(rows))
-    return features.cpu().numpy()
+            batches.append(forward(result) if on_gpu else result)
+            bar.update(len(result))
+    return torch.cat(batches).cpu().numpy()

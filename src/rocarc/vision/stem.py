@@ -10,10 +10,14 @@ def pool_in_pieces(network: nn.Module) -> None:
     Batch norm must have been folded. The ReLU then follows the pooling, with which it commutes.
     """
     if hasattr(network, "maxpool"):
-        network.conv1 = _InPairs(network.get_submodule("conv1"), network.get_submodule("maxpool"))
-        network.maxpool = nn.Identity()
+        stem = nn.Sequential(network.get_submodule("conv1"), network.get_submodule("maxpool"))
+        network.conv1, network.maxpool = _InPairs(stem), nn.Identity()
 
 
-class _InPairs(nn.Sequential):
+class _InPairs(nn.Module):
+    def __init__(self, layers: nn.Module) -> None:
+        super().__init__()
+        self.layers = layers
+
     def forward(self, images: torch.Tensor) -> torch.Tensor:
-        return torch.cat([nn.Sequential.forward(self, pair) for pair in images.split(2)])
+        return torch.cat([self.layers(pair) for pair in images.split(2)])
