@@ -46,8 +46,8 @@ class Problem:
 
 
 def violation(angles: Floats) -> float:
-    """How far the worst angle lies outside [0, π/2]."""
-    return float(max(0, -angles.min(), angles.max() - np.pi / 2))
+    """How far the worst angle lies outside [0, π/2]; NaN if any angle is."""
+    return float(np.max([0, -angles.min(), angles.max() - np.pi / 2]))
 
 
 def slsqp(problem: Problem) -> Floats:
