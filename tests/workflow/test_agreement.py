@@ -6,10 +6,8 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 import yaml
 
-from rocarc.paper.features import backbone
 from tests.workflow.conftest import ROOT, Checkout, rules
 
 pytestmark = pytest.mark.workflow
@@ -27,20 +25,12 @@ def test_the_demo_agrees_and_its_report_opens_by_saying_so(demo, browse):
     assert "agrees with the reference" in browse(demo / "report.html").inner_text("main p")
 
 
-def test_it_agrees_with_a_seed_that_set_no_tolerance_and_bfloat16_features(
-    checkout, copied, monkeypatch
-):
-    work = copied / "results/demo/work"
-    monkeypatch.setattr(backbone, "inference_type", lambda *_: torch.bfloat16)
-    files = ("images.npz", "resnet18.safetensors", "pooled.npz", "backbone.json")
-    images, weights, *outputs = (work / name for name in files)
-    settings = {"backbone": "resnet18", "image_size": 64, "device": "cpu", "precision": "mixed"}
-    backbone.write_pooled(images, weights, 2, *outputs, **settings, own_weights=False)
-    checkout.run("demo", "--directory", copied, "--config", "seed=2024", "shards=1")
-    assert (
-        json.loads((work.parent / "provenance.json").read_text())["backbone"]["dtype"] == "bfloat16"
-    )
-    assert differing(work.parent) == set()
+def test_it_agrees_with_a_seed_that_set_no_tolerance_and_bfloat16_features(checkout, copied):
+    changes = ("seed=2024", "shards=1", "precision=bfloat16")
+    checkout.run("demo", "--directory", copied, "--config", *changes)
+    results = copied / "results/demo"
+    assert json.loads((results / "provenance.json").read_text())["backbone"]["dtype"] == "bfloat16"
+    assert differing(results) == set()
 
 
 def test_shuffled_labels_differ(checkout, copied):

@@ -15,7 +15,7 @@ properties:
   weights: { type: [string, "null"], minLength: 1 }
   image_size: { type: integer, minimum: 8, maximum: 512 }
   device: { enum: [auto, cpu, cuda, mps] }
-  precision: { enum: [mixed, full] }
+  precision: { enum: [mixed, full, bfloat16] }
   head_epochs: { type: integer, minimum: 1 }
   backbone_epochs: { type: integer, minimum: 1 }
   training_threads: { type: integer, minimum: 1 }
