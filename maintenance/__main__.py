@@ -18,15 +18,25 @@ def run(*arguments: str) -> None:
     subprocess.run([ROOT / "run", *arguments], check=True)
 
 
+def studied(command: str, name: str, *settings: str) -> None:
+    """What sets the tolerances: ten seeds in float32, and three of them again in bfloat16."""
+    study = (command, "study", "--config", "device=cpu", *settings)
+    run(*study, f"name={name}", "precision=full", f"seeds={recording.SEEDS}")
+    # Only Figure 6 sees the features, so the rest is kept short.
+    short = ("max_runs=2", "timing_sizes=[100,1000]", f"seeds={recording.ROUNDED_SEEDS}")
+    run(*study, f"name={name}{recording.ROUNDED}", "precision=bfloat16", *short)
+
+
 if not args.docs:
-    run("demo", "all", "study", "--config", "precision=full", "seeds=[0,1,2,3,4,5,6,7,8,9]")
+    run("demo", "--config", "device=cpu", "precision=full")
+    studied("demo", "demo")
     recording.record(Path("results/demo"), "demo")
-    recording.lock(Path("results/demo"))
 if args.data and not args.docs:
-    common = ("--config", f"data={args.data}", f"name={args.name}", "precision=full", "device=cpu")
-    run("snakemake", "all", "power", *common)
-    run("snakemake", "study", *common, "backbones=[resnet18,resnet50]", "trials=24", "shards=2")
+    data, fewer = f"data={args.data}", ("trials=24", "shards=2")
+    full = ("--config", data, f"name={args.name}", "precision=full", "device=cpu")
+    run("snakemake", "all", "power", *full)
+    studied("snakemake", args.name, data, *fewer)
+    run("snakemake", "study", *full, *fewer, "backbones=[resnet18,resnet50]")
     recording.record(Path("results", args.name), "cifar10")
-    recording.lock(Path("results", args.name))
 for page, text in (quotes.pages() | api_page.pages()).items():
     page.write_text(text, "utf-8")

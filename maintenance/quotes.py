@@ -81,10 +81,25 @@ def study() -> str:
 def tolerances() -> str:
     """The claims' own, and the range of the means'."""
     values = _table("values").dropna(subset="tolerance")
-    claims, means = values[values["method"] == ""], values["tolerance"][values["method"] != ""]
-    rows = [[f"`{r.id}`", f"{r.value:.4f}", f"{r.tolerance:g}"] for r in claims.itertuples()]
+    is_claim = values["method"] == ""
+    rows = [
+        [f"`{r.id}`", f"{r.value:.4f}", f"{r.tolerance:g}"] for r in values[is_claim].itertuples()
+    ]
+    means = values["tolerance"][~is_claim]
     rows.append(["Figure 6's means", "above", f"{means.min():g} to {means.max():g}"])
     return _markdown(["row", "reference", "tolerance"], rows)
+
+
+def precision() -> str:
+    """What bfloat16 does to the results."""
+    moved = _table("values").dropna(subset="n_pos")["rounding"].max()
+    return f"On CIFAR-10, over three seeds, it moves no mean of Figure 6 by more than {moved:.4f}."
+
+
+def resources() -> str:
+    """The full run's jobs."""
+    rows = ([f"`{rule}`", *map("{:,}".format, rest)] for rule, *rest in _table("resources").values)
+    return _markdown(["rule", "jobs", "longest, s", "peak MB"], rows)
 
 
 def power() -> str:
@@ -116,7 +131,11 @@ def levels() -> str:
 
 _QUOTES: dict[str, Callable[[], str]] = {
     quote.__name__: quote
-    for quote in (headline, verdicts, figure6, study, tolerances, power, power_headline, levels)
+    for quote in (
+        *(headline, power_headline),
+        *(verdicts, figure6, study, tolerances),
+        *(power, levels, precision, resources),
+    )
 }
 
 

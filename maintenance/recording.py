@@ -13,15 +13,19 @@ from rocarc.files import sha256_of
 from rocarc.paper.datasets.cifar import SHA256
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 
+SEEDS = list(range(10))
+# Beside each run stands one with bfloat16 features, the coarsest that any device gives.
+ROUNDED, ROUNDED_SEEDS = "-bfloat16", SEEDS[:3]
 _TABLES = ("claims", "auc_differences", "study")
 _TABLES_OF_FULL_RUN = ("auc_ceiling", "power", "levels")
 _FIGURES = ("fig6_auc", "fig7_timing", "fig8_arctan_ratio", "study_differences")
+_RULES = ("images", "backbone", "head", "fit", "baselines", "timing", "simulate")
 # How often one row of a sound run may lie outside its tolerance.
 _FALSE_ALARM = 0.002
 
 
 def record(results: Path, name: str) -> None:
-    """The small tables, the provenance, and for the full run the docs' figures."""
+    """The small tables, the provenance and the locks; for the full run also the docs' figures."""
     run, folder = read_json(results / "provenance.json"), REFERENCE / name
     is_full = name == "cifar10"
     if is_full and run["data"]["sha256"] != SHA256:
@@ -29,32 +33,48 @@ def record(results: Path, name: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for table in (*_TABLES, *_TABLES_OF_FULL_RUN * is_full):
         shutil.copyfile(results / f"tables/{table}.csv", folder / f"{table}.csv")
-    study = results / "work/study" / run["configuration"]["backbone"]
-    by_seed = pd.concat(map(read_table, sorted(study.glob("seed-*/values.csv"))))
+    rounded = _by_seed(results.with_name(results.name + ROUNDED), ROUNDED_SEEDS)
     values = read_table(results / "work/values.csv").astype({"n_pos": "Int64"})
-    write_table(
-        folder / "values.csv", values.assign(tolerance=values["id"].map(tolerances(by_seed)))
-    )
+    allowed = tolerances(_by_seed(results, SEEDS), rounded.filter(regex="^auc:|^fig6"))
+    write_table(folder / "values.csv", values.join(allowed, on="id"))
+    _lock(run["environments"])
     write_json(folder / "provenance.json", _without_paths(run, "cifar10" if is_full else "digits"))
     if is_full:
+        write_table(folder / "resources.csv", _resources(results / "benchmarks"))
         drawn = (results / f"figures/{figure}.png" for figure in _FIGURES)
         copies = [Path(shutil.copy(path, ROOT / "docs/figures")) for path in drawn]
         write_json(folder / "figures.json", {path.name: sha256_of(path) for path in copies})
 
 
-def tolerances(by_seed: pd.DataFrame) -> pd.Series:
-    """Student's prediction limit for the difference of two runs. NaN where no seed moves a value.
+def tolerances(exact: pd.DataFrame, rounded: pd.DataFrame) -> pd.DataFrame:
+    """Student's prediction limit for two seeds' difference, plus the most that rounding moved.
 
-    Timings have none either, since all seeds share one sweep.
+    Both tables have a row a seed and a column a value. What no seed moves has no tolerance, and
+    neither have timings, since all seeds share one sweep.
     """
-    values = by_seed.groupby("id")["value"]
-    limit = np.sqrt(2) * stdtrit(values.size() - 1, 1 - _FALSE_ALARM / 2) * values.std()
-    return limit.where(values.nunique() > 1).map(lambda value: float(f"{value:.2g}"))
+    limit = np.sqrt(2) * stdtrit(len(exact) - 1, 1 - _FALSE_ALARM / 2) * exact.std()
+    moved = (rounded - exact).abs().max().fillna(0)
+    table = pd.DataFrame({"rounding": moved, "tolerance": limit + moved})
+    return table.loc[exact.columns[exact.nunique() > 1]].map(lambda value: float(f"{value:.2g}"))
 
 
-def lock(results: Path) -> None:
+def _by_seed(results: Path, seeds: list[int]) -> pd.DataFrame:
+    paths = (results / f"work/study/resnet18/seed-{seed}/values.csv" for seed in seeds)
+    return pd.DataFrame([read_table(path).set_index("id")["value"] for path in paths], index=seeds)
+
+
+def _resources(benchmarks: Path) -> pd.DataFrame:
+    """Of each rule's jobs, the most that one took."""
+    rows = []
+    for rule in _RULES:
+        jobs = pd.concat(pd.read_csv(path, sep="\t") for path in benchmarks.glob(f"{rule}*.tsv"))
+        rows.append((rule, len(jobs), round(jobs["s"].max()), round(jobs["max_rss"].max())))
+    return pd.DataFrame(rows, columns=["rule", "jobs", "seconds", "megabytes"])
+
+
+def _lock(environments: dict[str, Any]) -> None:
     """Each step's conda packages, by version and build."""
-    for step, seen in read_json(results / "provenance.json")["environments"].items():
+    for step, seen in environments.items():
         name = "features-cpu" if step == "features" else step
         lines = [f"# envs/{name}.yaml as the reference run built it. ./run reference writes this."]
         lines += ["channels:", "  - conda-forge", "dependencies:"]

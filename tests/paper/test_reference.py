@@ -1,11 +1,12 @@
 import copy
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
-from maintenance import REFERENCE, ROOT, api_page, quotes
+from maintenance import REFERENCE, ROOT, api_page, quotes, recording
 from rocarc.files import sha256_of
 from rocarc.paper.agreement import write_agreement
 from rocarc.paper.records import read_json, read_table, write_json, write_table
@@ -76,6 +77,19 @@ def test_other_data_or_settings_are_not_comparable_and_say_why(changes, reason, 
 def test_a_study_names_what_a_verdict_depends_on(verdicts, cause):
     rows = pd.DataFrame({"backbone": [*"aabb"], "seed": [0, 1, 0, 1], "verdict": [*verdicts]})
     assert stability(rows).endswith(cause)
+
+
+def test_one_sound_row_in_500_lies_outside_its_tolerance():
+    runs = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 100_000)))
+    allowed = recording.tolerances(runs[:10], runs[:3])["tolerance"]
+    assert 150 < ((runs.loc[10] - runs.loc[11]).abs() > allowed).sum() < 250
+
+
+def test_rounding_widens_a_tolerance_and_what_no_seed_moves_has_none():
+    exact = pd.DataFrame({"auc": [1, 2, 3], "slope": [1, 2, 3], "violations": 0})
+    allowed = recording.tolerances(exact, pd.DataFrame({"auc": [2, -3]}))
+    # With two degrees of freedom, Student's 99.9% point is 22.33.
+    assert allowed["tolerance"].to_dict() == {"auc": 37, "slope": 32}
 
 
 def test_the_docs_are_not_stale():

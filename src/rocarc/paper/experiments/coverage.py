@@ -23,7 +23,6 @@ CONFIDENCE = 0.95
 # all of ``compare`` to the test.
 _RUNS = {"true": 400, "learnt": 40}
 _QUADRATURE_ERROR = 1e-7
-# With groups, the sizes count subjects.
 SCENARIOS = {
     "normal": Scenario(stats.norm(), stats.norm(1.5)),
     "heavy_tails": Scenario(stats.cauchy(), stats.cauchy(3)),
@@ -31,8 +30,8 @@ SCENARIOS = {
     "wide": Scenario(stats.norm(), stats.norm(3), n_pos=30, n_neg=30, n_columns=80),
     "imbalance": Scenario(stats.bernoulli(0.03), stats.bernoulli(0.7), n_pos=30, n_neg=1500),
     "two_values": Scenario(stats.bernoulli(0.2), stats.bernoulli(0.8), n_columns=1),
-    "unequal_groups": Scenario(stats.norm(), stats.norm(2), n_pos=30, n_neg=30),
-    "shared_groups": Scenario(stats.norm(), stats.norm(2), n_pos=50, n_neg=50),
+    "unequal_groups": Scenario(stats.norm(), stats.norm(2), n_pos=30, n_neg=30, subjects="apart"),
+    "shared_groups": Scenario(stats.norm(), stats.norm(2), n_pos=50, n_neg=50, subjects="shared"),
 }
 # The rows that a subject may have, in each sample, and how often one is a copy of the first.
 _GROUP_SIZES = ((1, 2, 12), (1, 2))
@@ -68,8 +67,8 @@ def coverage(runs: Runs, counts: dict[str, int] = _RUNS, part: slice = slice(Non
 
 def _result(name: str, drawn: Scenario, score: str, rng: np.random.Generator) -> Comparison:
     (x_pos, x_neg), groups = drawn.draw(rng), None
-    if name.endswith("groups"):
-        (x_pos, x_neg), groups = zip(*_subjects(drawn, name == "shared_groups", rng), strict=True)
+    if drawn.subjects:
+        (x_pos, x_neg), groups = zip(*_subjects(drawn, rng), strict=True)
     options: dict[str, Any] = {"confidence": CONFIDENCE, "random_state": int(rng.integers(2**31))}
     if score == "learnt":
         return compare(x_pos, x_neg, groups=groups, **options)
@@ -84,12 +83,11 @@ def _result(name: str, drawn: Scenario, score: str, rng: np.random.Generator) ->
     return certify(labels(len(x_pos), len(x_neg)), angle, groups=subjects, **options)
 
 
-def _subjects(
-    drawn: Scenario, shared: bool, rng: np.random.Generator
-) -> Iterator[tuple[Floats, Any]]:
+def _subjects(drawn: Scenario, rng: np.random.Generator) -> Iterator[tuple[Floats, Any]]:
     """Each sample's rows and their subjects. Most rows repeat their subject's own quantiles."""
     own = rng.random((drawn.n_pos + drawn.n_neg, drawn.n_columns))
-    members = (np.arange(drawn.n_pos), np.arange(drawn.n_neg) + (0 if shared else drawn.n_pos))
+    offset = 0 if drawn.subjects == "shared" else drawn.n_pos
+    members = (np.arange(drawn.n_pos), np.arange(drawn.n_neg) + offset)
     for law, ids, sizes in zip(
         (drawn.positive, drawn.negative), members, _GROUP_SIZES, strict=True
     ):

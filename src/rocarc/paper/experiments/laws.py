@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -43,6 +43,8 @@ class Scenario:
     n_pos: int = 60
     n_neg: int = 60
     n_columns: int = 2
+    # Whether subjects have several rows, and if so in which samples. The sizes then count subjects.
+    subjects: Literal["apart", "shared"] | None = None
 
     def truth(self) -> Truth:
         """By quadrature, on a grid that reaches far into heavy tails."""
