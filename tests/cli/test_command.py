@@ -100,6 +100,15 @@ def test_fail_above_has_its_own_status(rocarc):
     assert rocarc(*LABELLED, "--fail-above", 0.95).refused("Too few rows")
 
 
+def test_fail_above_is_refused_just_where_disjoint_samples_would_pass(rocarc):
+    rng = np.random.default_rng(0)
+    for name, centre in (("a.npy", 0), ("b.npy", 0), ("far.npy", 50)):
+        np.save(name, rng.normal(centre, size=(100, 1)))
+    reach = json.loads(rocarc("a.npy", "far.npy", "--json").out)["max_auc_lower"]
+    assert rocarc("a.npy", "b.npy", "--fail-above", reach - 0.01).status == 0
+    assert rocarc("a.npy", "b.npy", "--fail-above", reach + 0.01).refused("Too few rows")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -100,6 +100,23 @@ def test_without_conda_the_message_says_what_to_install(checkout, tmp_path):
     assert "needs conda, mamba or micromamba" in output
 
 
+@pytest.mark.parametrize("tool", ["conda", "micromamba"])
+def test_snakemakes_own_environment_ignores_the_users_channels(tool, checkout, serve, tmp_path):
+    if not shutil.which(tool):
+        pytest.skip(f"{tool} is not on PATH")
+    server, tools = serve(), tmp_path / "bin"
+    tools.mkdir()
+    for name in (tool, "bash", "cksum", "cp", "cut", "dirname", "mkdir", "rm", "sed", "xargs"):
+        (tools / name).symlink_to(shutil.which(name))
+    (tmp_path / ".condarc").write_text(
+        f"channel_alias: {server.url}\nchannels: [defaults, bioconda]\n"
+        f"default_channels: ['{server.url}/main']\nrepodata_use_shards: false\n"
+    )
+    status, output = call(checkout.folder / "run", "demo", env={"PATH": tools, "HOME": tmp_path})
+    assert (status, "could not build" in output) == (2, True)
+    assert {path.split("/")[1] for path, _ in server.requests} == {"conda-forge"}
+
+
 def test_a_cache_path_with_a_space_is_refused(checkout, tmp_path):
     status, output = call(
         checkout.folder / "run", "demo", env=os.environ | {"ROCARC_CACHE": str(tmp_path / "a b")}
