@@ -1,4 +1,4 @@
-# Every rule of the full run, on small images and few repetitions.
+# The full run, on small images and few repetitions.
 data: digits
 name: demo
 image_size: 64

@@ -93,8 +93,8 @@ def _add_samples(parser: argparse.ArgumentParser) -> None:
         "first",
         type=Path,
         metavar="A",
-        help="a table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard input), "
-        "or a folder of Parquet parts or of images",
+        help="a table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard "
+        "input), or a folder of Parquet parts or of images",
     )
     add("others", type=Path, metavar="B", nargs="*", help="the other sample, or several")
     add("--by", metavar="COLUMN", help="the column that cuts one table into parts")
