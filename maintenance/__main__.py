@@ -27,16 +27,23 @@ def studied(command: str, name: str, *settings: str) -> None:
     run(*study, f"name={name}{recording.ROUNDED}", "precision=bfloat16", *short)
 
 
+def run_in_full(data: str, name: str) -> None:
+    """With `power`, and the study that the docs show."""
+    fewer = ("trials=24", "shards=2")
+    full = ("--config", f"data={data}", f"name={name}", "precision=full", "device=cpu")
+    run("snakemake", "all", "power", *full)
+    studied("snakemake", name, f"data={data}", *fewer)
+    run("snakemake", "study", *full, *fewer, "backbones=[resnet18,resnet50]")
+
+
 if not args.docs:
     run("demo", "--config", "device=cpu", "precision=full")
     studied("demo", "demo")
+    if args.data:
+        run_in_full(args.data, args.name)
+    # Only now is the checkout changed, so that both runs name a clean commit.
     recording.record(Path("results/demo"), "demo")
-if args.data and not args.docs:
-    data, fewer = f"data={args.data}", ("trials=24", "shards=2")
-    full = ("--config", data, f"name={args.name}", "precision=full", "device=cpu")
-    run("snakemake", "all", "power", *full)
-    studied("snakemake", args.name, data, *fewer)
-    run("snakemake", "study", *full, *fewer, "backbones=[resnet18,resnet50]")
-    recording.record(Path("results", args.name), "cifar10")
+    if args.data:
+        recording.record(Path("results", args.name), "cifar10")
 for page, text in (quotes.pages() | api_page.pages()).items():
     page.write_text(text, "utf-8")
