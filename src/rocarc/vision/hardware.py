@@ -28,7 +28,9 @@ def device_name(device: torch.device) -> str:
 
 
 def inference_type(device: torch.device, precision: str) -> torch.dtype:
-    """With ``mixed`` precision, the 16-bit type that this hardware computes natively, if any."""
+    """``mixed`` takes the 16-bit type that this hardware computes natively, if it has one."""
+    if precision == "bfloat16":
+        return torch.bfloat16
     if precision == "mixed" and device.type == "cuda":
         return torch.float16
     has_bfloat16 = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
@@ -32,7 +31,7 @@ def write_pooled(
 ) -> None:
     """Write the pooled features of both splits, and how they were made."""
     chosen = choose_device(device)
-    dtype = torch.bfloat16 if precision == "bfloat16" else inference_type(chosen, precision)
+    dtype = inference_type(chosen, precision)
     network, found = _load(backbone, weights, image_size), ImageSet.load(images)
     train, test = (
         pooled_features(

@@ -14,7 +14,7 @@ from rocarc.paper.preflight.settings import BUILT_IN_DATA
 
 # A checkpoint is named after the code that trains it. Today's code trains exactly as that of
 # results format 1 did, so it goes by that code's hash, and hours of training are not repeated.
-_TRAINS_LIKE = {"cf3288005b12c792": "328c8b28cddbd65a"}
+_TRAINS_LIKE = {"8ca8e0116e103cc3": "328c8b28cddbd65a"}
 
 
 def of_source(package: Path, modules: Iterable[str]) -> str:
