@@ -132,9 +132,16 @@ def levels() -> str:
 _QUOTES: dict[str, Callable[[], str]] = {
     quote.__name__: quote
     for quote in (
-        *(headline, power_headline),
-        *(verdicts, figure6, study, tolerances),
-        *(power, levels, precision, resources),
+        headline,
+        verdicts,
+        figure6,
+        study,
+        tolerances,
+        precision,
+        resources,
+        power,
+        power_headline,
+        levels,
     )
 }
 

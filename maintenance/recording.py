@@ -33,9 +33,11 @@ def record(results: Path, name: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for table in (*_TABLES, *_TABLES_OF_FULL_RUN * is_full):
         shutil.copyfile(results / f"tables/{table}.csv", folder / f"{table}.csv")
-    rounded = _by_seed(results.with_name(results.name + ROUNDED), ROUNDED_SEEDS)
+    study = Path("work/study", run["configuration"]["backbone"])
+    exact = _by_seed(results / study, SEEDS)
+    rounded = _by_seed(results.with_name(results.name + ROUNDED) / study, ROUNDED_SEEDS)
     values = read_table(results / "work/values.csv").astype({"n_pos": "Int64"})
-    allowed = tolerances(_by_seed(results, SEEDS), rounded.filter(regex="^auc:|^fig6"))
+    allowed = tolerances(exact, rounded.filter(regex="^auc:|^fig6"))
     write_table(folder / "values.csv", values.join(allowed, on="id"))
     _lock(run["environments"])
     write_json(folder / "provenance.json", _without_paths(run, "cifar10" if is_full else "digits"))
@@ -58,8 +60,8 @@ def tolerances(exact: pd.DataFrame, rounded: pd.DataFrame) -> pd.DataFrame:
     return table.loc[exact.columns[exact.nunique() > 1]].map(lambda value: float(f"{value:.2g}"))
 
 
-def _by_seed(results: Path, seeds: list[int]) -> pd.DataFrame:
-    paths = (results / f"work/study/resnet18/seed-{seed}/values.csv" for seed in seeds)
+def _by_seed(study: Path, seeds: list[int]) -> pd.DataFrame:
+    paths = (study / f"seed-{seed}/values.csv" for seed in seeds)
     return pd.DataFrame([read_table(path).set_index("id")["value"] for path in paths], index=seeds)
 
 
