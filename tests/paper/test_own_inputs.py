@@ -75,9 +75,10 @@ def test_labels_may_be_numbers_or_names(labels):
     assert (found.train_labels.tolist(), found.train.dtype) == (LABELS.tolist(), np.float32)
 
 
-def test_numbers_are_places_in_the_list_of_classes():
-    found = read(classes=["z", "y", "x"])
-    assert [found.classes[k] for k in found.test_labels[:3]] == ["z", "y", "x"]
+@pytest.mark.parametrize("spell", [str, str.encode])
+def test_numbers_are_places_in_the_list_of_classes(spell):
+    found = read(classes=[spell(name) for name in ("zèbre", "y", "x")])
+    assert [found.classes[k] for k in found.test_labels[:3]] == ["zèbre", "y", "x"]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,11 @@ def test_numbers_are_places_in_the_list_of_classes():
         ({"test_labels": LABELS + 1}, "train_labels lacks the label 3"),
         ({"test_labels": LABELS / 2}, "holds 0.5"),
         ({"classes": ["a", "b"]}, "holds 2, but classes has the places 0 to 1"),
-        ({"test_labels": LABELS.astype(object)}, "file of numbers and strings"),
+        ({"test_labels": LABELS.astype(object)}, "test_labels holds Python objects.*dtype=str"),
+        ({"classes": dict(enumerate("abc"))}, "classes holds Python objects"),
+        ({"train_labels": np.rec.fromarrays([LABELS])}, "train_labels must hold real numbers"),
+        ({"train_labels": LABELS + 0j}, "train_labels must hold real numbers"),
+        ({"train_labels": LABELS.astype(str)}, "names in one split, and numbers in the other"),
     ],
 )
 def test_a_wrong_file_of_features_is_named(changes, cause):

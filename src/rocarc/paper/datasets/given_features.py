@@ -51,6 +51,8 @@ def read_features(path: Path) -> FeatureSet:
             f"{path}: train has {rows[0].shape[1]} columns, and test has {rows[1].shape[1]}."
         )
     labels = [_labels(path, split, arrays) for split in _SPLITS]
+    if labels[0].dtype.kind != labels[1].dtype.kind:
+        raise InputError(f"{path}: the labels are names in one split, and numbers in the other.")
     for split, own, other in zip(_SPLITS, labels, labels[::-1], strict=True):
         if missing := sorted(set(other.tolist()) - set(own.tolist())):
             raise InputError(f"{path}: {split}_labels lacks the label {missing[0]!r}.")
@@ -66,13 +68,31 @@ def _arrays(path: Path) -> dict[str, Any]:
         with path.open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
             if missing := [name for name in _ARRAYS if name not in file]:
                 raise InputError(f"{path} lacks {', '.join(missing)}. It has {file.files}.")
-            return {name: file[name] for name in (*_ARRAYS, "classes") if name in file}
+            return {
+                name: _array(path, file, name) for name in (*_ARRAYS, "classes") if name in file
+            }
     except InputError:
         raise
     except (OSError, ValueError, EOFError, BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} is not a whole .npz file of numbers and strings: {error}"
         ) from error
+
+
+def _array(path: Path, file: np.lib.npyio.NpzFile, name: str) -> Any:
+    """Real numbers or text. NumPy pickles anything else that pandas or a dict gives it."""
+    try:
+        array = np.asarray(file[name])
+    except ValueError as error:
+        if "allow_pickle" not in str(error):
+            raise
+        raise InputError(
+            f"{path}: {name} holds Python objects, which are not safe to load. "
+            "Save it as np.array(values, dtype=str), or with dtype=float."
+        ) from error
+    if array.dtype.kind not in "biufSU":
+        raise InputError(f"{path}: {name} must hold real numbers or text, not {array.dtype}.")
+    return np.char.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array
 
 
 def _rows(path: Path, split: str, rows: Any) -> Any:
@@ -95,8 +115,8 @@ def _labels(path: Path, split: str, arrays: dict[str, Any]) -> Any:
             "and each needs one label."
         )
     labels = labels.ravel()
-    if labels.dtype.kind in "SU":
-        return labels if labels.dtype.kind == "U" else np.char.decode(labels, "utf-8", "replace")
+    if labels.dtype.kind == "U":
+        return labels
     if len(odd := labels[~np.isfinite(labels) | (labels != np.round(labels.astype(float)))]):
         raise InputError(f"{path}: {name} holds {odd[0]}, which is no name and no whole number.")
     if "classes" not in arrays:
