@@ -220,6 +220,9 @@ WRITERS = {
     "t.csv.xz": packed(lzma.compress),
     "t.zip": packed(zipped),
     "t.ndjson": lambda t, path: t.to_json(path, orient="records", lines=True, date_format="iso"),
+    "returns.jsonl": lambda t, path: Path(path).write_text(
+        t.to_json(orient="records", lines=True, date_format="iso"), newline="\r"
+    ),
     "t.arrow": lambda t, path: t.to_feather(path),
     "t.dta": lambda t, path: t.to_stata(path, write_index=False, version=118),
     "folder": parts,
@@ -231,6 +234,21 @@ def test_each_format_gives_the_frames_values(name, table):
     table = table.sort_values("city", ignore_index=True)
     WRITERS[name](table, name)
     assert same_values(*read_samples(pa.Table.from_pandas(table), name))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"x": 1}\n\n{"x": 2}\n{"x": \n', "line 4 is no whole row"),
+        ('// exported\n{"x": 1}\n', "line 1 is no whole row: '// exported"),
+        ('[\n{"x": 1},\n{"x": 2}\n]\n', r"line 1 is no whole row: '\["),
+        ('[{"x": 1}, {"x": 2}]', r"one line.*\.json\.$"),
+    ],
+)
+def test_a_fault_in_json_lines_is_named(text, cause):
+    Path("t.jsonl").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_samples("t.jsonl", "t.jsonl")
 
 
 def test_standard_input(table, rocarc, monkeypatch):

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import mimetypes
 import struct
@@ -157,12 +158,29 @@ def _feather_frame(path: Path) -> pd.DataFrame:
     return _arrow_frame(reader(content).read_all())
 
 
-def _json_frame(path: Path, *, lines: bool) -> pd.DataFrame:
+def _json_frame(path: Path, *, lines: bool = False) -> pd.DataFrame:
     """Text stays text, for the same rules to type as in any other table."""
-    if lines:
-        count_lines(path, path.name)
     as_stored = {"dtype": False, "convert_dates": False, "convert_axes": False}
-    return pd.read_json(path, lines=lines, precise_float=True, encoding="utf-8-sig", **as_stored)
+    with path.open(encoding="utf-8-sig") as file:
+        return pd.read_json(file, lines=lines, precise_float=True, **as_stored)
+
+
+def _json_lines_frame(path: Path) -> pd.DataFrame:
+    """The parser's own errors name no line."""
+    count_lines(path, path.name)
+    try:
+        frame = _json_frame(path, lines=True)
+    except ValueError:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(map(str.strip, file), 1):
+                try:
+                    json.loads(line or "{}")
+                except ValueError as error:
+                    raise ValueError(f"line {number:,} is no whole row: {line[:40]!r}") from error
+        raise
+    if len(frame) == 1:
+        raise ValueError("it has one line, and each row needs its own. Name plain JSON .json.")
+    return frame
 
 
 def _array_frame(path: Path) -> pd.DataFrame:
@@ -177,9 +195,9 @@ _TYPED: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
     ".feather": ("Feather file", _feather_frame),
     ".arrow": ("Arrow file", _feather_frame),
     ".ipc": ("Arrow file", _feather_frame),
-    ".jsonl": ("JSON Lines file", partial(_json_frame, lines=True)),
-    ".ndjson": ("JSON Lines file", partial(_json_frame, lines=True)),
-    ".json": ("JSON table (name JSON Lines .jsonl)", partial(_json_frame, lines=False)),
+    ".jsonl": ("JSON Lines file", _json_lines_frame),
+    ".ndjson": ("JSON Lines file", _json_lines_frame),
+    ".json": ("JSON table (name JSON Lines .jsonl)", _json_frame),
     ".dta": ("Stata file", pd.read_stata),
     ".npy": (".npy array of numbers or text", _array_frame),
 }
