@@ -166,21 +166,25 @@ def _json_frame(path: Path, *, lines: bool = False) -> pd.DataFrame:
 
 
 def _json_lines_frame(path: Path) -> pd.DataFrame:
-    """The parser's own errors name no line."""
     count_lines(path, path.name)
     try:
         frame = _json_frame(path, lines=True)
     except ValueError:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(map(str.strip, file), 1):
-                try:
-                    json.loads(line or "{}")
-                except ValueError as error:
-                    raise ValueError(f"line {number:,} is no whole row: {line[:40]!r}") from error
+        _check_each_line(path)
         raise
     if len(frame) == 1:
         raise ValueError("it has one line, and each row needs its own. Name plain JSON .json.")
     return frame
+
+
+def _check_each_line(path: Path) -> None:
+    """The parser's own errors name no line."""
+    with path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(map(str.strip, file), 1):
+            try:
+                json.loads(line or "{}")
+            except ValueError as error:
+                raise ValueError(f"line {number:,} is no whole row: {line[:40]!r}") from error
 
 
 def _array_frame(path: Path) -> pd.DataFrame:
