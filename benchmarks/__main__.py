@@ -18,6 +18,7 @@ SECTIONS = (
     "ratio",
     "two_sample",
     "imitations",
+    "overlap",
     "slack",
     "small_samples",
     "reading",

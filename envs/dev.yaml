@@ -37,6 +37,7 @@ dependencies:
       - duckdb==2.0.1
       - openpyxl==3.1.5
       - python-calamine==0.11.0
+      - polars==2.2.0
       - import-linter==2.18
       - playwright==1.66.1
       - mypy==2.5.0

@@ -25,5 +25,6 @@ dependencies:
       - hypothesis==6.170.1
       - openpyxl==3.1.5
       - playwright==1.66.1
+      - polars==2.2.0
       - pytest==9.2.0
       - pytest-xdist==3.9.0

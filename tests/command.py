@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 from rocarc.cli.main import main
+from rocarc.comparison.pipeline import pool_samples
+from rocarc.reading.api import read_two
+from rocarc.reading.hints import Hints
 
 
 class Outcome(NamedTuple):
@@ -47,6 +50,11 @@ def table():
             "kind": np.where(case, "malade", "contrôle"),
         }
     )
+
+
+def pooled(first, second):
+    """Each row's side, and both samples' typed rows."""
+    return pool_samples(read_two(first, second, Hints()).samples)
 
 
 def figures(result):

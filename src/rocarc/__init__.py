@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rocarc.comparison.many import compare_many
     from rocarc.comparison.result import Comparison
     from rocarc.core.total_variation import tv_bounds
+    from rocarc.diagnostics import Diagnostic
     from rocarc.errors import AssumptionWarning, InputError
     from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV, TwoStepAUC
     from rocarc.estimators.linear import LogRatio, PairwiseAUC
@@ -24,6 +25,7 @@ __all__ = [
     "ArctanRatioCV",
     "AssumptionWarning",
     "Comparison",
+    "Diagnostic",
     "InputError",
     "LogRatio",
     "PairwiseAUC",
@@ -40,6 +42,7 @@ _MODULES = {
     "ArctanRatioCV": "estimators.arctan",
     "AssumptionWarning": "errors",
     "Comparison": "comparison.result",
+    "Diagnostic": "diagnostics",
     "InputError": "errors",
     "LogRatio": "estimators.linear",
     "PairwiseAUC": "estimators.linear",

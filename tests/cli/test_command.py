@@ -200,13 +200,13 @@ def test_two_folders_of_images(rocarc, browse, monkeypatch):
         )
         == 12
     )
-    monkeypatch.delattr("rocarc.reading.images.pooled_features")
+    monkeypatch.delattr("rocarc.reading.sources.images.pooled_features")
     Path("0/0.png").write_bytes(b"not a picture")
     assert rocarc("0", "1").refused("Cannot read image 0/0.png")
 
 
 def test_images_without_the_extra_say_what_to_install(rocarc, monkeypatch):
-    monkeypatch.delitem(sys.modules, "rocarc.reading.images", raising=False)
+    monkeypatch.delitem(sys.modules, "rocarc.reading.sources.images", raising=False)
     monkeypatch.setitem(sys.modules, "rocarc.vision.networks", None)
     assert rocarc(".", ".").refused("[vision]")
 
@@ -230,7 +230,7 @@ def test_nothing_usable_is_an_error_and_a_lost_column_a_warning(rocarc, table):
 
 
 def test_a_report_is_refused_before_the_analysis(rocarc, monkeypatch):
-    monkeypatch.delattr("rocarc.cli.compare.read_samples")
+    monkeypatch.delattr("rocarc.cli.compare.compare")
     Path("t.csv").rename("t.html")
     assert rocarc("t.html", "--label", "kind", "--report", "./t.html").refused("is an input")
     assert rocarc(*LABELLED, "--report", "/proc/r.html").refused("cannot be written")
@@ -244,7 +244,7 @@ def test_an_interrupt_or_a_lack_of_memory_gives_no_traceback(raised, rocarc, mon
                 signal.raise_signal(signal.SIGINT)
         raise raised("Query interrupted")
 
-    monkeypatch.setattr("rocarc.cli.compare.read_samples", read)
+    monkeypatch.setattr("rocarc.cli.compare.compare", read)
     outcome = rocarc(*LABELLED)
     assert outcome == (130, "", "") if raised is RuntimeError else outcome.refused("memory")
 

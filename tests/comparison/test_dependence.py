@@ -8,11 +8,10 @@ from scipy.special import ndtr
 from scipy.stats import binom, kstest
 
 from rocarc import AssumptionWarning, compare
-from rocarc.comparison.encoding import learn_encoding
-from rocarc.comparison.pooled import pooled_test
-from rocarc.comparison.samples import Samples
-from rocarc.comparison.splitting import split_rows
-from rocarc.reading.frames import from_frames
+from rocarc.comparison.inference.pooled import pooled_test
+from rocarc.comparison.inference.units import split_rows
+from rocarc.comparison.scoring.discriminator import Discriminator
+from tests.command import pooled
 
 RUNS = 80
 # A procedure that is wrong 5% of the time exceeds this once in 200 seeds.
@@ -81,14 +80,19 @@ def test_no_group_crosses_the_split_a_fold_or_the_certificate():
     assert sorted(group[split.held_out[split.independent]]) == sorted(set(group[split.held_out]))
 
 
-def test_held_out_categories_leave_the_training_features_alone():
+def test_held_out_categories_leave_the_training_scores_alone():
+    def training_scores():
+        rows = pooled(words[:60], words[60:])[1].take(split.train)
+        fit = Discriminator().fit(rows, positive[split.train], folds=split.folds)
+        return fit.fitted_.out_of_fold
+
     rng = np.random.default_rng(0)
     words = np.char.add("w", rng.integers(0, 30, (120, 5)).astype(str))
     positive = np.arange(120) < 60
     split = split_rows(positive, np.arange(120), rng)
-    before = learn_encoding(Samples.of(from_frames(words[:60], words[60:])), split).train
-    words[split.held_out] = rng.permutation(words[split.held_out])
-    after = learn_encoding(Samples.of(from_frames(words[:60], words[60:])), split).train
+    before = training_scores()
+    words[split.held_out] = np.char.add("w", rng.integers(0, 90, (60, 5)).astype(str))
+    after = training_scores()
     np.testing.assert_array_equal(before, after)
 
 
@@ -182,8 +186,8 @@ def test_the_pooled_test_holds_its_level_on_sorted_rows_with_categories_and_gaps
             )
             for n in (15, 60)
         ]
-        samples = Samples.of(from_frames(*(own.sort_values(["kind", "x"]) for own in frames)))
-        p_values.append(pooled_test(samples, np.arange(75), 0.05, rng))
+        positive, pool = pooled(*(own.sort_values(["kind", "x"]) for own in frames))
+        p_values.append(pooled_test(pool, split_rows(positive, np.arange(75), rng), 0.05))
     assert kstest(p_values, "uniform").pvalue > 0.005
 
 
@@ -192,6 +196,7 @@ def test_unequal_and_shared_groups_do_not_fool_the_pooled_test():
     for seed in range(100):
         rng = np.random.default_rng(seed)
         x_pos, x_neg, ids = subjects(rng, 40)
-        samples = Samples.of(from_frames(x_pos[:, :2], x_neg[:, :2]))
-        p_values.append(pooled_test(samples, np.concatenate(ids), 0.05, rng))
+        positive, pool = pooled(x_pos[:, :2], x_neg[:, :2])
+        split = split_rows(positive, np.concatenate(ids), rng, grouped=True)
+        p_values.append(pooled_test(pool, split, 0.05))
     assert kstest(p_values, "uniform").pvalue > 0.005

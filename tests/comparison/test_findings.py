@@ -9,10 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from rocarc import compare, compare_many
-from rocarc.comparison.findings import find
-from rocarc.comparison.measuring import Judge
-from rocarc.comparison.samples import Samples
-from rocarc.reading.frames import from_frames
+from rocarc.comparison.explain.findings import find
+from rocarc.comparison.inference.units import split_rows
+from tests.command import pooled
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
 
@@ -72,8 +71,8 @@ def test_findings_hold_their_level_even_without_the_test_before_them(size):
     for seed in range(100):
         rng, group = np.random.default_rng(seed), np.repeat(np.arange(300), size)
         X = (rng.random((300, 6)) < np.repeat([[0.7], [0.3]], 150, axis=0))[group] * 1.0
-        samples = Samples.of(from_frames(*np.split(X, 2)))
-        found = find(samples, Judge.of(samples.positive, group, rng, grouped=size > 1), 0.05)
+        positive, pool = pooled(*np.split(X, 2))
+        found = find(pool, split_rows(positive, group, rng, grouped=size > 1), ("a", "b"), 0.05)
         counted += len(found)
         false += any(finding.difference_lower > 0.4 for finding in found)
     assert counted > 300

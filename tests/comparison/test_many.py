@@ -9,7 +9,7 @@ from scipy.stats import binom
 from sklearn.linear_model import LogisticRegression
 
 from rocarc import InputError, compare, compare_many
-from rocarc.reading import api
+from rocarc.reading.sources import formats
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
 
@@ -60,8 +60,8 @@ def test_files_and_parts_give_the_same_rows_and_read_the_reference_once(year, ro
     year.to_csv("year.csv", index=False)
     for month, rows in year.groupby("month"):
         rows.drop(columns="month").to_csv(str(month), index=False)
-    opened, open_table = [], api.open_table
-    monkeypatch.setattr(api, "open_table", lambda *a: opened.append(a[0].name) or open_table(*a))
+    opened, open_path = [], formats.open_path
+    monkeypatch.setattr(formats, "open_path", lambda *a: opened.append(a[0].name) or open_path(*a))
     from_files = rocarc("1", "2", "--json", "3", "10")
     assert opened == ["1", "2", "3", "10"]
     assert from_files == rocarc("year.csv", "--by", "month", "--json")

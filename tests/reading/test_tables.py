@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rocarc import compare
-from rocarc.reading import table as source
-from rocarc.reading.numerals import parse_number
+from rocarc.reading.parsing.numerals import parse_number
+from rocarc.reading.sources import table as source
 from tests.command import figures
 
 FLAGS = ["--label", "kind", "--json", "--model", "linear"]
@@ -222,7 +222,7 @@ def test_any_grouped_number_reads_back(cents, marks):
 @pytest.mark.parametrize("end", ["\r", "\n", "\r\n"])
 def test_the_row_limit_holds_however_lines_end(end, table, rocarc, monkeypatch):
     monkeypatch.setattr(source, "MAX_ROWS", 100)
-    monkeypatch.delattr("rocarc.reading.delimited.grid_table")
+    monkeypatch.delattr("rocarc.reading.sources.delimited.grid_table")
     assert rocarc(save(csv(table, lineterminator=end)), *FLAGS).refused("100 rows")
 
 

@@ -120,7 +120,8 @@ def _add_samples(parser: argparse.ArgumentParser) -> None:
         "--block",
         type=_count(1),
         metavar="ROWS",
-        help="for rows in time order: more rows than the series remembers",
+        help="for rows in time order: more rows than the series remembers; 1 if the order of "
+        "independent rows means nothing",
     )
 
 

@@ -47,7 +47,7 @@ def _run(arguments: Sequence[str] | None) -> int:
 
         return run_compare(args)
     except InputError as error:
-        complain("error", str(error))
+        complain("error", error.args[0])
     except OSError as error:
         complain("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError:

@@ -1,15 +1,49 @@
-"""What the command says on standard error."""
+"""What the command says, in its own words, to streams that may be closed."""
 
 import logging
+import os
+import re
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
+
+from rocarc import Diagnostic
+
+_KEYWORD = re.compile(r'(\w+)=(?:\[(\w+)\]|"([^"]*)"|(\w+))?')
+_FLAGS = {"groups": "group", "reference_part": "reference"}
+
+
+def with_flags(message: str) -> str:
+    """A remedy names the library's keywords, and the command has flags for them."""
+
+    def flag(found: re.Match[str]) -> str:
+        value = found[2] or found[3] or found[4]
+        name = _FLAGS.get(found[1], found[1]).replace("_", "-")
+        return f"--{name}" if value in ("True", None) else f"--{name} {shlex.quote(value)}"
+
+    if not isinstance(message, Diagnostic):
+        return message
+    remedy = _KEYWORD.sub(flag, message.remedy)
+    return Diagnostic(message.code, message.cause, remedy, message.column)
+
+
+def show(text: str, stream: TextIO) -> None:
+    """A reader that has left, such as ``head``, changes neither the report nor the status."""
+    try:
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        # Python would try the stream again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise
 
 
 def complain(kind: str, message: str) -> None:
     """One line. Control characters are spelled out, lest they command the terminal."""
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
-    print(f"rocarc: {kind}: {shown}", file=sys.stderr)
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in with_flags(message))
+    show(f"rocarc: {kind}: {shown}", sys.stderr)
 
 
 @contextmanager
@@ -22,15 +56,15 @@ def showing_progress() -> Iterator[None]:
     style = {"bar_format": "{elapsed} {desc}", "delay": 2, "mininterval": 0, "miniters": 0}
     with tqdm(leave=False, disable=None, **style) as bar:
 
-        def show(record: logging.LogRecord) -> bool:
+        def update(record: logging.LogRecord) -> bool:
             bar.set_description_str(record.getMessage(), refresh=False)
             bar.update()
             return False
 
         logger.setLevel(logging.INFO)
-        logger.addFilter(show)
+        logger.addFilter(update)
         try:
             yield
         finally:
-            logger.removeFilter(show)
+            logger.removeFilter(update)
             logger.setLevel(logging.NOTSET)

@@ -3,53 +3,56 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
+from scipy import sparse
 
-from rocarc.comparison import guards
-from rocarc.comparison.analysis import analyse
-from rocarc.comparison.measuring import Judge, Level
+from rocarc.comparison.inference.bounds import Level
+from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.comparison.result import Comparison
-from rocarc.comparison.samples import Given, Samples, sparse_pair
-from rocarc.comparison.splitting import group_codes
-from rocarc.comparison.stacking import BUILT_IN
+from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.diagnostics import Diagnostic
 from rocarc.errors import AssumptionWarning, InputError
-from rocarc.reading.frames import from_frames
-from rocarc.reading.pairing import Pair
-from rocarc.reading.spelling import listed
+from rocarc.phrases import UNNAMED, called
+from rocarc.reading.api import Reading, is_path, read_two
+from rocarc.reading.hints import Hints
+from rocarc.reading.parsing.spelling import fold, written
+from rocarc.reading.sample import Sample
+from rocarc.reading.sources.memory import loaded
+from rocarc.reading.sources.table import RawTable
 
 
 def compare(
     x_pos: Any,
-    x_neg: Any,
+    x_neg: Any = None,
     *,
     confidence: float = 0.95,
     model: Any = "auto",
     random_state: int | None = 0,
     groups: str | Sequence[ArrayLike] | None = None,
     block: int | None = None,
+    **hints: Any,
 ) -> Comparison:
     """Estimate how well any classifier could tell two samples apart, with certified lower bounds.
 
     Half of each sample trains a score, and the other half measures it. The bounds and the
-    p-value hold in finite samples for any model and any laws, provided that rows (or groups)
+    p-value hold in finite samples for any model and any distributions, provided that rows (or groups)
     are independent and identically distributed within each sample.
 
     Parameters
     ----------
-    x_pos, x_neg : array-like of shape (rows,) or (rows, columns), or data frames
-        At least 10 rows each, in any units. Data frames and Arrow tables are matched by column
-        name, and typed as :func:`read_samples` types files. Missing values count as information.
+    x_pos, x_neg : path, data frame, DuckDB relation or array
+        At least 10 rows each, in any units; or one table and a ``label``. Columns are matched by
+        name, and typed as in :func:`read_samples`. Missing values count as information.
     confidence : float, default=0.95
         The level of each lower bound.
     model : {"auto", "linear", "quadratic", "kernel", "boosting"} or classifier, default="auto"
         ``"auto"`` stacks the four, and adds a permutation test on all rows. A scikit-learn
-        classifier or pipeline is cloned, and sees the rows as given.
+        classifier or pipeline is cloned. It sees the rows as given; or, with a path or one of
+        ``hints``, as :func:`read_samples` gives them.
     random_state : int or None, default=0
         Draws the split. Trying several and keeping the best voids the bounds.
     groups : column name, or pair of array-likes, optional
@@ -57,6 +60,9 @@ def compare(
         The quantities then describe a random row of a random subject.
     block : int, optional
         For rows in time order: group this many consecutive rows, more than the series remembers.
+        1 says that rows are independent, and that their order means nothing.
+    **hints
+        The keywords of :func:`read_samples`, such as ``label`` and ``ignore``.
 
     Returns
     -------
@@ -76,41 +82,11 @@ def compare(
     >>> 0.67 < result.max_auc_lower < 0.705  # the truth is 0.705
     True
     """
-    level = checked_level(confidence)
-    check_model(model)
-    pair, given = pair_given(x_pos, x_neg, model, groups if isinstance(groups, str) else None)
-    result = compare_pair(pair, model, given, level, random_state, groups, block)
+    column, labels = (groups, None) if isinstance(groups, str) else (None, groups)
+    settings = Settings(Level(confidence), Discriminator(model).model, random_state, block, labels)
+    result = compare_sources(x_pos, x_neg, UNNAMED, Hints.of(column, **hints), settings)
     warn(result.warnings)
     return result
-
-
-def pair_given(x_pos: Any, x_neg: Any, model: Any, group: str | None) -> tuple[Pair, Given | None]:
-    """Two samples in memory, typed; and, for the user's own model, as they are."""
-    if not any(map(issparse, (x_pos, x_neg))):
-        pair = from_frames(x_pos, x_neg, group)
-    elif isinstance(model, str):
-        raise InputError("Sparse samples need a model of your own, or sample.toarray().")
-    elif group:
-        raise InputError(f"groups names the column {group!r}, which sparse samples lack.")
-    else:
-        pair = sparse_pair(x_pos, x_neg)
-    return pair, None if isinstance(model, str) else Given.of(x_pos, x_neg, pair.group)
-
-
-def checked_level(confidence: Any, comparisons: int = 1) -> Level:
-    """Refuse a percentage."""
-    if not isinstance(confidence, Real) or not 0 < float(confidence) < 1:
-        raise InputError(f"confidence must lie between 0 and 1, such as 0.95, not {confidence!r}.")
-    return Level(float(confidence), comparisons)
-
-
-def check_model(model: Any) -> None:
-    """A built-in name, or something that can be fitted."""
-    if not (model in ("auto", *BUILT_IN) if isinstance(model, str) else hasattr(model, "fit")):
-        raise InputError(
-            f"model must be auto, {', '.join(BUILT_IN)} or a scikit-learn classifier, "
-            f"not {model!r}."
-        )
 
 
 def warn(messages: Iterable[str]) -> None:
@@ -119,45 +95,55 @@ def warn(messages: Iterable[str]) -> None:
         warnings.warn(message, AssumptionWarning, stacklevel=3)
 
 
-def compare_pair(
-    pair: Pair,
-    model: Any,
-    given: Given | None,
-    level: Level,
-    seed: int | None,
-    groups: Any,
-    block: int | None,
+def compare_sources(
+    first: Any, second: Any, names: Sequence[str], hints: Hints, settings: Settings
 ) -> Comparison:
-    """The comparison of two samples that have been read, with all that was said on the way."""
-    samples = Samples.of(pair)
-    notes, doubts = pair.notes, [*pair.warnings]
-    if given is None:
-        doubts += _check_usable(samples)
-    else:
-        doubts += guards.fitted_beforehand(model)
-        doubts += [f"{note} Your model sees the rows as given." for note in pair.repairs]
-        notes = tuple(note for note in notes if note not in pair.repairs)
-    if pair.group and isinstance(groups, str | None):
-        groups = pair.columns[pair.group]
-    group = group_codes(samples.positive, groups, block, pair.rows if pair.one_table else None)
-    if groups is not None:
-        doubts += guards.shared_groups(samples.positive, group)
-    judge = Judge.of(samples.positive, group, seed, grouped=groups is not None or (block or 1) > 1)
-    result = analyse(samples, judge, model, given, level)
-    return replace(result, notes=notes, warnings=(*doubts, *result.warnings))
+    """Read two samples, and give a user's classifier the rows in the form that it expects."""
+    sources, is_built_in = [loaded(first), loaded(second)], isinstance(settings.model, str)
+    is_plain = hints == Hints(group=hints.group)
+    if any(map(sparse.issparse, sources)):
+        if is_built_in or not is_plain or hints.group:
+            raise InputError("Sparse samples have no columns, and need a model of your own.")
+        return _compare_sparse([sparse.csr_matrix(own) for own in sources], names, settings)
+    reading = read_two(sources[0], sources[1], hints, names)
+    if is_built_in:
+        return compare_read(reading, settings)
+    if not is_plain or any(is_path(own) or isinstance(own, RawTable) for own in sources):
+        frames = [replace(sample, subjects=None).to_frame() for sample in reading.samples]
+        return compare_read(reading, settings, pd.concat(frames))
+    # The model does not see the repairs, so it may find the difference that they remove.
+    repairs = [one for one in reading.notes if one.code in ("precision", "spellings-merged")]
+    unseen = "Your model sees the rows as given."
+    doubts = [Diagnostic(one.code, one.cause, unseen, one.column) for one in repairs]
+    notes = tuple(note for note in reading.notes if note not in repairs)
+    reading = replace(reading, notes=notes, warnings=(*reading.warnings, *doubts))
+    return compare_read(reading, settings, _as_given(sources, reading.group))
 
 
-def _check_usable(samples: Samples) -> list[str]:
-    """A warning for the columns that cannot be compared; an error if no other could differ."""
-    lost = guards.uncompared_columns(samples)
-    if not lost and not np.isnan(samples.matrix).all():
-        return []
-    varied = (
-        pd.Series(samples.matrix[:, j]).nunique(dropna=False) > 1
-        for j, name in enumerate(samples.names)
-        if name not in lost
-    )
-    reason = f"Hardly any value repeats in {listed(lost)}" if lost else "All cells are empty"
-    if not any(varied):
-        raise InputError(f"No column is usable, so nothing was compared. {reason}.")
-    return [f"{reason}, which therefore was not compared. --ignore says that this is meant."]
+def _compare_sparse(rows: list[Any], names: Sequence[str], settings: Settings) -> Comparison:
+    shapes = [own.shape for own in rows]
+    if shapes[0][1] != shapes[1][1]:
+        raise InputError(f"The columns differ: the shapes are {shapes[0]} and {shapes[1]}.")
+    samples = [
+        Sample(called(name), pd.RangeIndex(n_rows), [], np.empty((n_rows, 0)))
+        for name, (n_rows, _) in zip(names, shapes, strict=True)
+    ]
+    return compare_read(Reading(samples), settings, sparse.vstack(rows, "csr"))
+
+
+def _as_given(sources: list[Any], group: str | None) -> Any:
+    """Frames keep the columns that both have, as the first names them, less the subjects."""
+    frames = [pd.DataFrame(own, copy=False) for own in sources]
+    named = [own for own in sources if isinstance(own, pd.DataFrame)]
+    if not named:
+        return np.concatenate([frame.to_numpy() for frame in frames])
+    names = named[0].columns
+    spelling = {fold(written(name)): name for name in names} | dict(zip(names, names, strict=True))
+    frames = [
+        frame.rename(columns=lambda name: spelling.get(name, spelling.get(fold(written(name)))))
+        if named[1:]
+        else frame.set_axis(names, axis=1)
+        for frame in frames
+    ]
+    kept = [name for name in names if name in frames[1] and written(name) != group]
+    return pd.concat([frame[kept] for frame in frames])

@@ -6,20 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
-from rocarc.comparison.api import checked_level, warn
-from rocarc.comparison.guards import shared_groups
-from rocarc.comparison.measuring import Judge, measure_angles, measure_ranking, with_verdict
+from rocarc.comparison.api import warn
+from rocarc.comparison.checks import is_below_chance, shared_groups
+from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ranking, with_verdict
+from rocarc.comparison.inference.units import check_count, split_rows, unit_codes
 from rocarc.comparison.result import Comparison
-from rocarc.comparison.samples import MIN_ROWS
-from rocarc.comparison.splitting import group_codes
-from rocarc.comparison.stacking import calibrated_angles
+from rocarc.comparison.scoring.stacking import calibrated_angles
 from rocarc.core.arrays import Bools, Floats
-from rocarc.core.roc import auc, chance_error
+from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
-
-_FALSE_ALARM = 1e-3
 
 
 def certify(
@@ -47,12 +43,14 @@ def certify(
     groups : array-like of shape (rows,), optional
         Each row's subject. The quantities then describe a random row of a random subject.
     random_state : int or None, default=0
-        Deals the rows into blocks. Trying several and keeping the best voids the bounds.
+        Deals the rows into blocks, which moves the bound: by about 0.005 either way with 500
+        rows a class. Trying several and keeping the best voids the bounds.
 
     Returns
     -------
     Comparison
-        Its ``max_auc`` and ``max_auc_lower`` hold for this model, and so for the best one.
+        ``model_auc`` is this model's AUC. A ``max_auc_lower`` above ½ holds for this model, and
+        so for the best one.
 
     Examples
     --------
@@ -63,20 +61,20 @@ def certify(
     >>> 0.72 < result.max_auc_lower < 0.76  # the truth is 0.76
     True
     """
-    level = checked_level(confidence)
+    level = Level(confidence)
     positive, names = _classes(_column("y_true", y_true))
     scores = _numbers(_column("y_score", y_score, len(positive)))
     subjects = None if groups is None else _column("groups", groups, len(positive))
     by_class = None if subjects is None else (subjects[positive], subjects[~positive])
     order = np.argsort(~positive, kind="stable")
     positive, scores = positive[order], scores[order]
-    group, rng = group_codes(positive, by_class, None), np.random.default_rng(random_state)
+    group, rng = unit_codes(positive, by_class, None), np.random.default_rng(random_state)
 
     whole, halves = (
-        Judge.of(positive, group, rng, grouped=groups is not None, hold_all=hold_all)
+        split_rows(positive, group, rng, grouped=groups is not None, hold_all=hold_all)
         for hold_all in (True, False)
     )
-    train, held_out = halves.split.train, halves.split.held_out
+    train, held_out = halves.train, halves.held_out
     # Places among the training rows alone, so that the angle knows no held-out row.
     places = np.searchsorted(np.sort(scores[train]), scores, "right").astype(float)
     angles = calibrated_angles(places, places[train], positive[train])
@@ -87,10 +85,9 @@ def certify(
         **measure_angles(halves, angles[held_out], angles[train], level),
     )
     doubts = [*shared_groups(positive, group)]
-    rows = whole.split.independent
-    area = auc(scores[rows], positive[rows])
-    if area < 0.5 + ndtri(_FALSE_ALARM) * chance_error(positive[rows]):
-        doubts.append(f"The AUC is {area:.2f}. Scores should be higher where {names[0]}.")
+    if is_below_chance(scores[whole.independent], positive[whole.independent]):
+        cause = f"The AUC is {result.model_auc:.2f}. Scores should be higher where {names[0]}."
+        doubts.append(Diagnostic("below-chance", cause))
     warn(doubts)
     return replace(with_verdict(result, result.p_value), warnings=tuple(doubts))
 
@@ -114,8 +111,7 @@ def _classes(labels: pd.Series) -> tuple[Bools, tuple[str, str]]:
     if len(classes) != 2:
         raise InputError(f"y_true needs two classes, and has {len(classes)}: {list(classes[:5])}.")
     for label, count in zip(classes, np.bincount(codes), strict=True):
-        if count < MIN_ROWS:
-            raise InputError(f"Too few rows: class {label} has {count}, and needs {MIN_ROWS}.")
+        check_count("rows", f"class {label}", count)
     return codes == 1, (f"y_true = {classes[1]}", f"y_true = {classes[0]}")
 
 

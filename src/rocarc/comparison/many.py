@@ -1,25 +1,23 @@
 """The public ``compare_many``: several samples against one reference."""
 
 import logging
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
-from rocarc.comparison.api import check_model, checked_level, compare_pair, pair_given, warn
+from rocarc.comparison.api import compare_sources, warn
+from rocarc.comparison.inference.bounds import Level
+from rocarc.comparison.inference.units import check_count
+from rocarc.comparison.pipeline import Settings
 from rocarc.comparison.result import Comparisons
-from rocarc.comparison.samples import Given, check_rows
+from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.diagnostics import refusal, restated
 from rocarc.errors import InputError
-from rocarc.reading.api import open_sources, pair_opened
-from rocarc.reading.frames import to_frames
+from rocarc.reading.api import check_paths, is_path, open_source
 from rocarc.reading.hints import Hints
-from rocarc.reading.pairing import Pair
-from rocarc.reading.parts import MOST_PARTS, part_named, split_by
-from rocarc.reading.table import RawTable
+from rocarc.reading.labels import MOST_PARTS, named, split_in_parts
+from rocarc.reading.sources.memory import loaded
 
-# Pairs one sample with the reference. That waits for its turn, so memory holds one pair at a time.
-_Pairing: TypeAlias = Callable[[], tuple[Pair, Given | None]]
 _log = logging.getLogger("rocarc")
 
 
@@ -34,18 +32,16 @@ def compare_many(
     random_state: int | None = 0,
     groups: str | None = None,
     block: int | None = None,
-    device: str = "auto",
-    weights: str | os.PathLike[str] | None = None,
     **hints: Any,
 ) -> Comparisons:
     """Compare each of several samples with one reference, which is read and embedded once.
 
     The risk is divided among the comparisons. With probability ``confidence``, no sample of the
-    reference's law is said to differ, and all the bounds on one quantity hold together.
+    reference's distribution is said to differ, and all the bounds on one quantity hold together.
 
     Parameters
     ----------
-    reference : data frame, array or path
+    reference : path, data frame, DuckDB relation or array
         The first sample of every comparison. With ``by`` and no ``samples``, the table to cut up.
     samples : mapping of names to samples; or, with ``by``, one table
         Up to 500.
@@ -54,17 +50,14 @@ def compare_many(
         sorted, and others stay as they appear.
     reference_part : optional
         The value of ``by`` whose rows are the reference. The default is the first.
-    confidence, model, random_state, block
-        As in :func:`compare`.
-    groups : str, optional
-        The column that names each row's subject.
-    device, weights, **hints
-        As in :func:`read_samples`.
+    confidence, model, random_state, groups, block, **hints
+        As in :func:`compare`, but ``groups`` can only be a column's name.
 
     Returns
     -------
     dict of names to Comparison
-        It prints as a row each, and has ``to_dict()``, ``plot()`` and ``to_html()`` too.
+        It prints as a row each, and has ``to_dict()``, ``plot()`` and ``to_html()`` too. A
+        sample that cannot be judged gets a warning, and its reason stands under ``unjudged``.
 
     Examples
     --------
@@ -75,82 +68,54 @@ def compare_many(
     >>> [name for name, result in results.items() if result.p_value <= 0.05]
     ['March']
     """
-    checked_level(confidence)
-    check_model(model)
-    if not isinstance(groups, str | None):
-        raise InputError("groups must be a column's name, since it serves all the samples.")
-    _check_form(samples, by, reference_part, hints)
-    sources = [reference, *(() if by else samples.values())]
-    pairings: dict[Any, _Pairing]
-    if by or hints or any(isinstance(one, str | os.PathLike) for one in sources):
-        hints["group"] = hints.get("group") or groups
-        rules = Hints(**hints)
-        if by:
-            first, tables = _parts(reference, samples, by, reference_part, rules)
-            rules = replace(rules, ignore=[*rules.ignore, by])
-        else:
-            titles = ["reference", *map(str, samples)]
-            first, *rest = open_sources(sources, titles, rules, device, weights)
-            tables = dict(zip(samples, rest, strict=True))
-        # Before the first comparison, and not after the last.
-        for table in (first, *tables.values()):
-            check_rows(table.title, len(table.rows))
-        pair_up = partial(_pair_read, first, rules, model, samples is None)
-        pairings = {name: partial(pair_up, table) for name, table in tables.items()}
-    else:
-        pairings = {
-            name: partial(_pair_in_memory, reference, str(name), sample, model, groups)
-            for name, sample in samples.items()
-        }
+    settings = Settings(Level(confidence), Discriminator(model).model, random_state, block)
+    reading = Hints.of(groups, **hints)
+    if reading.label is not None or reading.positive is not None:
+        raise refusal("A label makes two samples.", "For more, use by= alone.")
+    if reference_part is not None and not (by and samples is None):
+        raise refusal("Only one table has parts:", "reference_part=VALUE goes with by=COLUMN.")
+    if by and isinstance(samples, Mapping):
+        raise refusal(
+            "Only one table can be cut up:", "give by=COLUMN one, or a reference and one."
+        )
+    if not by and not (isinstance(samples, Mapping) and 1 <= len(samples) <= MOST_PARTS):
+        raise InputError(f"samples must map names to samples, from 1 to {MOST_PARTS} of them.")
+    check_paths([reference, *([samples] if by else samples.values())], reading)
+    if by:
+        reference, samples = _parts(reference, samples, by, reference_part, reading)
+        reading = replace(reading, ignore=(*reading.ignore, by))
+    reference = (
+        open_source(reference, "reference", reading) if is_path(reference) else loaded(reference)
+    )
 
-    level, results = checked_level(confidence, len(pairings)), Comparisons()
-    for name, pairing in pairings.items():
-        _log.info("Comparing %d of %d", len(results) + 1, len(pairings))
+    # Each sample is typed with the reference alone, so that a fault in one changes no other.
+    results, settings = Comparisons(), replace(settings, level=Level(confidence, len(samples)))
+    errors = {}
+    for number, (name, sample) in enumerate(samples.items(), 1):
+        _log.info("Comparing %d of %d", number, len(samples))
         try:
-            pair, given = pairing()
-            results[name] = compare_pair(pair, model, given, level, random_state, None, block)
+            results[name] = compare_sources(
+                reference, sample, ("reference", str(name)), reading, settings
+            )
         except InputError as error:
-            raise InputError(f"{f'{by} = ' if by else ''}{name}: {error}") from error
+            title = sample.title if by else name
+            errors[name] = restated(error.args[0], f"{title} could not be judged. ", "unjudged")
+    if not results:
+        raise InputError(next(iter(errors.values())))
+    results.unjudged = errors
     warn(results.warnings)
     return results
 
 
-def _check_form(samples: Any, by: str | None, reference_part: Any, hints: dict[str, Any]) -> None:
-    if any(hints.get(name) is not None for name in ("label", "positive")):
-        raise InputError("--label and --positive make two samples. For more, use --by alone.")
-    if reference_part is not None and not (by and samples is None):
-        raise InputError("--reference names a part, so it goes with one table and --by COLUMN.")
-    if by and isinstance(samples, Mapping):
-        raise InputError("--by cuts up one table: give it alone, or after a reference.")
-    if not by and not (isinstance(samples, Mapping) and 1 <= len(samples) <= MOST_PARTS):
-        raise InputError(f"samples must map names to samples, from 1 to {MOST_PARTS} of them.")
-
-
-def _parts(
-    reference: Any, other: Any, by: str, chosen: Any, hints: Hints
-) -> tuple[RawTable, dict[str, RawTable]]:
+def _parts(reference: Any, other: Any, by: str, chosen: Any, hints: Hints) -> tuple[Any, Any]:
     """The reference and the rest."""
-    sources = [reference] if other is None else [reference, other]
-    titles = ["The table"] if other is None else ["reference", "The table"]
-    tables = open_sources(sources, titles, replace(hints, ignore=[by]), "cpu", None)
-    parts = split_by(tables[-1], by, hints)
-    if len(parts) < 3 - len(tables):
-        raise InputError(f'--by: column "{by}" has too few values to compare: {len(parts)}.')
-    if other is not None:
-        return tables[0], parts
-    return parts.pop(next(iter(parts)) if chosen is None else part_named(chosen, [*parts])), parts
-
-
-def _pair_read(
-    reference: RawTable, hints: Hints, model: Any, one_table: bool, table: RawTable
-) -> tuple[Pair, Given | None]:
-    """The user's own model gets the rows as ``read_samples`` gives them."""
-    pair = replace(pair_opened([reference, table], hints, one_table=one_table), repairs=())
-    return pair, None if isinstance(model, str) else Given.of(*to_frames(pair), pair.group)
-
-
-def _pair_in_memory(
-    reference: Any, name: str, sample: Any, model: Any, groups: str | None
-) -> tuple[Pair, Given | None]:
-    pair, given = pair_given(reference, sample, model, groups)
-    return replace(pair, names=("reference", name)), given
+    # As text, "NA" and long codes stay the names that they are.
+    whole = open_source(reference if other is None else other, "table", replace(hints, label=by))
+    parts = split_in_parts(whole, by, hints)
+    if len(parts) < 1 + (other is None):
+        raise InputError(f'Column "{by}" has too few values to compare: {len(parts)}.')
+    if other is None:
+        name = next(iter(parts)) if chosen is None else named(chosen, [*parts], "reference_part")
+        check_count("rows", f"the reference {parts[name].title}", len(parts[name].rows))
+        return parts.pop(name), parts
+    return reference, {name: replace(part, is_part=False) for name, part in parts.items()}

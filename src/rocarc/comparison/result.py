@@ -1,63 +1,23 @@
-"""What ``compare`` and ``compare_many`` return."""
+"""What ``compare`` and ``compare_many`` return: a record that can show itself."""
 
-from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
-from rocarc.comparison import wording
-from rocarc.core.arrays import Bools, Floats
+from rocarc.reporting import pages, text
+from rocarc.reporting.records import Breakdown, ColumnRole, Examples, Finding, Record, Records
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True)
-class ColumnRole:
-    """A column's AUC by itself, and what the model's AUC loses when the column is shuffled."""
-
-    name: str
-    alone: float
-    # None under the user's own classifier.
-    loss: float | None
+# Pickled results look for their classes here.
+__all__ = ["Breakdown", "ColumnRole", "Comparison", "Comparisons", "Examples", "Finding"]
 
 
 @dataclass(frozen=True)
-class Breakdown:
-    """For each of a finding's columns, its bins and those that meet the rule; and the shares."""
-
-    labels: list[list[str]]
-    inside: list[Bools]
-    # One axis for the two samples, and one for each column.
-    shares: Floats
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A rule, its share of each sample's held-out rows, and a lower bound on their difference."""
-
-    text: str
-    columns: tuple[str, ...]
-    share_pos: float
-    share_neg: float
-    difference_lower: float
-    _breakdown: Breakdown = field(repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Examples:
-    """Held-out rows for the page. Each pair of values is for the first sample and the second."""
-
-    angles: tuple[Floats, Floats]
-    columns: list[str]
-    # The most typical rows: each one's label, and its cells. An image's label is its path.
-    typical: list[list[tuple[str, list[str]]]]
-    pictures: bool
-
-
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Record):
     """How well two samples can be told apart.
 
-    No upper bound exists, so small values never show that the two laws are equal.
+    No upper bound exists, so small values never show that the two distributions are equal.
 
     Attributes
     ----------
@@ -67,11 +27,15 @@ class Comparison:
     arc_length_lower, max_auc_lower, tv_lower : float
         Lower confidence bounds, each valid on its own in finite samples.
     p_value : float
-        For the hypothesis that the two laws are equal.
-    n_pos, n_neg : int
-        The rows given.
+        For the hypothesis that the two distributions are equal.
+    differs : bool
+        Whether the test rejects that at the result's level.
+    n_pos, n_neg, n_shared : int
+        The rows given, and how many of them stand in both samples.
     model : str
         The built-in model that weighs most in the score, or the class name of the one given.
+    model_auc : float
+        That score's own held-out AUC. Unlike ``max_auc``, it can be below ½.
     confidence : float
         The level of the bounds.
     fpr, tpr : ndarray
@@ -86,7 +50,7 @@ class Comparison:
         ``difference_lower`` between them. All hold together at ``confidence``.
     names : pair of str
         What the samples are called.
-    notes, warnings : tuple of str
+    notes, warnings : tuple of Diagnostic
         Harmless repairs to the input, and doubts about the result.
     columns : tuple
         A guide to the columns that carry the difference. Each has a ``name``, its AUC ``alone``,
@@ -101,96 +65,51 @@ class Comparison:
     (500, 1, '<!doctype html>')
     """
 
-    arc_length: float
-    max_auc: float
-    tv: float
-    arc_length_lower: float
-    max_auc_lower: float
-    tv_lower: float
-    p_value: float
-    n_pos: int
-    n_neg: int
-    model: str
-    confidence: float
-    fpr: Floats = field(repr=False, compare=False)
-    tpr: Floats = field(repr=False, compare=False)
-    _: KW_ONLY
-    units_pos: int | None = field(default=None, compare=False)
-    units_neg: int | None = field(default=None, compare=False)
-    comparisons: int = field(default=1, compare=False)
-    findings: tuple[Finding, ...] = field(default=(), compare=False)
-    notes: tuple[str, ...] = field(default=(), compare=False)
-    warnings: tuple[str, ...] = field(default=(), compare=False)
-    columns: tuple[ColumnRole, ...] = field(default=(), compare=False)
-    names: tuple[str, str] = field(
-        default=("first sample", "second sample"), repr=False, compare=False
-    )
-    _examples: Examples | None = field(default=None, repr=False, compare=False)
-
     def to_dict(self) -> dict[str, Any]:
         """Everything but the curve and the names, ready for JSON."""
         return _plain(self)
 
     def plot(self) -> "Figure":
         """The report's plots in one figure: each finding, the ROC curve and the angles."""
-        from rocarc.comparison.plots import overview
-
-        return overview(self)
+        return pages.plots().overview(self)
 
     def to_html(self) -> str:
         """The report: one page that needs no other file. It holds a few of the rows."""
-        from rocarc.comparison.report import render_page
-
-        return render_page(self)
+        return pages.page(self, notebook=False)
 
     def _repr_html_(self) -> str:
-        from rocarc.comparison.report import render_page
-
-        return render_page(self, notebook=True)
+        return pages.page(self, notebook=True)
 
     def __str__(self) -> str:
-        return wording.summary(self)
+        return text.summary(self)
 
 
-class Comparisons(dict[Any, Comparison]):
+class Comparisons(Records):
     """Each sample's comparison with one reference."""
 
-    @property
-    def notes(self) -> list[str]:
-        """Each once, after the names of the samples that it concerns."""
-        return wording.gathered({one.names[1]: one.notes for one in self.values()})
-
-    @property
-    def warnings(self) -> list[str]:
-        """Each once, after the names of the samples that it concerns."""
-        return wording.gathered({one.names[1]: one.warnings for one in self.values()})
-
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
-        return {str(name): result.to_dict() for name, result in self.items()}
+        """Ready for JSON. A sample that could not be judged has only the reason."""
+        reasons = {str(name): {"unjudged": str(why)} for name, why in self.unjudged.items()}
+        return {str(name): result.to_dict() for name, result in self.items()} | reasons
 
     def plot(self) -> "Figure":
         """The timeline."""
-        from rocarc.comparison.plots import timeline
-
-        return timeline(self)
+        return pages.plots().timeline(self)
 
     def to_html(self) -> str:
         """One page: the timeline, and the findings of each sample that differs."""
-        from rocarc.comparison.report import render_many
-
-        return render_many(self)
+        return pages.page(self, notebook=False)
 
     def _repr_html_(self) -> str:
-        from rocarc.comparison.report import render_many
-
-        return render_many(self, notebook=True)
+        return pages.page(self, notebook=True)
 
     def __str__(self) -> str:
-        return wording.summary_of_many(self)
+        return text.summary_of_many(self)
 
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value) and not isinstance(value, type):
         return {item.name: _plain(getattr(value, item.name)) for item in fields(value) if item.repr}
-    return list(map(_plain, value)) if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return str(value) if isinstance(value, str) else value

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import gammaincc, rel_entr
 
-from rocarc.core.arrays import Bools, Floats
+from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.roc import auc
 
 _RANK_LEVELS = 512
@@ -18,6 +18,12 @@ _TIED = 1e-4
 def permutations_for(risk: float) -> int:
     """Enough for a p-value to get well below this risk."""
     return min(max(_FEWEST, math.ceil(10 / risk)), _MOST)
+
+
+def at_most(rows: Integers, positive: Bools, most: int, rng: np.random.Generator) -> Integers:
+    """A random subset of these rows with no more than ``most`` of each class, in order."""
+    sides = (rows[positive[rows]], rows[~positive[rows]])
+    return np.sort(np.concatenate([rng.permutation(side)[:most] for side in sides]))
 
 
 def fused_test(statistics: Floats, weights: Floats) -> float:

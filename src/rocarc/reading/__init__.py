@@ -1,1 +1,1 @@
-"""Users' files and frames in; two samples spelled alike out."""
+"""Paths, frames and relations in; samples that one schema has typed out."""

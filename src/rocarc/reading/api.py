@@ -1,50 +1,74 @@
-"""The public ``read_samples``."""
+"""The one door for paths, frames and relations, and the public ``read_samples``."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
+import numpy as np
 import pandas as pd
+from scipy.stats import fisher_exact
 
+from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, restated
 from rocarc.errors import InputError
-from rocarc.reading.formats import STANDARD_INPUT, open_table, parquet_parts
-from rocarc.reading.frames import to_frames
-from rocarc.reading.hints import Hints, flag
-from rocarc.reading.pairing import Pair, pair_tables
-from rocarc.reading.table import RawTable, frame_table
+from rocarc.phrases import UNNAMED, bare, called
+from rocarc.reading.hints import Hints
+from rocarc.reading.labels import split_in_two
+from rocarc.reading.sample import Sample
+from rocarc.reading.schema import Schema
+from rocarc.reading.sources.memory import loaded, memory_table
+from rocarc.reading.sources.table import RawTable
+
+# The key in ``DataFrame.attrs`` under which ``read_samples`` hands on what it learnt.
+_ORIGIN = "rocarc"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Samples that one schema has typed, and what was said on the way."""
+
+    samples: list[Sample]
+    notes: tuple[Diagnostic, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+    # Whether the rows' numbers place all samples in one order.
+    one_table: bool = False
+    pictures: bool = False
+    schema: Schema | None = None
+
+    @property
+    def group(self) -> str | None:
+        """The name of the column of subjects."""
+        return self.schema.hints.group if self.schema else None
+
+    @property
+    def names(self) -> Any:
+        """What the samples are called in a result."""
+        return tuple(bare(sample.name) for sample in self.samples)
 
 
 def read_samples(
-    first: Any,
-    second: Any = None,
-    *,
-    label: str | None = None,
-    device: str = "auto",
-    weights: str | os.PathLike[str] | None = None,
-    **hints: Any,
+    first: Any, second: Any = None, *, label: str | None = None, **hints: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Read two samples as ``rocarc compare`` does, with each column typed and spelled alike.
+    """Read two samples as :func:`compare` does, with each column typed and spelled alike.
 
     Parameters
     ----------
-    first, second : path, data frame, Arrow table or array
-        Two tables, two folders of images, or one table and a ``label``. A table is a file, a
+    first, second : path, data frame, DuckDB relation or array
+        Two tables, two folders of images, or one table and a ``label``. A path is a file, a
         folder of Parquet parts, or ``"-"`` for standard input.
     label : str, optional
         The column that splits one table in two.
-    device : {"auto", "cpu", "cuda", "mps"}, default="auto"
-        For images: where the network runs.
-    weights : path, optional
-        For images: your own ResNet-18 weights.
     **hints
-        The command's flags, such as ``group="patient"``, ``ignore=["id"]`` or
-        ``date_order="dmy"``. A message that names a flag means the keyword of that name.
+        The command's flags for reading, such as ``groups="patient"``, ``ignore=["id"]`` or
+        ``date_order="dmy"``; and, for images, ``device`` and ``weights``.
 
     Returns
     -------
     first, second : DataFrame
         Indexed by row number or by image file. Their ``attrs`` carry the samples' names, the
-        ``group``, and the reader's notes and warnings on to :func:`compare`.
+        ``groups``, and the reader's notes and warnings on to :func:`compare`.
 
     Examples
     --------
@@ -56,58 +80,106 @@ def read_samples(
     >>> first["day"].dt.month.tolist(), second["zip"].tolist()
     ([2, 2], ['02139', '01002'])
     """
-    given = Hints(label=label, **hints)
-    if (label is None) == (second is None):
-        raise InputError("Give two samples, or one table with --label COLUMN.")
-    if given.positive is not None and label is None:
-        raise InputError("--positive goes with --label. Of two files, the first is the positive.")
-    sources = [first] if second is None else [first, second]
-    titles = ["The table"] if second is None else ["The first sample", "The second sample"]
-    opened = open_sources(sources, titles, given, device, weights)
-    return to_frames(pair_opened(opened, given))
+    reading = read_two(first, second, Hints.of(label=label, **hints))
+    # In values that any file format can store.
+    origin = {key: getattr(reading, key) for key in ("notes", "warnings", "one_table", "pictures")}
+    origin |= {"names": reading.names, "reading": uuid4().hex}
+    origin["places"] = [column.name for column in reading.samples[0].columns if column.is_place]
+    first, second = (sample.to_frame() for sample in reading.samples)
+    for side, frame in enumerate((first, second)):
+        frame.attrs[_ORIGIN] = origin | {"side": side, "group": reading.group}
+    return first, second
 
 
-def open_sources(
-    sources: list[Any], titles: list[str], hints: Hints, device: str, weights: Any
-) -> list[RawTable]:
-    """Load each once. ``titles`` serve for those that are not paths."""
-    paths = [Path(one) if isinstance(one, str | os.PathLike) else None for one in sources]
-    for path in [*paths, weights and Path(weights)]:
-        if path and path != STANDARD_INPUT and not path.exists():
-            raise InputError(f"{path} does not exist.")
-    if paths.count(STANDARD_INPUT) > 1:
-        raise InputError("Only one sample can come from standard input.")
-    folders = [path for path in paths if path and path.is_dir() and not parquet_parts(path)]
-    if not folders:
-        return [
-            open_table(path, hints) if path else frame_table(source, title)
-            for source, path, title in zip(sources, paths, titles, strict=True)
-        ]
-    if len(folders) < max(2, len(sources)):
-        raise InputError(
-            f"{folders[0]} holds no Parquet parts. Give two folders of images, or only tables."
+def read_two(first: Any, second: Any, hints: Hints, names: Sequence[str] = UNNAMED) -> Reading:
+    """Two sources, or one with a label. ``names`` serve for those that are no paths."""
+    if (hints.label is None) == (second is None):
+        raise refusal("Two samples are needed.", "Give two, or one table with label=COLUMN.")
+    if hints.positive is not None and hints.label is None:
+        raise refusal(
+            "Of two samples, the first is the positive.", "positive=VALUE needs label=COLUMN."
         )
-    for name in ("group", "columns", "ignore", "text"):
-        if getattr(hints, name):
-            raise InputError(f"{flag(name)} is for tables. Images have no columns.")
-    try:
-        from rocarc.reading.images import read_folders
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"Images need {error.name}, from the vision extra. "
-            'In a checkout: pip install ".[vision]"'
-        ) from error
-    return read_folders(folders, device, weights and Path(weights))
+    check_paths([first, second], hints)
+    if second is None:
+        whole = open_source(first, "table", hints)
+        return read_tables(split_in_two(whole, hints, remarks := Remarks()), hints, remarks)
+    origins = [getattr(one, "attrs", {}).get(_ORIGIN, {}) for one in (first, second)]
+    for group in (origin.get("group") for origin in origins):
+        hints = replace(hints, group=hints.group or (group if group and group in first else None))
+    if all(origins) and origins[0]["reading"] == origins[1]["reading"]:
+        return _read_again(first, second, hints, origins)
+    tables = [open_source(*own, hints) for own in zip((first, second), names, strict=True)]
+    return read_tables(tables, hints, Remarks())
 
 
-def pair_opened(tables: list[RawTable], hints: Hints, *, one_table: bool = False) -> Pair:
-    """The features of images need no typing."""
-    if not tables[0].pictures:
-        return pair_tables(tables, hints, one_table=one_table)
-    first, second = tables
-    columns = {
-        name: (first.column(j).to_numpy(float), second.column(j).to_numpy(float))
-        for j, name in enumerate(first.names)
-    }
-    names, rows = (first.title, second.title), (first.rows, second.rows)
-    return Pair(names, rows, columns, (*first.notes, *second.notes), pictures=True)
+def is_path(source: Any) -> bool:
+    """Whether it names a file, a folder or standard input."""
+    return isinstance(source, str | os.PathLike)
+
+
+def check_paths(sources: Sequence[Any], hints: Hints) -> None:
+    """Before any is read, which may take minutes."""
+    paths = [os.fspath(source) for source in (*sources, hints.weights) if is_path(source)]
+    if absent := [path for path in paths if path != "-" and not Path(path).exists()]:
+        raise InputError(f"{absent[0]} does not exist.")
+    if paths.count("-") > 1:
+        raise InputError("Only one sample can come from standard input.")
+
+
+def open_source(source: Any, name: str, hints: Hints) -> RawTable:
+    """A path is its own name."""
+    if isinstance(source, RawTable):
+        return source
+    if not is_path(source):
+        return memory_table(loaded(source), called(name))
+    # Arrays and frames need none of the libraries that read files.
+    from rocarc.reading.sources.formats import open_path
+
+    return open_path(Path(source), hints)
+
+
+def read_tables(tables: Sequence[RawTable], hints: Hints, remarks: Remarks) -> Reading:
+    """Type them by one schema."""
+    if len({table.pictures for table in tables}) > 1:
+        raise InputError("One sample is a folder of images. Give two folders, or only tables.")
+    remarks.notes += [note for table in tables for note in table.notes]
+    schema, samples = Schema.infer(tables, hints, remarks)
+    if hints.empty_rows is None and len(samples[0].columns) > 1:
+        _remark_on_empty_rows(samples, remarks)
+    one_table = all(table.is_part for table in tables)
+    notes, warnings = merged(remarks.notes), merged(remarks.warnings)
+    return Reading(samples, notes, warnings, one_table, tables[0].pictures, schema)
+
+
+def _read_again(first: Any, second: Any, hints: Hints, origins: list[Any]) -> Reading:
+    """Frames that ``read_samples`` gave. Their doubts are settled, unless their types changed."""
+    origin, is_same = origins[0], first.dtypes.equals(second.dtypes)
+    categories = [str(name) for name, kind in first.dtypes.items() if kind == "category"]
+    hints = replace(hints, text=(*hints.text, *categories * is_same))
+    names = [origin["names"][own["side"]] for own in origins]
+    tables = [open_source(*own, hints) for own in zip((first, second), names, strict=True)]
+    reading, places = read_tables(tables, hints, Remarks()), set(origin.get("places", ()))
+    columns = [
+        replace(c, is_place=c.is_place or c.name in places) for c in reading.samples[0].columns
+    ]
+    return Reading(
+        [replace(sample, columns=columns) for sample in reading.samples],
+        merged([*map(restated, origin["notes"]), *reading.notes * (not is_same)]),
+        merged([*map(restated, origin["warnings"]), *reading.warnings * (not is_same)]),
+        # A user may have given the rows other labels since.
+        origin["one_table"] and first.index.intersection(second.index).empty,
+        origin["pictures"] and first.index.name == second.index.name == "file",
+        reading.schema,
+    )
+
+
+def _remark_on_empty_rows(samples: list[Sample], remarks: Remarks) -> None:
+    """It is a warning if one sample has more of them than chance gives once in 1,000 times."""
+    empty = [np.bincount(np.isnan(one.values).all(axis=1), minlength=2) for one in samples]
+    found = [f"{n:,} rows of {one.name}" for (_, n), one in zip(empty, samples, strict=True) if n]
+    if found:
+        is_uneven = any(fisher_exact([empty[0], own]).pvalue < 1e-3 for own in empty[1:])
+        cause = f"{' and '.join(found)} hold no value at all, and count as rows."
+        remedy = 'Say what they are with empty_rows="skip" or empty_rows="keep".'
+        said = Diagnostic("empty-rows", cause, remedy)
+        (remarks.warnings if is_uneven else remarks.notes).append(said)

@@ -1,14 +1,16 @@
-"""What the user tells the reader, and what the reader tells the user."""
+"""What the user tells the reader: its keywords, which are the command's flags."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+import difflib
+from collections.abc import Collection
+from dataclasses import dataclass, fields
 from numbers import Integral
+from typing import Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
-from rocarc.reading.spelling import listed
+from rocarc.phrases import listed
 
-SIDES = ("first", "second")
 _CHOICES = {
     "ragged": ("skip", "pad"),
     "decimal": (".", ","),
@@ -21,13 +23,15 @@ _WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "point": ".", "comma": ","}
 
 @dataclass(frozen=True, kw_only=True)
 class Hints:
-    """The keywords of ``read_samples``, which are the flags of the same names."""
+    """Which rows and columns to take, where a file's table lies, and how its cells are meant."""
 
     label: str | None = None
     positive: str | None = None
     group: str | None = None
-    columns: Sequence[str] = ()
-    ignore: Sequence[str] = ()
+    columns: Collection[str] = ()
+    ignore: Collection[str] = ()
+    device: str = "auto"
+    weights: Any = None
 
     encoding: str | None = None
     delimiter: str | None = None
@@ -37,76 +41,49 @@ class Hints:
     ragged: str | None = None
     empty_rows: str | None = None
 
-    text: Sequence[str] = ()
-    missing: Sequence[str] = ()
+    text: Collection[str] = ()
+    missing: Collection[str] = ()
     decimal: str | None = None
     percent: str | None = None
     date_order: str | None = None
     first_year: int | None = None
     zone: str | None = None
-    round: Sequence[str] = ()
-    as_written: Sequence[str] = ()
+    round: Collection[str] = ()
+    as_written: Collection[str] = ()
 
-    def __post_init__(self) -> None:
-        for item in fields(self):
-            value = getattr(self, item.name)
-            if item.default == ():
+    @classmethod
+    def of(cls, groups: Any = None, **keywords: Any) -> Self:
+        """Checked, and in one form. ``groups`` is the name that ``compare`` has for ``group``."""
+        if not isinstance(groups, str | None):
+            raise InputError("Here groups must be a column's name.")
+        keywords["group"] = groups or keywords.get("group")
+        defaults = {item.name: item.default for item in fields(cls)}
+        for name, value in keywords.items():
+            if name not in defaults:
+                close = listed(difflib.get_close_matches(name, defaults) or [*defaults], 30)
+                raise InputError(f'There is no keyword "{name}". The reader has {close}.')
+            if defaults[name] == ():
                 values = [value] if isinstance(value, str | int | float) else value
-                value = () if values is None else tuple(map(str, values))
-            elif item.name in ("delimiter", "decimal"):
-                value = _WORDS.get(value, value)
-            object.__setattr__(self, item.name, value)
-        self._check()
+                keywords[name] = () if values is None else tuple(map(str, values))
+            elif name in ("delimiter", "decimal"):
+                keywords[name] = _WORDS.get(value, value)
+            if keywords[name] is not None and (allowed := _fault(name, keywords[name])):
+                raise refusal(f"{value!r} cannot be used:", f"{name}=VALUE takes {allowed}.")
+        return cls(**keywords)
 
-    def _check(self) -> None:
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in (None, *choices):
-                raise InputError(f"{flag(name)} takes {listed(choices)}, not {value!r}.")
-        for name, most in (("header_row", 10**7), ("first_year", 9900)):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and 1 <= int(value) <= most):
-                raise InputError(f"{flag(name)} takes a number from 1 to {most}, not {value!r}.")
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise InputError(
-                f"--delimiter takes a character, tab or space, not {self.delimiter!r}."
-            )
+
+def _fault(name: str, value: Any) -> str | None:
+    """What the keyword takes, if this is not among it."""
+    if name in _CHOICES and value not in _CHOICES[name]:
+        return listed(_CHOICES[name])
+    most = {"header_row": 10**7, "first_year": 9900}.get(name)
+    if most and not (isinstance(value, Integral) and 1 <= int(value) <= most):
+        return f"a number from 1 to {most}"
+    if name == "delimiter" and (len(value) != 1 or value in '"\r\n'):
+        return "a character, tab or space"
+    if name == "zone" and value:
         try:
-            ZoneInfo(self.zone) if self.zone else None
+            ZoneInfo(value)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise InputError(
-                f'--zone: there is no zone "{self.zone}". Give UTC, or one like Europe/Paris.'
-            ) from None
-
-
-@dataclass
-class Messages:
-    """Sentences for the user. One that is said of many columns is kept once."""
-
-    _columns: dict[str, list[str]] = field(default_factory=dict)
-
-    def add(self, text: str, column: str | None = None) -> None:
-        """With a column, the text is what follows its name and a colon."""
-        self._columns.setdefault(text, []).extend([] if column is None else [column])
-
-    def sentences(self) -> list[str]:
-        """In the order in which they came."""
-        return [
-            f"Column{'s' * (len(names) > 1)} {listed(names)}: {text}" if names else text
-            for text, repeated in self._columns.items()
-            for names in [list(dict.fromkeys(repeated))]
-        ]
-
-
-@dataclass
-class Remarks:
-    """A note tells of a harmless repair; a warning, of a doubt about the result."""
-
-    notes: Messages = field(default_factory=Messages)
-    # Notes too, but of changes that a user's own model does not see.
-    repairs: Messages = field(default_factory=Messages)
-    warnings: Messages = field(default_factory=Messages)
-
-
-def flag(keyword: str) -> str:
-    """The command's spelling of a keyword."""
-    return "--" + keyword.replace("_", "-")
+            return "UTC, or a zone like Europe/Paris"
+    return None

@@ -1,0 +1,24 @@
+# The library's tests on the newest dependencies, whichever those are when it is built.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - pip
+  - pip:
+      - charset-normalizer
+      - duckdb
+      - jinja2
+      - matplotlib
+      - pandas
+      - pyarrow
+      - python-calamine
+      - scikit-learn
+      - scipy
+      - tqdm
+      # For the tests alone.
+      - hypothesis
+      - openpyxl
+      - playwright
+      - polars
+      - pytest
+      - pytest-xdist

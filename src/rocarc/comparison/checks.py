@@ -1,0 +1,158 @@
+"""Signs that the certificate does not mean what the user thinks. Each check yields warnings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaln, ndtri
+from scipy.stats import rankdata
+from sklearn.base import clone
+from sklearn.metrics import pairwise_distances_argmin
+
+from rocarc.comparison.inference.units import Split
+from rocarc.comparison.scoring.encoding import encode, plain_features
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.permutation import at_most
+from rocarc.core.roc import auc, chance_error
+from rocarc.diagnostics import Diagnostic
+from rocarc.errors import InputError
+from rocarc.phrases import called, listed
+from rocarc.reading.columns.doubts import changed_unit
+from rocarc.reading.sample import CATEGORIES, NUMBERS, Sample
+from rocarc.reporting.records import Record
+
+# How often a check may cry wolf on independent rows.
+_FALSE_ALARM = 1e-3
+# It widens the bounds' true spread by a tenth, which their slack absorbs.
+_HARMLESS_CORRELATION = 0.1
+# So many values, or so many rows of each sample, take a fraction of a second to check.
+_SERIES_VALUES, _NEIGHBOUR_ROWS = 500_000, 2000
+
+
+def unusable_columns(pool: Sample) -> Iterator[Diagnostic]:
+    """Codes that hardly ever repeat teach a model nothing. It is an error if no other column can."""
+    lost, is_usable = [], False
+    for column, values in zip(pool.columns, pool.values.T, strict=True):
+        if column.kind == CATEGORIES and pd.Series(values).duplicated(False).mean() < 0.1:
+            lost.append(column.name)
+        else:
+            is_usable = is_usable or len(np.unique(values)) > 1
+    cause = f"Hardly any value repeats in {listed(lost)}" if lost else "All cells are empty"
+    if not is_usable and (lost or np.isnan(pool.values).all()):
+        raise InputError(f"No column is usable, so nothing was compared. {cause}.")
+    if lost:
+        cause += ", which therefore was not compared."
+        yield Diagnostic("not-compared", cause, "ignore=[COLUMN] says that this is meant.", lost[0])
+
+
+def serial_correlation(pool: Sample, split: Split, names: tuple[str, str]) -> Iterator[Diagnostic]:
+    """Test each column's lag-one rank correlation. Units' means show a wander that rows hide."""
+    for name, side in zip(names, (split.positive, ~split.positive), strict=True):
+        unit = pd.factorize(split.unit[side])[0]
+        early = unit < max(200, _SERIES_VALUES // len(pool.columns))
+        series = pool.values[np.flatnonzero(side)[early]]
+        for j, column in enumerate(pool.columns):
+            if column.labels is not None:
+                # Codes follow the alphabet, which means nothing.
+                codes = pd.factorize(series[:, j], use_na_sentinel=False)[0]
+                series[:, j] = np.random.default_rng(0).permutation(codes.max() + 1)[codes]
+        if split.grouped:
+            series = pd.DataFrame(series).groupby(unit[early]).mean().to_numpy()
+        ranks = rankdata(np.nan_to_num(series, nan=-np.inf), axis=0) / len(series)
+        ranks -= ranks.mean(axis=0)
+        variance, lagged = (ranks**2).mean(axis=0), (ranks[1:] * ranks[:-1]).mean(axis=0)
+        # Nearly constant columns are far from the normal approximation.
+        correlation = lagged / np.where(variance > 0.025, variance, np.inf)
+        chance = -ndtri(_FALSE_ALARM / (4 * len(correlation))) / np.sqrt(len(series))
+        column, worst = pool.columns[j := np.abs(correlation).argmax()], correlation[j]
+        if abs(worst) > max(chance, _HARMLESS_CORRELATION):
+            yield Diagnostic(
+                "serial-correlation",
+                f"Neighbouring {'groups' if split.grouped else 'rows'} of {called(name)} are "
+                f'serially correlated ({worst:.2f} in column "{column.source}").',
+                "Rows in time order need block=ROWS, longer than their memory; subjects with "
+                "several rows need groups=COLUMN. Leave out a row number. If independent rows "
+                "are merely sorted, say so with block=1.",
+                column.source,
+            )
+            return
+
+
+def shared_groups(positive: Bools, unit: Integers) -> Iterator[Diagnostic]:
+    """If only some groups are in both samples, those with many rows are likelier to be."""
+    first, second = (np.unique(unit[side]) for side in (positive, ~positive))
+    shared = len(np.intersect1d(first, second, assume_unique=True))
+    if 0 < shared < max(len(first), len(second)):
+        yield Diagnostic(
+            "shared-groups",
+            f"{shared:,} groups are in both samples, and others in one alone. The result holds "
+            "only if being shared is unrelated to a group's values.",
+            "A table that is split row by row shares its large groups more often: split it by group.",
+        )
+
+
+def fitted_beforehand(model: Any) -> Iterator[Diagnostic]:
+    """A part that cloning leaves as it is, such as a FrozenEstimator, keeps what it has learnt."""
+    parts = [part for part in (model, *model.get_params().values()) if hasattr(part, "get_params")]
+    if any(not isinstance(part, type) and clone(part) is part for part in parts):
+        yield Diagnostic(
+            "fitted-beforehand",
+            "The model, or a part of it, was fitted beforehand. The bounds and the p-value hold "
+            "only if it has not seen any of these rows.",
+        )
+
+
+def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterator[Diagnostic]:
+    """Name the columns that tell the samples apart by themselves, if chance could not."""
+    n_pos, n_neg = result.units_pos or 0, result.units_neg or 0
+    if 4 * len(pool.columns) * (n_pos + n_neg + 1) * np.exp(betaln(n_pos + 1, n_neg + 1)) >= 0.05:
+        return
+    found = [role.name for role in result.columns if role.alone >= 0.99]
+    for column, values in zip(pool.columns, pool.values.T, strict=True):
+        if column.name in found and column.kind == NUMBERS and not column.is_place:
+            sides = (values[~positive], values[positive])
+            if unit := changed_unit(column.name, called(result.names[1]), *sides):
+                found.remove(column.name)
+                yield unit
+    if found:
+        more = f" (and so do {listed(found[1:], 5)})" if found[1:] else ""
+        yield Diagnostic(
+            "separating-column",
+            f'Column "{found[0]}" alone separates the samples{more}.',
+            "If it is a row number, an export date or the label in disguise, use ignore=[COLUMN].",
+            found[0],
+        )
+
+
+def is_below_chance(scores: Floats, positive: Bools) -> bool:
+    """Whether the AUC of independent rows is significantly below ½."""
+    return auc(scores, positive) < 0.5 + ndtri(_FALSE_ALARM / 2) * chance_error(positive)
+
+
+def worse_than_chance(pool: Sample, split: Split, scores: Floats) -> Iterator[Diagnostic]:
+    """Near copies in the other sample mislead a model that remembers rows.
+
+    The chosen model may be too smooth to show it, so the nearest-neighbour rule is tried too.
+    """
+    independent, train = split.held_out[split.independent], pool.take(split.train)
+    some = at_most(independent, split.positive, _NEIGHBOUR_ROWS, split.rng)
+    features = list(plain_features(train))
+    # On rows that are not contiguous, scikit-learn would build a gigabyte of distances.
+    held, known = (
+        np.ascontiguousarray(encode(features, own), np.float32) for own in (pool.take(some), train)
+    )
+    nearest = split.positive[split.train[pairwise_distances_argmin(held, known)]].astype(float)
+    trials = (
+        ("model", scores[split.independent], independent),
+        ("nearest-neighbour rule", nearest, some),
+    )
+    for name, values, rows in trials:
+        if is_below_chance(values, labels := split.positive[rows]):
+            yield Diagnostic(
+                "below-chance",
+                f"The held-out AUC of the {name} is {auc(values, labels):.2f}, significantly below "
+                "1/2. The samples may hold near copies of each other's rows, or be a stratified split.",
+                "Compare synthetic data with real rows that the generator never saw.",
+            )
+            return

@@ -1,0 +1,1 @@
+"""In what two samples differ: findings, and the columns that carry the difference."""

@@ -1,0 +1,121 @@
+"""Conditions on one column: which are worth trying, which rows meet one, and how it reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocarc.comparison.scoring.texts import word_table
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.phrases import shortened
+from rocarc.reading.sample import DATES, NUMBERS, Column, Sample
+
+IS, IS_NOT, AT_MOST, ABOVE = "is", "is not", "is at most", "is above"
+MISSING, PRESENT, WHOLE, HAS = "is missing", "is not missing", "is a whole number", "has"
+_COMPARISONS = {IS: np.equal, IS_NOT: np.not_equal, AT_MOST: np.less_equal, ABOVE: np.greater}
+# Faults sit in the tails. Pairs are many, so they get few cuts.
+_FINE_CUTS = np.array([0.005, 0.015, 0.03, *np.arange(1, 20) / 20, 0.97, 0.985, 0.995])
+_COARSE_CUTS = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
+# Nothing can be certified of fewer.
+_FEWEST_ROWS = 3
+# As many as a small plot can label.
+_BINS = 8
+
+
+@dataclass(frozen=True)
+class Condition:
+    """``value`` is one of the column's values, or a word. A gap is neither high nor low."""
+
+    position: int
+    relation: str
+    value: Any = None
+
+    def met(self, sample: Sample) -> Bools:
+        """Whether each row meets it."""
+        values = sample.values[:, self.position]
+        if self.relation == HAS:
+            place, distinct = pd.factorize(sample.columns[self.position].texts(values))
+            return word_table(distinct, [self.value])[0].toarray()[place, 0] > 0
+        if self.value is not None:
+            return _COMPARISONS[self.relation](values, self.value)
+        if self.relation == WHOLE:
+            return values == np.rint(values)
+        return np.isnan(values) == (self.relation == MISSING)
+
+    def text(self, sample: Sample) -> str:
+        """In the table's own name and units."""
+        column, relation = sample.columns[self.position], self.relation
+        name = f"Column {column.name}" if column.name.isdecimal() else column.name
+        if self.value is None:
+            return f"{name} {relation}"
+        if relation == HAS:
+            return f'{name} has the {"word" if self.value[1:] else "sign"} "{self.value}"'
+        if column.kind == DATES:
+            relation = {AT_MOST: "is no later than", ABOVE: "is after"}.get(relation, relation)
+        quote = '"' * (column.labels is not None)
+        return f"{name} {relation} {quote}{shortened(column.shown(self.value))}{quote}"
+
+
+def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condition]:
+    """The plainest first. A pair of columns gets coarse ones, and their opposites."""
+    column, values = sample.columns[position], sample.values[:, position]
+    if np.isnan(values).sum() >= _FEWEST_ROWS:
+        yield from (Condition(position, relation) for relation in (MISSING, PRESENT)[: 2 - fine])
+    counts = pd.Series(values).value_counts(sort=False)
+    common = counts.nlargest(60 if fine else 2 if column.labels is None else 8)
+    for value, count in common[common >= _FEWEST_ROWS].items():
+        yield Condition(position, IS, value)
+        if not fine and len(counts) > 2 and count > 0.1 * len(values):
+            yield Condition(position, IS_NOT, value)
+    if fine and column.kind == NUMBERS and not column.measure_of:
+        yield Condition(position, WHOLE)
+    for cut in _cuts(column, values, _FINE_CUTS if fine else _COARSE_CUTS):
+        yield from (Condition(position, relation, cut) for relation in (AT_MOST, ABOVE))
+
+
+def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
+    """For a plot: a few bins' names, and each row's bin. No bin lies across the condition."""
+    column, values = sample.columns[condition.position], sample.values[:, condition.position]
+    if condition.relation in (HAS, WHOLE):
+        said = f'has "{condition.value}"' if condition.value else "whole"
+        return [said, "other"], 1 - condition.met(sample)
+    exact = [condition.value] if condition.relation in (IS, IS_NOT) else []
+    common, names, place = (
+        pd.Series(values).value_counts().index,
+        ["other"],
+        np.zeros(len(values), int),
+    )
+    if column.labels is not None or len(common) <= _BINS:
+        exact = sorted({*exact, *common[:_BINS]})
+    else:
+        cuts = _cuts(column, values[~np.isin(values, exact)], np.arange(1, _BINS) / _BINS)
+        cuts = np.union1d(cuts, [condition.value] * (condition.relation in (AT_MOST, ABOVE)))
+        if edges := list(map(column.shown, cuts)):
+            names = [
+                f"≤ {edges[0]}",
+                *(f"> {a} to {b}" for a, b in pairwise(edges)),
+                f"> {edges[-1]}",
+            ]
+            place = np.searchsorted(cuts, values)
+    place += len(exact)
+    for k, value in enumerate(exact):
+        place[values == value] = k
+    names = [*("exactly " * bool(names[1:]) + column.shown(v) for v in exact), *names, "missing"]
+    used, place = np.unique(np.where(np.isnan(values), len(names) - 1, place), return_inverse=True)
+    return [names[k] for k in used], place
+
+
+def _cuts(column: Column, values: Floats, levels: Floats) -> Floats:
+    """Quantiles. Numbers are rounded to the fewest digits that keep them in their place."""
+    ordered = np.sort(values[np.isfinite(values)])
+    if not len(ordered) or column.labels is not None:
+        return np.empty(0)
+    cuts = ordered[(levels * len(ordered)).astype(int)]
+    for k, cut in enumerate(cuts if column.kind == NUMBERS else ()):
+        rounded = np.array([float(f"{cut:.{digits}g}") for digits in range(1, 18)])
+        places = np.searchsorted(ordered, rounded, "right")
+        cuts[k] = rounded[(np.abs(places - places[-1]) <= len(ordered) // 400).argmax()]
+    return np.unique(cuts[cuts < ordered[-1]])

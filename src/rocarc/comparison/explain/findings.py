@@ -1,0 +1,175 @@
+"""Rules of one or two conditions whose shares differ: sought in training rows, then certified."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+from rocarc.comparison.explain.conditions import HAS, IS, MISSING, Condition, binned, worth_trying
+from rocarc.comparison.inference.units import Split
+from rocarc.comparison.scoring.leans import Screening
+from rocarc.comparison.scoring.texts import word_table
+from rocarc.core.arrays import Bools, Floats
+from rocarc.core.certificates import sum_lower
+from rocarc.core.permutation import at_most
+from rocarc.phrases import called, percent
+from rocarc.reading.sample import TEXTS, Sample
+from rocarc.reporting.records import Breakdown, Finding
+
+# A reader takes in five. Each that is counted takes a share of the risk, and some fail.
+_SHOWN, _COUNTED = 5, 8
+# These keep the search within a few seconds. The rows are of each sample.
+_SEARCHED_ROWS, _PAIRED_ROWS, _MOST_COLUMNS, _MOST_PAIRED_CONDITIONS = 10_000, 4000, 500, 1000
+# Twice the log-likelihood ratio that a rule needs in the training rows. There are more pairs.
+_SINGLE_GAIN, _PAIR_GAIN = 6.0, 12.0
+
+
+class _Rule(NamedTuple):
+    gain: float
+    conditions: tuple[Condition, ...]
+
+    def met(self, sample: Sample) -> Bools:
+        return np.all([condition.met(sample) for condition in self.conditions], axis=0)
+
+    def sources(self, sample: Sample) -> tuple[str, ...]:
+        return tuple(sample.columns[condition.position].source for condition in self.conditions)
+
+
+def find(pool: Sample, split: Split, names: tuple[str, str], risk: float) -> tuple[Finding, ...]:
+    """The risk is divided among all the rules that are counted, so the findings hold together."""
+    search = _Search(pool, split, _SEARCHED_ROWS, risk)
+    columns = [j for j, column in enumerate(pool.columns) if not column.is_place]
+    if len(columns) > _MOST_COLUMNS:
+        excess = Screening(search.sample, search.positive).excess
+        columns = sorted(columns, key=lambda j: -excess[j])[:_MOST_COLUMNS]
+    singles = sorted((rule for j in columns for rule in search.singles(j)), key=lambda r: -r.gain)
+    telling_first = list(dict.fromkeys(rule.conditions[0].position for rule in singles))
+    pairs = _Search(pool, split, _PAIRED_ROWS, risk).pairs(telling_first)
+    rules = search.distinct([*(rule for rule in singles if rule.gain > _SINGLE_GAIN), *pairs])
+    counted = [_certified(pool, split, names, rule, risk / len(rules)) for rule in rules]
+    found = sorted(filter(None, counted), key=lambda finding: -finding.difference_lower)
+    # A fault in one column also shows in its pairs, which tell the reader less.
+    alone = {finding.columns[0] for finding in found if len(finding.columns) == 1}
+    found.sort(key=lambda f: len(f.columns) == 2 and not alone.isdisjoint(f.columns))
+    return tuple(found[:_SHOWN])
+
+
+class _Search:
+    """Among some of the training rows."""
+
+    def __init__(self, pool: Sample, split: Split, most_rows: int, risk: float) -> None:
+        rows = at_most(split.train, split.positive, most_rows, split.rng)
+        self.sample, self.positive, self.risk = pool.take(rows), split.positive[rows], risk
+        self.units = np.bincount(split.positive[split.held_out[split.independent]]).min()
+
+    def gains(self, first: Floats, second: Floats) -> Floats:
+        """From the rows that meet a rule, twice the log-likelihood ratio of two shares against one.
+
+        With few units it is cut to what bets on them could win, and to zero if that is too little.
+        """
+
+        def fit(count: Floats, size: int) -> Floats:
+            count = count.astype(float)
+            return xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
+
+        n_pos, n = int(self.positive.sum()), len(self.positive)
+        ratio = fit(first, n_pos) + fit(second, n - n_pos) - fit(first + second, n)
+        high, low = first / n_pos, second / (n - n_pos)
+        reach = 2 * self.units * np.log1p(np.abs(high - low) / (1 + np.abs(high + low - 1)))
+        return np.where(reach > np.log(2 / self.risk), 2 * np.minimum(ratio, reach).clip(0), 0)
+
+    def singles(self, position: int) -> Iterator[_Rule]:
+        """The best condition on the column, and on free text the best words."""
+        sample, positive, column = self.sample, self.positive, self.sample.columns[position]
+        if tried := list(worth_trying(sample, position, fine=True)):
+            met = np.array([condition.met(sample) for condition in tried])
+            gains = self.gains(met[:, positive].sum(axis=1), met[:, ~positive].sum(axis=1))
+            # Of those that say nearly the same, the plainest is taken, and else the rarest.
+            is_plain = np.array([one.relation in (IS, MISSING) for one in tried])
+            is_plain &= gains > 0.85 * gains.max()
+            best = np.lexsort((met.sum(axis=1), -gains.round(6), ~is_plain))[0]
+            yield _Rule(gains[best], (tried[best],))
+        if column.kind == TEXTS:
+            table, words = word_table(column.texts(sample.values[:, position]))
+            gains = self.gains(positive @ table, ~positive @ table)
+            for k in np.argsort(-gains)[: 4 * _COUNTED]:
+                yield _Rule(gains[k], (Condition(position, HAS, words[k]),))
+
+    def pairs(self, columns: list[int]) -> Iterator[_Rule]:
+        """Those that gain more than the best conditions on their two columns do together."""
+        tried: list[Condition] = []
+        for position in columns:
+            if len(tried) < _MOST_PAIRED_CONDITIONS:
+                tried += worth_trying(self.sample, position, fine=False)
+        if not tried:
+            return
+        met = np.array([condition.met(self.sample) for condition in tried], np.float32)
+        sides = (met[:, self.positive], met[:, ~self.positive])
+        gains = self.gains(*(np.rint(side @ side.T) for side in sides))
+        owner, alone = np.array([one.position for one in tried]), np.zeros(len(self.sample.columns))
+        np.maximum.at(alone, owner, gains.diagonal())
+        beyond = np.where(owner[:, None] < owner, gains - alone[owner][:, None] - alone[owner], 0)
+        for _ in range(_COUNTED):
+            i, j = np.unravel_index(beyond.argmax(), beyond.shape)
+            if beyond[i, j] <= _PAIR_GAIN:
+                return
+            yield _Rule(beyond[i, j], (tried[i], tried[j]))
+            beyond[np.ix_(owner == owner[i], owner == owner[j])] = 0
+
+    def distinct(self, rules: list[_Rule]) -> list[_Rule]:
+        """The best few, none far weaker than the best, and none that a better one explains."""
+        kept: list[_Rule] = []
+        for rule in sorted(rules, key=lambda rule: -rule.gain):
+            sources, size = set(rule.sources(self.sample)), len(rule.conditions)
+            if len(kept) == _COUNTED or (
+                kept and rule.gain < min(kept[0].gain / 2, 2.5 * size * _SINGLE_GAIN)
+            ):
+                continue
+            akin = [one for one in kept if not sources.isdisjoint(one.sources(self.sample))]
+            if not akin or self._adds_to(akin, rule):
+                kept.append(rule)
+        return kept
+
+    def _adds_to(self, others: list[_Rule], rule: _Rule) -> bool:
+        """Whether most of its difference is left once the others are allowed for."""
+        known = np.column_stack(
+            [np.ones(len(self.positive)), *(r.met(self.sample) for r in others)]
+        )
+        met, sign = rule.met(self.sample), self.positive - self.positive.mean()
+        left = met - known @ np.linalg.lstsq(known, met.astype(float))[0]
+        return bool(left @ sign / (met @ sign) > 0.5)
+
+
+def _certified(
+    pool: Sample, split: Split, names: tuple[str, str], rule: _Rule, risk: float
+) -> Finding | None:
+    """The training rows say which sample should have more of it. The shares are of all rows."""
+    met = rule.met(pool)
+    favoured = np.greater(*split.means(met[split.train], split.train))
+    as_expected = (met == (split.positive == favoured)).astype(float)
+    held, pilot = (
+        split.certifying(as_expected[split.held_out]),
+        split.pilot(as_expected[split.train]),
+    )
+    first, second = split.means(met, slice(None))
+    lower = sum_lower(held, pilot, risk, split.rng, coins=not split.grouped) - 1
+    if (lower := min(lower, (first - second) * (1 if favoured else -1))) <= 0:
+        return None
+    said = " and ".join(condition.text(pool) for condition in rule.conditions)
+    shares = (
+        f"{percent(first)} of {called(names[0])}, against {percent(second)} of {called(names[1])}"
+    )
+    breakdown = _breakdown(pool, split, rule)
+    return Finding(f"{said} in {shares}.", rule.sources(pool), first, second, lower, breakdown)
+
+
+def _breakdown(pool: Sample, split: Split, rule: _Rule) -> Breakdown:
+    labels, places = zip(*(binned(pool, condition) for condition in rule.conditions), strict=True)
+    inside = [
+        np.bincount(at, one.met(pool)) > 0 for at, one in zip(places, rule.conditions, strict=True)
+    ]
+    shares = np.zeros((2, *map(len, labels)))
+    np.add.at(shares, (1 - split.positive, *places), split.weight)
+    titles = tuple(pool.columns[condition.position].name for condition in rule.conditions)
+    return Breakdown([*labels], inside, np.array([own / own.sum() for own in shares]), titles)

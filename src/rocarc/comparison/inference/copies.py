@@ -1,0 +1,87 @@
+"""Equal rows, in both samples or within one, beyond what coarse values explain."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.diagnostics import Diagnostic
+from rocarc.reading.parsing.precision import decimal_grids
+
+# How often chance may pass for sharing.
+_FALSE_ALARM = 1e-3
+# So few distinct rows must repeat.
+_FEW_VALUES = 15
+# On real tables without copies, the chances of a tie differ by less than this factor.
+_COPIES_RATIO = 20
+
+
+def row_patterns(values: Floats) -> Integers:
+    """The same number for equal rows."""
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
+    return pd.factorize(hashes)[0]
+
+
+def shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[int, Integers]:
+    """How many rows stand in both samples; and each row's unit, which is its twin's too.
+
+    In independent samples, a row that occurs just twice falls as two coins do. Twins are joined
+    only if hardly any can be chance: joining those would make the samples look further apart.
+    """
+    first, second = (np.bincount(pattern, side) for side in (positive, ~positive))
+    is_twin, n_doubles = first * second == 1, int((first + second == 2).sum())
+    n_twins, across, unit = is_twin.sum(), 2 * positive.var(), np.arange(len(pattern))
+    if not n_twins or (
+        binom.sf(n_twins - 1, n_doubles, across) > _FALSE_ALARM
+        and (first.sum() * second.sum() * _tie_chance(values[positive]) ** 0.5) > _FALSE_ALARM
+    ):
+        return 0, unit
+    if (n_doubles - n_twins) * across / (1 - across) < 0.1 * np.sqrt(len(pattern)):
+        unit = pd.factorize(np.where(is_twin[pattern], -1 - pattern, unit))[0]
+    return int(np.minimum(first, second).sum()), unit
+
+
+def repeated_rows(
+    values: Floats, pattern: Integers, positive: Bools, unit: Integers
+) -> Iterator[Diagnostic]:
+    """Coarse values raise all chances of a tie alike. Copies raise that within a sample."""
+    # Common rows of one or two values, such as ∞ or all zeros, are no copies of anything.
+    common = np.argsort(-np.bincount(pattern))[:_FEW_VALUES]
+    plain = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
+    # Copies within one group are harmless, and count once.
+    counted = ~pd.DataFrame({"row": pattern, "unit": 2 * unit + positive}).duplicated().to_numpy()
+    counted &= ~np.isin(pattern, plain)
+    counts = [np.bincount(pattern, counted & side) for side in (positive, ~positive)]
+    distinct = list(map(np.count_nonzero, counts))
+    repeats = int(counted.sum()) - sum(distinct)
+    if repeats < max(3, 0.01 * counted.sum()) or min(distinct) <= _FEW_VALUES:
+        return
+    across = counts[0] @ counts[1] / (counts[0].sum() * counts[1].sum())
+    within, sides = list(map(_collision_rate, counts)), (values[positive], values[~positive])
+    # The root allows for columns that share half of their information.
+    if max(within) <= _COPIES_RATIO * min(across, _tie_chance(values) ** 0.5):
+        return
+    is_coarse = np.less_equal(within, [_COPIES_RATIO * _tie_chance(side) for side in sides]).all()
+    columns = zip(*(side.T for side in sides), strict=True)
+    if not (is_coarse and any(decimal_grids(column, np.float64) for column in columns)):
+        yield Diagnostic(
+            "repeated-rows",
+            f"{repeats:,} of {counted.sum():,} rows are repeated rows, which breaks the "
+            "independence that the bounds assume.",
+            "Drop the copies, or put them in one group with groups=COLUMN.",
+        )
+
+
+def _tie_chance(values: Floats) -> float:
+    """That two rows are equal, if the columns were independent."""
+    counts = (np.unique(column, return_counts=True)[1] for column in values.T)
+    return math.prod(map(_collision_rate, counts))
+
+
+def _collision_rate(counts: Floats | Integers) -> float:
+    """With one tie more than were seen, so that it is never 0."""
+    total = float(counts.sum())
+    return (float(counts @ (counts - 1.0)) + 2) / (total * (total - 1) + 2)

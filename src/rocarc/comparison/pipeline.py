@@ -1,0 +1,173 @@
+"""One comparison, top to bottom: pool, split, learn, measure, test, explain, check."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import _safe_indexing
+
+from rocarc.comparison import checks
+from rocarc.comparison.explain.columns import column_roles
+from rocarc.comparison.explain.findings import find
+from rocarc.comparison.inference import copies
+from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ranking, with_verdict
+from rocarc.comparison.inference.pooled import MOST_POOLED_ROWS, pooled_test
+from rocarc.comparison.inference.units import Split, check_count, split_rows, unit_codes
+from rocarc.comparison.result import Comparison
+from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.comparison.scoring.stacking import calibrated_angles
+from rocarc.core.arrays import Floats, Integers
+from rocarc.core.permutation import permutations_for
+from rocarc.diagnostics import Diagnostic
+from rocarc.errors import InputError
+from rocarc.phrases import shortened
+from rocarc.reading.api import Reading
+from rocarc.reading.sample import TEXTS, Sample
+from rocarc.reporting.records import Examples
+
+# Their features then take a few megabytes.
+_SCORED_AT_ONCE = 10_000
+_log = logging.getLogger("rocarc")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The keywords of ``compare`` that do not concern reading."""
+
+    level: Level
+    model: Any
+    seed: int | None
+    block: int | None
+    # A label for each row of each sample, where no column has them.
+    groups: Any = None
+
+
+def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Comparison:
+    """``given`` holds both samples' rows, one below the other, for the user's own classifier."""
+    names, groups = reading.names, settings.groups
+    if groups is None and reading.group:
+        groups = [sample.subjects for sample in reading.samples]
+    positive, pool = pool_samples(reading.samples)
+    notes, doubts = [*reading.notes], [*reading.warnings]
+    doubts += (
+        checks.unusable_columns(pool) if given is None else checks.fitted_beforehand(settings.model)
+    )
+
+    grouped = groups is not None or (settings.block or 1) > 1
+    unit = unit_codes(positive, groups, settings.block, pool.rows if reading.one_table else None)
+    doubts += checks.shared_groups(positive, unit)
+    n_shared = 0
+    if pool.columns:
+        pattern = copies.row_patterns(pool.values)
+        doubts += copies.repeated_rows(pool.values, pattern, positive, unit)
+        n_shared, twins = copies.shared_rows(pool.values, pattern, positive)
+        unit = unit if grouped else twins
+    if n_shared:
+        cause = f"{n_shared:,} rows are in both samples, and shared rows are no evidence of a difference."
+        is_copy = 2 * n_shared == len(positive)
+        remedy = "One sample is the other's copy." if is_copy else ""
+        (doubts if is_copy else notes).append(Diagnostic("shared-rows", cause, remedy))
+    split = split_rows(positive, unit, settings.seed, grouped=grouped)
+
+    scorer, scores = _scored(pool if given is None else given, split, settings.model)
+    training_scores, level = scorer.fitted_.out_of_fold, settings.level
+    angles = calibrated_angles(
+        np.append(scores, training_scores), training_scores, positive[split.train]
+    )
+    result = Comparison(
+        model=scorer.fitted_.name,
+        names=names,
+        n_shared=n_shared,
+        **measure_ranking(split, scores, training_scores, level),
+        **measure_angles(split, angles[: len(scores)], angles[len(scores) :], level),
+    )
+    is_auto = isinstance(settings.model, str) and settings.model == "auto"
+    p_value = (
+        _with_pooled_test(result.p_value, pool, split, level.risk) if is_auto else result.p_value
+    )
+    result = with_verdict(result, p_value)
+
+    # A few groups can differ plainly and still be too few for the test.
+    if pool.columns and (result.differs or grouped) and not reading.pictures:
+        _log.info("Looking for what differs")
+        findings = find(pool, split, names, level.risk) if result.differs else ()
+        result = replace(result, findings=findings, columns=column_roles(pool, split, scorer))
+    if pool.columns:
+        _log.info("Checking the assumptions")
+        doubts += checks.separating_columns(pool, positive, result)
+        doubts += checks.serial_correlation(pool, split, names) if settings.block != 1 else ()
+        doubts += checks.worse_than_chance(pool, split, scores)
+    examples = _examples(result, pool, split, scores, angles[: len(scores)], reading.pictures)
+    return replace(result, notes=tuple(notes), warnings=tuple(doubts), _examples=examples)
+
+
+def pool_samples(samples: list[Sample]) -> tuple[Any, Sample]:
+    """Each row's side, and the rows. Columns go in order of name, so that their own is no matter.
+
+    ``samples`` is emptied, so that memory holds the rows once.
+    """
+    for sample in samples:
+        check_count("rows", sample.name, len(sample.rows))
+    second, first = samples.pop(), samples.pop()
+    keys = [(column.name.casefold().zfill(9), column.name) for column in first.columns]
+    order, rows = sorted(range(len(keys)), key=keys.__getitem__), first.rows.append(second.rows)
+    values = np.empty((len(rows), len(order)), order="F")
+    for k, j in enumerate(order):
+        np.concatenate([first.values[:, j], second.values[:, j]], out=values[:, k])
+    pool = Sample("both samples", rows, [first.columns[j] for j in order], values)
+    return np.arange(len(rows)) < len(first.rows), pool
+
+
+def _scored(X: Any, split: Split, model: Any) -> tuple[Discriminator, Floats]:
+    """Everything that is chosen is chosen before the held-out rows are scored."""
+
+    def take(rows: Integers) -> Any:
+        own = X.take(rows) if isinstance(X, Sample) else _safe_indexing(X, rows)
+        return own.reset_index(drop=True) if isinstance(own, pd.DataFrame) else own
+
+    _log.info("Fitting the models")
+    seed, positive = int(split.rng.integers(2**31)), split.positive[split.train]
+    scorer = Discriminator(model).fit(take(split.train), positive, folds=split.folds, seed=seed)
+    _log.info("Scoring the held-out rows")
+    # A pipeline may scale each batch, so a row's company must not give its side away.
+    order = np.random.default_rng(seed).permutation(len(split.held_out))
+    scores = np.empty(len(order))
+    for batch in np.array_split(order, 1 + len(order) // _SCORED_AT_ONCE):
+        scores[batch] = scorer.decision_function(take(split.held_out[batch]))
+    if not (np.isfinite(scores).all() and np.isfinite(scorer.fitted_.out_of_fold).all()):
+        raise InputError(f"{scorer.fitted_.name} gave NaN or infinite scores.")
+    return scorer, scores
+
+
+def _with_pooled_test(p_value: float, pool: Sample, split: Split, risk: float) -> float:
+    """The score's p-value and that of the test on all rows, each with a share of the risk."""
+    # That test sees one row a group, a few thousand rows, and no pieces of words.
+    has_texts = any(column.kind == TEXTS for column in pool.columns)
+    share = 0.5 if len(pool.rows) > MOST_POOLED_ROWS or split.grouped or has_texts else 0.9
+    p_value /= 1 - share
+    if share * p_value <= 1 / (1 + permutations_for(share * risk)):
+        # No permutation test could go lower.
+        return p_value
+    _log.info("Testing on all rows")
+    return min(p_value, pooled_test(pool, split, share * risk) / share)
+
+
+def _examples(
+    result: Comparison, pool: Sample, split: Split, scores: Floats, angles: Floats, pictures: bool
+) -> Examples:
+    """Six held-out rows that the model assigns most firmly to each side, in eight columns."""
+    positive, order = split.positive[split.held_out], np.argsort(scores, kind="stable")
+    columns = {one.name: (j, one) for j, one in enumerate(pool.columns) if not one.measure_of}
+    names = list(dict.fromkeys([*(role.name for role in result.columns), *columns]))[:8]
+
+    def shown(row: int) -> tuple[str, list[str]]:
+        cells = (
+            column.shown(pool.values[row, j], 7) for j, column in map(columns.__getitem__, names)
+        )
+        return str(pool.rows[row]), [shortened(cell, 300) for cell in cells]
+
+    sides = (order[positive[order]][::-1], order[~positive[order]])
+    extreme = [list(map(shown, split.held_out[ranked[:6]])) for ranked in sides]
+    return Examples((angles[positive], angles[~positive]), names, extreme, pictures)

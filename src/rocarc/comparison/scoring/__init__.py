@@ -1,0 +1,1 @@
+"""The score that tells two samples apart. It is learnt from training rows alone."""

@@ -1,0 +1,109 @@
+"""Boosted trees: on the features, on the few that stand out, and on directions among them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from rocarc.comparison.scoring.models import Model, Score, Training, cross_fit, mean_score
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.permutation import at_most
+from rocarc.core.roc import auc
+
+# The trees get up to so many axes, whose spreads differ by so many times what chance gives.
+_DIRECTIONS, _STRIKING = 4, 2.5
+# With this many training rows in each class, one fold shows which trees are worth finishing:
+# those whose AUC trails the best simpler model's by less than the margin.
+_TELLING_ROWS, _MARGIN = 1000, 0.01
+# With this many, they cannot overfit the directions, and gain little from a fit to all rows.
+_MANY_ROWS = 5000
+
+
+def fit_boosting(
+    training: Training, plain: Training, few: Integers | None, rivals: list[Model]
+) -> Iterator[Model]:
+    """``plain`` has the first columns of ``training``. The others can only raise the score."""
+    is_large, spreads, width = training.smaller >= _MANY_ROWS, plain.spreads, plain.X.shape[1]
+    count = min(_DIRECTIONS, *(int((own.surprise > _STRIKING).sum()) for own in spreads))
+    no_axes, every = [own.axes[:, :0] for own in spreads], np.arange(width)
+    kinds = [] if is_large else [_Trees(training, every, no_axes)]
+    if is_large or (count and width > 1):
+        axes = [np.column_stack([own.discriminant(), own.axes[:, :count]]) for own in spreads]
+        kinds.append(_Trees(training, every, axes))
+    if few is not None:
+        kinds.append(_Trees(training, few, no_axes))
+    if training.smaller >= _TELLING_ROWS:
+        best, held = max(kinds, key=lambda kind: kind.first_auc), training.held[0]
+        to_beat = [auc(rival.out_of_fold[held], training.positive[held]) for rival in rivals]
+        kinds = [best] if best.first_auc > max(to_beat, default=0) - _MARGIN else []
+    return (kind.model() for kind in kinds)
+
+
+class _Trees:
+    """Each fit is stopped by the fold that it leaves out. Trees grow with the data."""
+
+    def __init__(self, training: Training, features: Integers, directions: list[Floats]) -> None:
+        self.training, smaller, rising = (
+            training,
+            training.smaller,
+            range(len(directions[0]), training.X.shape[1]),
+        )
+        self.inputs = [partial(_inputs, [*features, *rising], own) for own in directions]
+        self.fits: dict[int, Any] = {}
+        signs = [0] * len(features) + [1] * len(rising) + [0] * directions[0].shape[1]
+        # No class weights: the angle is calibrated later, and weighted binning is very slow.
+        self.template = HistGradientBoostingClassifier(
+            learning_rate=0.15,
+            max_iter=200,
+            max_leaf_nodes=int(np.clip(smaller // 100, 4, 31)),
+            min_samples_leaf=int(np.clip(smaller // 20, 2, 10)),
+            max_bins=int(np.clip(smaller // 8, 32, 255)),
+            l2_regularization=1.0,
+            monotonic_cst=signs,
+            early_stopping=True,
+            n_iter_no_change=int(np.clip(smaller // 50, 5, 15)),
+            tol=1e-4,
+            random_state=training.seed,
+        )
+
+    @cached_property
+    def first_auc(self) -> float:
+        held = self.training.held[0]
+        return auc(self._fit(0, held)(self.training.X[held]), self.training.positive[held])
+
+    def model(self) -> Model:
+        by_fold = cross_fit("boosting", self.training, self._fit)
+        if self.training.smaller >= _MANY_ROWS:
+            return by_fold
+        # Trees gain much from the rows that a fold lacks.
+        rounds = max(trees.n_iter_ for trees in self.fits.values())
+        trees = clone(self.template).set_params(early_stopping=False, max_iter=rounds)
+        trees.fit(self.inputs[0](self.training.X), self.training.positive)
+        whole = partial(_decisions, trees, self.inputs[0])
+        return replace(by_fold, score=partial(mean_score, [by_fold.score, whole]))
+
+    def _fit(self, fold: int, held: Bools) -> Score:
+        if fold not in self.fits:
+            positive, rng = self.training.positive, np.random.default_rng(fold)
+            watched = at_most(np.flatnonzero(held), positive, _MANY_ROWS, rng)
+            X, X_val = (self.inputs[fold](self.training.X, rows) for rows in (~held, watched))
+            trees = clone(self.template)
+            self.fits[fold] = trees.fit(X, positive[~held], X_val=X_val, y_val=positive[watched])
+        return partial(_decisions, self.fits[fold], self.inputs[fold])
+
+
+def _inputs(features: list[int], directions: Floats, X: Floats, rows: Any = slice(None)) -> Floats:
+    """Filled a column at a time, to spare a second copy of the rows."""
+    columns = [*(X[:, k] for k in features), *(X[:, : len(directions)] @ directions).T]
+    wide = np.empty((len(columns), len(columns[0][rows])))
+    for target, column in zip(wide, columns, strict=True):
+        target[:] = column[rows]
+    return wide.T
+
+
+def _decisions(trees: Any, inputs: Score, X: Floats) -> Floats:
+    return trees.decision_function(inputs(X))

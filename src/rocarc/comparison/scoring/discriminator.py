@@ -1,0 +1,108 @@
+"""The score that ``compare`` learns. It pickles, and scores any sample of the same schema."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+
+from rocarc.comparison.scoring.boosting import fit_boosting
+from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
+from rocarc.comparison.scoring.leans import FINE, Bins, Screening, lean
+from rocarc.comparison.scoring.models import (
+    Model,
+    Training,
+    fit_classifier,
+    fit_kernel,
+    fit_linear,
+    fit_quadratic,
+    on_features,
+)
+from rocarc.comparison.scoring.stacking import stack
+from rocarc.comparison.scoring.texts import text_score
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.permutation import at_most
+from rocarc.core.roc import auc
+from rocarc.errors import InputError
+from rocarc.reading.sample import TEXTS, Sample
+
+_SMOOTH = {"linear": fit_linear, "quadratic": fit_quadratic, "kernel": fit_kernel}
+# Fewer rows in a class leave a tree nothing to split.
+_ROWS_FOR_TREES = 40
+# So many rows of each class show any column whose AUC is 0.54 or more.
+_SCREENED_ROWS = 3000
+# The stack tries leaving out each of its members, so their number is limited.
+_MOST_LEANS = 24
+
+
+class Discriminator:
+    """``model`` is a built-in name, for a ``Sample``; or a classifier, for the rows as given.
+
+    Leans and texts' scores are learnt from labels, and rank backwards if held-out rows have
+    twins on the other side. Nothing may turn them round, so they enter only the stack, whose
+    weights are not negative, and the trees, which must rise with them.
+    """
+
+    def __init__(self, model: Any = "auto") -> None:
+        names = ("auto", *_SMOOTH, "boosting")
+        if not (model in names if isinstance(model, str) else hasattr(model, "fit")):
+            raise InputError(f"model must be {', '.join(names)} or a classifier, not {model!r}.")
+        self.model = model
+        self.features_: list[Feature] = []
+
+    def fit(self, X: Any, y: Bools, *, folds: Integers, seed: int = 0) -> Self:
+        """``fitted_.out_of_fold`` then has each row's score from the folds that lack it."""
+        training = Training(X, y, folds, seed)
+        self.fitted_ = (self._built_in if isinstance(self.model, str) else self._given)(training)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """Higher for the first sample."""
+        return self.fitted_.score(encode(self.features_, X) if self.features_ else X)
+
+    def _given(self, training: Training) -> Model:
+        """Vectorisers take texts as a sequence, and encoders, which refuse that, as a column."""
+        X = training.X
+        if (
+            isinstance(X, np.ndarray)
+            and X.shape[1] == 1
+            and any(isinstance(c, str) for c in X[:100, 0])
+        ):
+            with suppress(ValueError, IndexError):
+                return on_features(0, fit_classifier(self.model, training.only(0)))
+        return fit_classifier(self.model, training)
+
+    def _built_in(self, given: Training) -> Model:
+        sample, positive, rng = given.X, given.positive, np.random.default_rng(given.seed)
+        some = at_most(np.arange(len(positive)), positive, _SCREENED_ROWS, rng)
+        screening = Screening(sample.take(some), positive[some])
+        features, learnt = list(plain_features(sample)), _learnt(sample, screening, given)
+        self.features_, width = [*features, *(feature for feature, _ in learnt)], len(features)
+        X = encode([*features, *(Feature((), lambda _, own=own: own) for _, own in learnt)], sample)
+        training = Training(X, positive, given.folds, given.seed)
+        plain = training.only(slice(width))
+        # A few columns that differ would drown among many that do not.
+        few = np.flatnonzero([screening.excess[feature.columns[0]] > 0 for feature in features])
+        narrow = training.only(few) if 0 < 4 * len(few) <= width else None
+
+        models = []
+        for name, fit in _SMOOTH.items():
+            if self.model in (name, "auto"):
+                models.append(on_features(slice(width), fit(plain)))
+                models += [on_features(few, fit(narrow))] if narrow else []
+        name = "linear" if self.model == "auto" else self.model
+        models += [on_features(k, Model(name, np.ravel, X[:, k])) for k in range(width, X.shape[1])]
+        if self.model == "boosting" or (self.model == "auto" and plain.smaller >= _ROWS_FOR_TREES):
+            models += fit_boosting(
+                training, plain, few if narrow else None, models[:] * (self.model == "auto")
+            )
+        return stack(models, positive)
+
+
+def _learnt(sample: Sample, screening: Screening, rows: Training) -> list[tuple[Feature, Floats]]:
+    """The best of the features that are learnt from labels, with their values out of fold."""
+    texts = [j for j, column in enumerate(sample.columns) if column.kind == TEXTS]
+    learnt = list(filter(None, (text_score(j, sample, rows.positive, rows.folds) for j in texts)))
+    for columns in screening.worth_a_lean():
+        grid = [screening.bins[j] if columns[1:] else Bins.of(sample, j, FINE) for j in columns]
+        learnt.append(lean(grid, sample, rows.positive, rows.folds))
+    return sorted(learnt, key=lambda own: -auc(own[1], rows.positive))[:_MOST_LEANS]

@@ -1,0 +1,65 @@
+"""Columns in any units, with gaps and categories, as features. No label is seen here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rocarc.core.arrays import Bools, Floats
+from rocarc.reading.sample import Sample
+
+# In standard deviations. One wild row would otherwise set the slope of a constrained fit.
+_CLIP = 5.0
+# Each adds a column to every model. Rarer categories count through their lean.
+INDICATORS = 8
+
+
+class Feature(NamedTuple):
+    """A function of a sample, and the positions of the columns that it reads."""
+
+    columns: tuple[int, ...]
+    compute: Callable[[Sample], Any]
+
+
+def encode(features: Sequence[Feature], sample: Sample) -> Floats:
+    """A column for each feature."""
+    matrix = np.empty((len(sample.rows), len(features)), order="F")
+    for k, feature in enumerate(features):
+        matrix[:, k] = feature.compute(sample)
+    return matrix
+
+
+def plain_features(sample: Sample) -> Iterator[Feature]:
+    """Standardised numbers, and indicators of gaps and of the commonest categories."""
+    for j, (column, values) in enumerate(zip(sample.columns, sample.values.T, strict=True)):
+        if column.labels is None:
+            yield Feature((j,), partial(_standardised, j, *_centre_and_scale(values)))
+        else:
+            # Ties go to the first in these rows. The codes depend on held-out rows too.
+            counts = pd.Series(values).value_counts(sort=False).nlargest(INDICATORS)
+            common = counts.index[: max(1, (counts > 1).sum())] if len(counts) else [np.nan]
+            yield from (Feature((j,), partial(_holds, j, code)) for code in common)
+        if np.isnan(values).any():
+            yield Feature((j,), partial(_holds, j, np.nan))
+
+
+def _centre_and_scale(values: Floats) -> tuple[float, float]:
+    """The outer 2% on each side are drawn in first."""
+    if not len(finite := values[np.isfinite(values)]):
+        return 0.0, 1.0
+    low, centre, high = np.quantile(finite, [0.02, 0.5, 0.98], method="nearest")
+    deviation = (np.clip(finite, low, high) if low < high else finite) - centre
+    largest = np.abs(deviation).max()
+    return centre, largest * (deviation / largest).std() if largest else 1.0
+
+
+def _standardised(column: int, centre: float, scale: float, sample: Sample) -> Floats:
+    standard = (sample.values[:, column] - centre).clip(-_CLIP * scale, _CLIP * scale) / scale
+    return np.where(np.isnan(standard), 0, standard)
+
+
+def _holds(column: int, value: float, sample: Sample) -> Bools:
+    values = sample.values[:, column]
+    return np.isnan(values) if np.isnan(value) else values == value

@@ -1,0 +1,119 @@
+"""Counts in the bins of one column or of two: which stand out, and how far each bin leans."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from scipy.special import chdtri
+
+from rocarc.comparison.scoring.encoding import INDICATORS, Feature
+from rocarc.core.arrays import Bools, Floats, Integers, class_masses
+from rocarc.reading.sample import Sample
+
+# The ranges that a column of numbers is cut into: for a shift or a spread, and for a shape.
+COARSE, FINE = 6, 24
+# A bin leans as if it also held so many rows that favour neither sample.
+_PRIOR_ROWS = 2
+# How often chance may make something stand out. That costs a little time and no validity.
+_FALSE_ALARM = 0.02
+# Their 1,770 pairs take a tenth of a second, and the best few hold what a tree could miss.
+_PAIRED_COLUMNS, _KEPT_PAIRS = 60, 8
+
+
+@dataclass(frozen=True)
+class Bins:
+    """One for gaps, one for each range between the edges, and one for each value that recurs."""
+
+    column: int
+    edges: Floats
+    recurring: Floats
+
+    @classmethod
+    def of(cls, sample: Sample, column: int, n_ranges: int) -> Self:
+        """Coarse bins take only common values, and finer ones any that is seen again."""
+        ordered = np.sort(sample.values[~np.isnan(sample.values[:, column]), column])
+        distinct, counts = np.unique(ordered, return_counts=True)
+        is_number = sample.columns[column].labels is None
+        common = max(5, len(ordered) // (20 if is_number else 100))
+        places = np.arange(1, n_ranges if is_number and len(ordered) else 0) * len(ordered)
+        recurs = counts >= (common if n_ranges == COARSE else 1 + is_number)
+        return cls(column, ordered[places // n_ranges], np.append(distinct[recurs], np.nan))
+
+    def __len__(self) -> int:
+        return len(self.recurring) + len(self.edges) + 1
+
+    def __call__(self, sample: Sample) -> Integers:
+        """Each row's bin."""
+        values = sample.values[:, self.column]
+        own = np.searchsorted(self.recurring, values)
+        has_own = (self.recurring[own] == values) | np.isnan(values)
+        return np.where(has_own, own, len(self.recurring) + np.searchsorted(self.edges, values))
+
+
+def lean(
+    grid: Sequence[Bins], sample: Sample, positive: Bools, folds: Integers
+) -> tuple[Feature, Floats]:
+    """How far a row's cell leans to the first sample; and that, out of fold, for these rows."""
+    cells, size = _cells(grid, sample), np.prod([len(bins) for bins in grid])
+
+    def table(rows: Bools) -> Floats:
+        mass = class_masses(positive[rows])
+        balance = np.bincount(cells[rows], np.where(positive[rows], mass, -mass), size)
+        return 2 * balance / (np.bincount(cells[rows], mass, size) + _PRIOR_ROWS * mass.max())
+
+    out_of_fold = np.empty(len(cells))
+    for fold in np.unique(folds):
+        out_of_fold[folds == fold] = table(folds != fold)[cells[folds == fold]]
+    columns = tuple(bins.column for bins in grid)
+    return Feature(columns, partial(_looked_up, grid, table(folds >= 0))), out_of_fold
+
+
+class Screening:
+    """Each column's chi-squared statistic, less the most that chance would give any column."""
+
+    def __init__(self, sample: Sample, positive: Bools) -> None:
+        self.sample, self.positive, columns = sample, positive, range(len(sample.columns))
+        self.bins = [Bins.of(sample, j, COARSE) for j in columns]
+        fine = (Bins.of(sample, j, FINE) for j in columns)
+        self.coarse, self.fine = (
+            np.array([self._excess(bins(sample), len(columns)) for bins in own])
+            for own in (self.bins, fine)
+        )
+        self.excess = np.maximum(self.coarse, self.fine)
+
+    def worth_a_lean(self) -> Iterator[tuple[int, ...]]:
+        """Categories that indicators miss, shapes that coarse bins miss, and related pairs."""
+        for j, (column, values) in enumerate(
+            zip(self.sample.columns, self.sample.values.T, strict=True)
+        ):
+            is_wide = column.labels is not None and len(np.unique(values)) > INDICATORS
+            if is_wide or self.fine[j] > 1.5 * max(self.coarse[j], 0):
+                yield (j,)
+        # The smooth models see how two columns of measurements are related.
+        discrete = {bins.column for bins in self.bins if len(bins.recurring) > 1}
+        paired = sorted(np.argsort(-self.excess), key=lambda j: j not in discrete)[:_PAIRED_COLUMNS]
+        pairs = [pair for pair in combinations(paired, 2) if pair[0] in discrete]
+        cells = {j: self.bins[j](self.sample) for j in paired}
+        gains = {
+            (a, b): self._excess(cells[a] * len(self.bins[b]) + cells[b], len(pairs))
+            - 1.5 * self.coarse[[a, b]].clip(0).sum()
+            for a, b in pairs
+        }
+        yield from (p for p in sorted(gains, key=lambda p: -gains[p])[:_KEPT_PAIRS] if gains[p] > 0)
+
+    def _excess(self, cells: Integers, tries: int) -> float:
+        rows, share = np.bincount(cells), self.positive.mean()
+        surplus = np.bincount(cells, self.positive - share)[rows > 0]
+        statistic = surplus**2 @ (1 / rows[rows > 0]) / (share * (1 - share))
+        return float(statistic - chdtri(max(len(surplus) - 1, 1), _FALSE_ALARM / tries))
+
+
+def _cells(grid: Sequence[Bins], sample: Sample) -> Integers:
+    return np.ravel_multi_index([bins(sample) for bins in grid], [len(bins) for bins in grid])
+
+
+def _looked_up(grid: Sequence[Bins], table: Floats, sample: Sample) -> Floats:
+    return table[_cells(grid, sample)]

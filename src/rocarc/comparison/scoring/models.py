@@ -1,0 +1,178 @@
+"""The smooth models, and the user's own. Each is fitted once a fold, and its score pickles."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.design import Design, balanced
+from rocarc.core.kernels import GaussianMap, choose_landmarks, median_distance
+from rocarc.core.permutation import at_most
+from rocarc.core.roc import auc, chance_error
+from rocarc.core.soft import fit_many, principal_axes
+from rocarc.core.spread import Spread
+from rocarc.estimators.seeding import seeded
+
+# From nearly constant to nearly free. The folds choose among each list.
+_LINEAR_ALPHAS, _KERNEL_ALPHAS = np.array([10.0, 1.0, 0.1, 0.001]), np.array([0.1, 0.01, 0.001])
+_BANDWIDTH_FACTORS = (2.0, 0.7, 0.25)
+_SPREAD_AXES = (1, 2, 4, 12, 100)
+# They keep the kernel fit as quick as the trees, which serve better where rows are many.
+_KERNEL_ROWS, _LANDMARKS = 1500, 150
+
+Score = Callable[[Any], Floats]
+
+
+@dataclass(frozen=True)
+class Model:
+    """The mean of one fit a fold, and each training row's score from the fit that left it out."""
+
+    name: str
+    score: Score
+    out_of_fold: Floats
+
+
+@dataclass(frozen=True)
+class Training:
+    """The rows to learn from."""
+
+    X: Any
+    positive: Bools
+    folds: Integers
+    seed: int
+
+    @cached_property
+    def held(self) -> list[Bools]:
+        """The rows that each fold leaves out."""
+        return [self.folds == fold for fold in np.unique(self.folds)]
+
+    def only(self, features: Any) -> "Training":
+        """With some columns of ``X``."""
+        return replace(self, X=self.X[:, features])
+
+    @property
+    def smaller(self) -> int:
+        """The rows of the smaller class."""
+        return int(min(self.positive.sum(), (~self.positive).sum()))
+
+    @cached_property
+    def spreads(self) -> list[Spread]:
+        """One a fold. Very many features are cut to their main axes first."""
+        most = max(1, min(_SPREAD_AXES[-1], self.smaller // 3))
+        if self.X.shape[1] <= most:
+            return [Spread.of(self.X[~held], self.positive[~held]) for held in self.held]
+        some = slice(None, None, 1 + len(self.X) // (2 * _KERNEL_ROWS))
+        axes = principal_axes(
+            Design(self.X[some], self.positive[some], np.ones(len(self.X[some])))
+        )[1][:, :most]
+        narrow = self.X @ axes
+        found = (Spread.of(narrow[~held], self.positive[~held]) for held in self.held)
+        return [Spread(axes @ one.axes, one.means, one.variances, one.surprise) for one in found]
+
+
+def fit_linear(training: Training) -> Model:
+    """The soft form of problem (8) on the features."""
+    coefs, intercepts, out_of_fold = _best_penalty(training, _LINEAR_ALPHAS)
+    score = partial(_affine, np.dot, coefs.mean(axis=0), intercepts.mean())
+    return Model("linear", score, out_of_fold)
+
+
+def fit_quadratic(training: Training) -> Model:
+    """Two normal distributions, on the few axes where the spreads differ most."""
+    spreads = training.spreads
+    counts = sorted({min(count, len(spreads[0].surprise)) for count in _SPREAD_AXES})
+    scores = np.empty((len(training.X), len(counts)))
+    for held, spread in zip(training.held, spreads, strict=True):
+        scores[held] = spread.log_ratios(training.X[held], counts)
+    aucs = np.array([auc(own, training.positive) for own in scores.T])
+    best = (aucs >= aucs.max() - 0.1 * chance_error(training.positive)).argmax()
+    fits = [partial(spread.log_ratios, counts=[counts[best]]) for spread in spreads]
+    return Model("quadratic", partial(mean_score, fits), scores[:, best])
+
+
+def fit_kernel(training: Training) -> Model:
+    """The soft form with a Gaussian kernel, on a few thousand of the rows."""
+    X, positive, folds = training.X, training.positive, training.folds
+    rng = np.random.default_rng(training.seed)
+    # Taken fold by fold, so that a small fold keeps both of its classes.
+    quota = _KERNEL_ROWS // len(training.held)
+    few = np.concatenate(
+        [at_most(np.flatnonzero(held), positive, quota, rng) for held in training.held]
+    )
+    landmarks = X[choose_landmarks(positive, _LANDMARKS, rng)]
+    median, fits = median_distance(landmarks), []
+    for factor in _BANDWIDTH_FACTORS:
+        feature_map = GaussianMap.on(landmarks, factor * median)
+        subset = Training(feature_map.features(X[few]), positive[few], folds[few], training.seed)
+        fits.append((feature_map, *_best_penalty(subset, _KERNEL_ALPHAS)))
+    feature_map, coefs, intercepts, _ = max(fits, key=lambda fit: auc(fit[3], positive[few]))
+
+    out_of_fold = np.empty(len(X))
+    for held, coef, intercept in zip(training.held, coefs, intercepts, strict=True):
+        out_of_fold[held] = feature_map.scores(X[held], coef) + intercept
+    score = partial(_affine, feature_map.scores, coefs.mean(axis=0), intercepts.mean())
+    return Model("kernel", score, out_of_fold)
+
+
+def fit_classifier(classifier: Any, training: Training) -> Model:
+    """The user's classifier. Seeds that it leaves open are set, so that results repeat."""
+    template = seeded(clone(classifier), training.seed)
+
+    def fit(fold: int, held: Bools) -> Score:
+        labels = training.positive[~held].astype(int)
+        fitted = clone(template).fit(_safe_indexing(training.X, ~held), labels)
+        return partial(_response, fitted)
+
+    return cross_fit(type(classifier).__name__, training, fit)
+
+
+def _best_penalty(training: Training, alphas: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each fold's coefficients and intercept, and the out-of-fold scores, at the best AUC."""
+    X, positive = training.X, training.positive
+    masses = balanced(positive, 1.0 - np.array(training.held))
+    coefs, intercepts = fit_many(Design(X, positive), masses, alphas)
+    scores = np.empty((len(alphas), len(X)))
+    for fold, held in enumerate(training.held):
+        scores[:, held] = (coefs[fold] @ X.T)[:, held] + intercepts[fold][:, None]
+    best = np.argmax([auc(row, positive) for row in scores])
+    return coefs[:, best], intercepts[:, best], scores[best]
+
+
+def on_features(features: Any, model: Model) -> Model:
+    """A model that was fitted to some columns of ``X``, as one that is given them all."""
+    return replace(model, score=partial(_on_features, features, model.score))
+
+
+def cross_fit(name: str, training: Training, fit: Callable[[int, Bools], Score]) -> Model:
+    """``fit`` gets each fold's number, and the rows to leave out."""
+    scores, out_of_fold = [], np.empty(len(training.positive))
+    for fold, held in enumerate(training.held):
+        scores.append(fit(fold, held))
+        out_of_fold[held] = scores[-1](_safe_indexing(training.X, held))
+    return Model(name, partial(mean_score, scores), out_of_fold)
+
+
+def mean_score(scores: list[Score], X: Any) -> Floats:
+    """Of several fits."""
+    return np.mean([np.ravel(score(X)) for score in scores], axis=0)
+
+
+def _affine(linear: Callable[[Floats, Floats], Any], coef: Floats, shift: Any, X: Floats) -> Floats:
+    return linear(X, coef) + shift
+
+
+def _on_features(features: Any, score: Score, X: Any) -> Floats:
+    return score(X[:, features])
+
+
+def _response(classifier: Any, X: Any) -> Floats:
+    if hasattr(classifier, "decision_function"):
+        return np.ravel(classifier.decision_function(X))
+    if hasattr(classifier, "predict_proba"):
+        return classifier.predict_proba(X)[:, 1]
+    return np.asarray(classifier.predict(X), dtype=float)

@@ -1,0 +1,70 @@
+"""One score from several models' out-of-fold scores, and an angle from that."""
+
+from functools import partial
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.isotonic import IsotonicRegression
+
+from rocarc.comparison.scoring.models import Model, Score
+from rocarc.core.arrays import Bools, Floats, class_masses
+from rocarc.core.unconstrained import balanced_logistic
+
+# What each member must add to twice the log-likelihood. One that is left out would add less.
+_PRICE = 4.0
+# So many rows fix a few weights well enough.
+_MOST_ROWS = 40_000
+
+
+def stack(models: list[Model], positive: Bools) -> Model:
+    """A logistic regression with no negative weight, named after its weightiest member.
+
+    Members are dropped, the most complex first, for as long as the fit hardly suffers.
+    """
+    if len(models) == 1:
+        return models[0]
+    scores = np.column_stack([model.out_of_fold for model in models])
+    centre, scale = scores.mean(axis=0), scores.std(axis=0) + 1e-12
+    some = slice(None, None, 1 + len(scores) // _MOST_ROWS)
+    standard, labels = (scores[some] - centre) / scale, positive[some]
+    kept = list(range(len(models)))
+    deviance, weights = _fit(standard, labels)
+    for member in reversed(range(len(models))):
+        if others := [k for k in kept if k != member]:
+            without, their_weights = _fit(standard[:, others], labels)
+            if without < deviance + _PRICE:
+                kept, deviance, weights = others, without, their_weights
+    if len(kept) == 1 or not weights.any():
+        return models[kept[0]]
+    shares = weights / scale[kept]
+    score = partial(_weighted, [models[k].score for k in kept], shares)
+    return Model(models[kept[int(weights.argmax())]].name, score, scores[:, kept] @ shares)
+
+
+def calibrated_angles(scores: Floats, known: Floats, positive: Bools) -> Floats:
+    """The arctangent of the class-balanced odds, by isotonic regression on other rows' scores."""
+    # Isotonic regression merges scores closer than 1e-15, whatever their scale.
+    scale = np.ptp(known) or 1.0
+    isotonic = IsotonicRegression(y_min=0, y_max=1, out_of_bounds="clip")
+    isotonic.fit(known / scale, positive, sample_weight=class_masses(positive))
+    probability = isotonic.predict(scores / scale)
+    return np.arctan2(probability, 1 - probability)
+
+
+def _weighted(scores: list[Score], weights: Floats, X: Floats) -> Floats:
+    return np.column_stack([score(X) for score in scores]) @ weights
+
+
+def _fit(scores: Floats, positive: Bools) -> tuple[float, Floats]:
+    """The penalised deviance, as if both classes had their harmonic mean size, and the weights."""
+    rows, mass = np.column_stack([scores, np.ones(len(scores))]), class_masses(positive)
+    size = 2 / (mass @ mass)
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        value, slope = balanced_logistic(rows @ weights, positive, mass)
+        ridge = 0.1 / size * weights
+        return value + float(ridge @ weights) / 2, slope @ rows + ridge
+
+    bounds = [*[(0, None)] * scores.shape[1], (None, None)]
+    found = minimize(objective, np.zeros(rows.shape[1]), jac=True, bounds=bounds, method="L-BFGS-B")
+    return float(2 * size * found.fun), found.x[:-1]

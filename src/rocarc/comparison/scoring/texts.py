@@ -1,0 +1,78 @@
+"""Free text: a score learnt from its words and pieces of words, and which text has which word."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_union
+
+from rocarc.comparison.scoring.encoding import Feature
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.reading.columns.categories import LONGEST_TEXT
+from rocarc.reading.sample import Sample
+
+# Pieces of words are slow to count. These two keep that within some ten seconds.
+_MOST_TEXTS, _CHARACTERS = 30_000, 3_000_000
+# TF-IDF rows have length 1, so scikit-learn's default would shrink too much.
+_STRENGTH = 3.0
+# Each sign of punctuation is a word.
+_WORD = r"\w\w+|[^\w\s]"
+
+
+def text_score(
+    column: int, sample: Sample, positive: Bools, folds: Integers
+) -> tuple[Feature, Floats] | None:
+    """TF-IDF and logistic regression; and its values, out of fold, for these rows."""
+    texts, rank = _texts(column, sample), pd.Series(folds).groupby([folds, positive]).cumcount()
+    used = rank.to_numpy() % (1 + len(texts) // _MOST_TEXTS) == 0
+    shared = {"min_df": 2, "sublinear_tf": True}
+    words = TfidfVectorizer(ngram_range=(1, 2), token_pattern=_WORD, preprocessor=_start, **shared)
+    start = partial(_start, length=min(LONGEST_TEXT, _CHARACTERS // int(used.sum())))
+    pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), preprocessor=start, **shared)
+    X, out_of_fold, fits = None, np.zeros(len(texts)), []
+    # A vectoriser refuses texts in which nothing recurs.
+    for union in (make_union(words, pieces), pieces):
+        with suppress(ValueError):
+            X = union.fit_transform(texts[used])
+            break
+    if X is None:
+        return None
+    for fold in np.unique(folds):
+        inside, rest = folds[used] != fold, ~used & (folds == fold)
+        model = LogisticRegression(C=_STRENGTH, class_weight="balanced", solver="newton-cg")
+        model.fit(X[inside], positive[used][inside])
+        fits.append(np.append(model.coef_, model.intercept_))
+        out_of_fold[used & (folds == fold)] = model.decision_function(X[~inside])
+        if rest.any():
+            out_of_fold[rest] = _scores(column, union, fits[-1], sample.take(np.flatnonzero(rest)))
+    return Feature((column,), partial(_scores, column, union, np.mean(fits, axis=0))), out_of_fold
+
+
+def word_table(texts: Any, words: Sequence[str] | None = None) -> tuple[Any, Sequence[str]]:
+    """Which text has which word, as a sparse matrix, and the words: these, or the commonest."""
+    counter = CountVectorizer(
+        binary=True, preprocessor=_start, token_pattern=_WORD, max_features=5000, vocabulary=words
+    )
+    try:
+        return sparse.csc_array(counter.fit_transform(texts)), counter.get_feature_names_out()
+    except ValueError:
+        return sparse.csc_array((len(texts), 0), dtype=int), []
+
+
+def _scores(column: int, vectoriser: Any, weights: Floats, sample: Sample) -> Floats:
+    place, distinct = pd.factorize(_texts(column, sample))
+    return (vectoriser.transform(distinct) @ weights[:-1] + weights[-1])[place]
+
+
+def _texts(column: int, sample: Sample) -> Any:
+    return sample.columns[column].texts(sample.values[:, column])
+
+
+def _start(text: str, length: int = LONGEST_TEXT) -> str:
+    return text[:length].lower()

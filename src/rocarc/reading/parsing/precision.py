@@ -1,0 +1,157 @@
+"""How finely numbers and times were stored."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from rocarc.core.arrays import Bools, Floats
+from rocarc.reading.parsing.clock import DAY, SECOND
+
+# Spreadsheets and R write 15 digits, of which the last may be rounded either way.
+_LAST_DIGIT = 2e-14
+# Enough to see a habit that one value in a hundred shows.
+_EXAMINED = 2000
+# Fewer digits are a choice of values, and more are no rounding that a model could see.
+_FEWEST_DIGITS, _MOST_DIGITS = 3, 12
+# How often equal distributions may look differently rounded. Wide tables try it many times.
+_FALSE_ALARM = 1e-5
+_POWERS = 10.0 ** np.arange(15)
+_TIME_STEPS = {
+    "days": DAY,
+    "hours": 3600 * SECOND,
+    "minutes": 60 * SECOND,
+    "seconds": SECOND,
+    "milliseconds": SECOND // 1000,
+}
+
+
+class Grid(NamedTuple):
+    """One sample keeps to it, and another leaves it more often than chance explains."""
+
+    description: str
+    snap: Callable[[Floats], Floats]
+
+
+def storage_type(values: Floats) -> Any:
+    """float16, float32 or float64. Text and wider types keep the marks of a float32."""
+    if values.dtype.itemsize < 8:
+        return values.dtype.type
+    for count in (8, _EXAMINED):
+        some = examined(values, count)
+        with np.errstate(over="ignore"):
+            single = some.astype(np.float32)
+        widened = (np.abs(single - some) <= _LAST_DIGIT * np.abs(some)).all()
+        if not widened and (single.astype(str).astype(float) != some).any():
+            return np.float64
+    # Short decimals and whole numbers pass both tests. Most float32 values are long.
+    fractions = np.unique(some[some != np.rint(some)])
+    telling = _digits(fractions, _LAST_DIGIT)[0] > (9 if widened else 7)
+    return np.float32 if telling.sum() > (0 if widened else 0.1 * len(fractions)) else np.float64
+
+
+def narrowed(values: Floats, kind: Any) -> Floats:
+    """As float64, with no more precision than ``kind`` has."""
+    if kind is np.float64:
+        return values.astype(kind, copy=False)
+    with np.errstate(over="ignore"):
+        narrow = values.astype(kind)
+    return np.where(np.isinf(narrow), values, narrow).astype(np.float64)
+
+
+def rewritten_values(samples: Sequence[Floats]) -> Floats:
+    """The least spelling of each value that has several, which differ from the 15th digit on."""
+    pooled = np.sort(np.concatenate(samples))
+    pooled = pooled[np.isfinite(pooled)]
+    joined = np.flatnonzero(_is_rewriting(pooled[:-1], pooled[1:]))
+    # A longer run is a dense column, not one value written in several ways.
+    reach = pooled[joined] + np.abs(pooled[joined]) * _LAST_DIGIT * np.array([[-3], [1], [3]])
+    before, within, beyond = np.searchsorted(pooled, reach, "right")
+    return pooled[joined[(pooled[before] == pooled[joined]) & (within == beyond)]]
+
+
+def unified(values: Floats, least: Floats) -> Floats:
+    """With one spelling for each of the ``rewritten_values``."""
+    if not len(least):
+        return values
+    nearest = least[(np.searchsorted(least, values, "right") - 1).clip(0)]
+    return np.where(_is_rewriting(nearest, values), nearest, values)
+
+
+def decimal_grids(samples: Sequence[Floats], kind: Any) -> dict[int, Grid]:
+    """For each sample with fewer decimals, or fewer significant digits, than another."""
+    tolerance = max(_LAST_DIGIT, float(np.finfo(kind).eps))
+    found, grids = [_digits(examined(own), tolerance) for own in samples], {}
+    for side, (digits, decade) in enumerate(found):
+        most, decimals = digits.max(initial=_FEWEST_DIGITS), (digits - 1 - decade).max(initial=0)
+        for other_digits, other_decade in found if most <= _MOST_DIGITS else ():
+            too_fine = other_digits - 1 - other_decade > decimals
+            off = too_fine | (other_digits > most)
+            if off.any() and _beyond_chance(decade, other_decade, off):
+                by_decimals = (too_fine == off).all()
+                text = f"{decimals} decimals" if by_decimals else f"{most} digits of precision"
+                snap = partial(_rounded, int(decimals), 17 if by_decimals else int(most))
+                grids[side] = Grid(f"at most {text}", snap)
+    return grids
+
+
+def time_grids(samples: Sequence[Floats]) -> dict[int, Grid]:
+    """For each sample of dates without their times, or of times without their seconds."""
+    some, grids = [examined(own) for own in samples], {}
+    for name, step in reversed(_TIME_STEPS.items()):
+        for side, own in enumerate(some):
+            is_finer = (_beyond_chance(0 * own, 0 * other, other % step != 0) for other in some)
+            if not (own % step).any() and any(is_finer):
+                grids[side] = Grid(f"only whole {name}", partial(_floored, step))
+    return grids
+
+
+def examined(values: Floats, count: int = _EXAMINED) -> Floats:
+    """Finite values from all over the column."""
+    values = values[:: max(1, len(values) // count)]
+    return values[np.isfinite(values)]
+
+
+def _is_rewriting(low: Floats, high: Floats) -> Bools:
+    """Whole numbers that differ are meant to."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        is_close = (low < high) & (high - low <= _LAST_DIGIT * np.abs(low))
+        return is_close & ((low % 1 != 0) | (high % 1 != 0)) if is_close.any() else is_close
+
+
+def _digits(values: Floats, tolerance: float) -> tuple[Any, Any]:
+    """The significant digits that each value needs, and its power of ten."""
+    size = np.where(np.abs(values) > 1e-300, np.abs(values), 1.0)
+    decade = np.floor(np.log10(size) + tolerance)
+    scaled = (size / 10**decade)[:, None] * _POWERS
+    fits = np.abs(scaled - np.rint(scaled)) <= tolerance * scaled
+    fits[:, -1] = True
+    return fits.argmax(axis=1) + 1, decade.astype(int)
+
+
+def _beyond_chance(stratum: Any, other_stratum: Any, off: Bools) -> bool:
+    """Fisher's test that the values off the grid fell in the other sample by chance.
+
+    Only values of one magnitude are compared, since larger ones need more digits anyway.
+    """
+    log_chance = 0.0
+    for level in np.unique(other_stratum[off]):
+        here = other_stratum == level
+        own, other, count = (stratum == level).sum(), here.sum(), off[here].sum()
+        log_chance += gammaln(other + 1) - gammaln(other - count + 1)
+        log_chance -= gammaln(own + other + 1) - gammaln(own + other - count + 1)
+    return bool(log_chance < np.log(_FALSE_ALARM))
+
+
+def _rounded(decimals: int, digits: int, values: Floats) -> Floats:
+    """As printing rounds, which differs from NumPy's way at halves."""
+    distinct, place = np.unique(values, return_inverse=True)
+    limit = 10.0 ** (digits - decimals)
+    texts = (f"{v:.{decimals}f}" if abs(v) < limit else f"{v:.{digits}g}" for v in distinct)
+    return np.array(list(map(float, texts)))[place]
+
+
+def _floored(step: int, values: Floats) -> Floats:
+    return np.floor(values / step) * step

@@ -1,0 +1,200 @@
+"""CSV and its relatives. Arrow reads a regular file; any other is gone through row by row."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from rocarc.diagnostics import Diagnostic, refusal
+from rocarc.errors import InputError
+from rocarc.reading.hints import Hints
+from rocarc.reading.parsing.numerals import AMBIGUOUS, decimal_mark, is_number, is_plain_number
+from rocarc.reading.sources.layout import HEAD_ROWS, find_layout, grid_table, is_total
+from rocarc.reading.sources.table import RawTable, check_size
+
+# Short files cannot tell one legacy code page from another, so the others must be named.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NAME_IT = "Name another encoding with encoding=NAME."
+# Room for a book in one field, or for a row of the widest table.
+_BYTES_AT_ONCE = 8_000_000
+# DuckDB sets aside memory for thousands of rows of each column.
+_MOST_COLUMNS_TO_SNIFF = 1000
+# It then downloads no extension, spills no file and starts no thread.
+_ALONE: dict[str, Any] = {"autoload_known_extensions": False, "temp_directory": "", "threads": 1}
+
+
+def read_delimited(path: Path, title: str, hints: Hints, scratch: Path) -> RawTable:
+    """Find the layout and load the cells."""
+    n_lines, is_ascii = count_lines(path, title)
+    encoding = hints.encoding or ("utf_8" if is_ascii else _encoding_of(path, title))
+    csv.field_size_limit(max(csv.field_size_limit(), _BYTES_AT_ONCE))
+    try:
+        with path.open(encoding=encoding) as text:
+            lines = list(islice(text, HEAD_ROWS))
+            if not "".join(lines).strip():
+                raise InputError(f"{title} is empty.")
+            lines[0] = lines[0].removeprefix("\ufeff")
+            delimiter = hints.delimiter or _delimiter(lines, title, scratch)
+            # Columns that are aligned by eye have runs of spaces between them.
+            aligned = delimiter == " " and len({line.count(" ") for line in lines}) > 1
+            rows = _rows(chain(lines, text), title, delimiter, aligned=aligned)
+            head = list(islice(rows, HEAD_ROWS))
+            check_size(title, rows=n_lines - 1, columns=max(map(len, head)))
+            table = None
+            # Arrow would keep the quotes that follow a space.
+            if encoding == "utf_8" and not aligned and f'{delimiter} "' not in "".join(lines):
+                known = replace(hints, delimiter=delimiter)
+                table = _read_regular(path, title, head, n_lines, known)
+            table = table or grid_table(title, chain(head, rows), hints, typed=False)
+    except (UnicodeError, LookupError) as error:
+        raise refusal(f"{title} cannot be read as {encoding}.", _NAME_IT) from error
+    guess = Diagnostic("encoding", f"{title} is not UTF-8, and is read as Windows-1252.", _NAME_IT)
+    guessed = [guess] if encoding == "cp1252" and not hints.encoding else []
+    return replace(table, notes=(*guessed, *table.notes), delimiter=delimiter)
+
+
+def count_lines(path: Path, title: str) -> tuple[int, bool]:
+    """The lines, however they end, and whether all is ASCII. Too many are refused at once."""
+    feeds, returns, is_ascii, chunk = 0, 0, True, b""
+    with path.open("rb") as file:
+        for chunk in iter(partial(file.read, _BYTES_AT_ONCE), b""):
+            feeds += chunk.count(b"\n")
+            returns += chunk.count(b"\r") if b"\r" in chunk else 0
+            is_ascii &= chunk.isascii() and b"\0" not in chunk
+            check_size(title, rows=max(feeds, returns) - 1)
+    return max(feeds, returns) + (not chunk.endswith((b"\n", b"\r"))), is_ascii
+
+
+def _encoding_of(path: Path, title: str) -> str:
+    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
+    if not match:
+        raise refusal(f"{title} is not a text table in UTF-8, UTF-16 or Windows-1252.", _NAME_IT)
+    return match.encoding
+
+
+def _rows(
+    lines: Iterable[str], title: str, delimiter: str, *, aligned: bool
+) -> Iterator[list[str]]:
+    """Each row's fields. A row of several lines is checked, lest an open quote swallow others."""
+    own_lines: list[str] = []
+    reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=aligned or delimiter != " ")
+
+    def noting() -> Iterator[str]:
+        # The empty line at the end makes a quote that is still open span two.
+        for line in chain(lines, ["\n"]):
+            own_lines.append(line)
+            yield line.strip(" \n") + "\n" if aligned else line
+
+    number = 1
+    try:
+        for row in reader(noting()):
+            if len(own_lines) > 1:
+                list(reader(own_lines, strict=True))
+            own_lines.clear()
+            yield row
+            number += 1
+    except csv.Error as error:
+        cause = f"{title}: row {number} opens a quote that is not closed where its field ends."
+        raise refusal(cause, f"If {delimiter!r} is no delimiter, set delimiter=CHAR.") from error
+
+
+def _read_regular(
+    path: Path, title: str, head: list[list[str]], n_lines: int, hints: Hints
+) -> RawTable | None:
+    """The table, if it has one row a line, all of one length, and nothing below them."""
+    layout = find_layout(title, head, hints)
+    body, width = [row for row in head[layout.n_above :] if row], len(layout.names)
+    if width < 2 or {len(row) for row in body} != {width}:
+        return None
+    types, mark = _types(layout.names, list(zip(*body, strict=True)), hints)
+    places = [str(j) for j in range(width)]
+    try:
+        cells = pyarrow.csv.read_csv(
+            path,
+            pyarrow.csv.ReadOptions(
+                block_size=_BYTES_AT_ONCE, skip_rows=layout.n_above, column_names=places
+            ),
+            pyarrow.csv.ParseOptions(delimiter=hints.delimiter),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict(zip(places, types, strict=True)), null_values=["", "NA"]
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(cells) != n_lines - layout.n_above:
+        return None
+    last = [cell for column in cells.columns if (cell := column[-1].as_py()) is not None]
+    if not any(str(cell).strip() for cell in last) or any(map(is_total, last)):
+        return None
+    # A header that comes again fails as a number, so only a table of text can hide one.
+    if "double" not in types and layout.names[-1] in cells[-1].unique().to_pylist():
+        return None
+    rows = pd.RangeIndex(layout.n_above + 1, n_lines + 1)
+
+    def column(j: int) -> pd.Series:
+        return pd.Series(values := cells[j].to_numpy(), rows, values.dtype, copy=False)
+
+    return RawTable(title, layout.names, rows, column, (*layout.notes,), not hints.no_header, mark)
+
+
+def _types(
+    names: list[str], columns: list[tuple[str, ...]], hints: Hints
+) -> tuple[list[str], str | None]:
+    """Double where the top rows are plain numbers, and a point is surely the decimal mark."""
+    marks = [decimal_mark(column)[0] for column in columns]
+    mark = hints.decimal or ("," if "," in marks else "." if "." in marks else None)
+    if mark == "," or not (mark or hints.delimiter == ","):
+        return ["string"] * len(names), None
+    # These may hold codes that are too long for a double, or whose leading zeros matter.
+    coded = ",".join([*hints.text, str(hints.label), str(hints.group)]).casefold().split(",")
+    return [
+        "double"
+        if all(cell in ("", "NA") or is_plain_number(cell) for cell in column)
+        and any(column)
+        and (mark or own != AMBIGUOUS)
+        and name.casefold() not in coded
+        else "string"
+        for name, column, own in zip(names, columns, marks, strict=True)
+    ], mark
+
+
+def _delimiter(lines: list[str], title: str, scratch: Path) -> str:
+    """DuckDB's choice. If one odd row throws it, ask again below any title, ignoring odd rows."""
+    lines = [line for line in lines if line.strip()]
+    counts = {mark: lines[len(lines) // 2].count(mark) for mark in ";\t|,"}
+    if wide := [mark for mark, count in counts.items() if count > _MOST_COLUMNS_TO_SNIFF]:
+        return wide[0]
+    delimiter, sample = ",", scratch / "sample.csv"
+    query = "SELECT Delimiter, len(Columns) FROM sniff_csv(?, header = false, ignore_errors = ?)"
+    for part, lenient in ((lines, False), (lines[len(lines) // 2 :], True)):
+        sample.write_text("".join(part), "utf-8")
+        with suppress(duckdb.InvalidInputException), duckdb.connect(config=_ALONE) as database:
+            ((found, width),) = database.execute(query, [str(sample), lenient]).fetchall()
+            if width > 1:
+                delimiter = found
+                break
+    # DuckDB prefers commas whenever they are regular, and decimal commas are.
+    presence = {mark: sum(mark in line for line in lines) for mark in ";\t,"}
+    if delimiter == "," and presence[","]:
+        return max(presence, key=presence.__getitem__)
+    if delimiter not in lines[-1] and _has_spaced_columns(lines):
+        raise refusal(f"{title} seems to have spaces between columns.", 'Use delimiter="space".')
+    return delimiter
+
+
+def _has_spaced_columns(lines: list[str]) -> bool:
+    """Whether all lines have equally many words, with numbers in the same place."""
+    words = [line.split() for line in lines]
+    if len({len(own) for own in words}) > 1 or len(words[0]) < 2 or len(words) < 3:
+        return False
+    return any(all(map(is_number, column)) for column in zip(*words[1:], strict=True))

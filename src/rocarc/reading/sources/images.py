@@ -1,0 +1,62 @@
+"""A folder of images, as rows of frozen ResNet-18 features."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rocarc.core.arrays import Pixels
+from rocarc.diagnostics import refusal
+from rocarc.errors import InputError
+from rocarc.files import files_under
+from rocarc.reading.hints import Hints
+from rocarc.reading.sources.table import RawTable, skipped
+from rocarc.vision.extraction import Backbone, pooled_features
+from rocarc.vision.hardware import choose_device, inference_type
+from rocarc.vision.networks import load_backbone
+from rocarc.vision.pictures import decode, is_picture, open_picture, to_square
+from rocarc.vision.weights import fetch_weights
+
+# Their 512 features are then about as many cells as a table may have.
+MAX_IMAGES = 500_000
+# The size at which the workflow's reference measures this network.
+_BACKBONE, _SIDE = "resnet18", 128
+
+
+def read_folder(folder: Path, hints: Hints) -> RawTable:
+    """Every image below it, in order of name."""
+    everything = files_under(folder)
+    files = list(filter(is_picture, everything))
+    if not files:
+        raise InputError(f"{folder} holds no images or Parquet parts. Give two folders, or tables.")
+    if len(files) > MAX_IMAGES:
+        raise InputError(f"{folder} is over the limit of {MAX_IMAGES:,} images.")
+    for name in ("group", "columns", "ignore", "text", "label"):
+        if getattr(hints, name):
+            raise refusal("Images have no columns:", f"{name}=COLUMN is for tables.")
+    # Headers take moments to read, and most bad files show there, before the network runs.
+    for file in files:
+        with open_picture(file, str(file)):
+            pass
+
+    def load(batch: slice) -> Pixels:
+        return np.stack([to_square(decode(file, str(file), _SIDE), _SIDE) for file in files[batch]])
+
+    network = load_backbone(_BACKBONE, Path(hints.weights or fetch_weights(_BACKBONE)))
+    features = pooled_features(
+        Backbone.standard(network, _SIDE),
+        load,
+        len(files),
+        device=(device := choose_device(hints.device)),
+        dtype=inference_type(device, "mixed"),
+        workers=min(os.cpu_count() or 1, 8),
+        progress=sys.stderr.isatty(),
+    )
+    names = [f"image[{place}]" for place in range(features.shape[1])]
+    frame = pd.DataFrame(features, pd.Index(map(str, files), name="file"), names)
+    others = [file.name for file in everything if not is_picture(file)]
+    said = [f"{len(others):,} files not named like images, such as {name}" for name in others[:1]]
+    notes = tuple(skipped(str(folder), what) for what in said)
+    return RawTable.of_frame(str(folder), frame, notes=notes, pictures=True)

@@ -1,0 +1,50 @@
+"""Arrays, lists, and the frames and relations of any library that speaks Arrow."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocarc.errors import InputError
+from rocarc.reading.sources.table import RawTable
+
+
+def loaded(source: Any) -> Any:
+    """Another library's frame as a pandas frame, and anything else as it is."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    if hasattr(source, "collect_schema"):
+        source = source.lazy().collect()
+    is_table = hasattr(source, "schema") or hasattr(source, "columns")
+    if is_table and hasattr(source, "__arrow_c_stream__"):
+        return arrow_frame(source)
+    if hasattr(source, "columns"):
+        return pd.DataFrame({name: np.asarray(source[name]) for name in source.columns})
+    return source
+
+
+def memory_table(source: Any, title: str) -> RawTable:
+    """For what ``loaded`` gives."""
+    # NumPy would pad each of a list's texts to the length of the longest.
+    is_text = isinstance(source, list | tuple) and any(isinstance(c, str) for c in source[:100])
+    is_frame = isinstance(source, pd.DataFrame)
+    if not (is_text or is_frame or np.ndim(source) in (1, 2)):
+        raise InputError(f"{title} has {np.ndim(source)} dimensions, and needs (rows, columns).")
+    frame = pd.DataFrame(source, copy=False)
+    if frame.empty:
+        raise InputError(f"Too few {'columns' if len(frame) else 'rows'}: {title} has 0.")
+    has_header = is_frame or bool(getattr(getattr(source, "dtype", None), "names", None))
+    return RawTable.of_frame(title, frame, has_header=has_header, in_memory=True)
+
+
+def arrow_frame(source: Any) -> pd.DataFrame:
+    """Without the columns in which pandas has stored an index."""
+    # Arrays and pandas' frames need no Arrow, and the workflow's simulations have none.
+    import pyarrow as pa
+
+    table = pa.table(source)
+    for j, field in enumerate(table.schema):
+        if field.type == pa.time64("ns"):
+            table = table.set_column(j, field.name, table[j].cast(pa.time64("us"), safe=False))
+    frame = table.to_pandas(ignore_metadata=True, date_as_object=False, use_threads=False)
+    return frame.loc[:, [not name.startswith("__index_level_") for name in table.column_names]]

@@ -1,0 +1,117 @@
+"""A comparison as plain data: all that text, figures and pages are made from."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from rocarc.core.arrays import Bools, Floats
+from rocarc.diagnostics import Diagnostic, restated
+from rocarc.phrases import UNNAMED, listed
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    """A column's AUC by itself, and what the model's AUC loses when the column is shuffled."""
+
+    name: str
+    alone: float
+    # None under the user's own classifier.
+    loss: float | None
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """For each of a finding's columns, its bins and those that meet the rule; and the shares."""
+
+    labels: list[list[str]]
+    inside: list[Bools]
+    # One axis for the two samples, and one for each column.
+    shares: Floats
+    # What each axis shows, where that is a measure of the column.
+    titles: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A rule, its share of each sample's rows, and a lower bound on their difference."""
+
+    text: str
+    columns: tuple[str, ...]
+    share_pos: float
+    share_neg: float
+    difference_lower: float
+    _breakdown: Breakdown = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Held-out rows for the page. Each pair of values is for the first sample and the second."""
+
+    angles: tuple[Floats, Floats]
+    columns: list[str]
+    # The most extreme rows: each one's label, and its cells. An image's label is its path.
+    typical: list[list[tuple[str, list[str]]]]
+    pictures: bool
+
+
+@dataclass(frozen=True)
+class Record:
+    """The fields of a ``Comparison``. Any that is added needs a default, for stored results."""
+
+    arc_length: float
+    max_auc: float
+    tv: float
+    arc_length_lower: float
+    max_auc_lower: float
+    tv_lower: float
+    p_value: float
+    n_pos: int
+    n_neg: int
+    model: str
+    confidence: float
+    fpr: Floats = field(repr=False, compare=False)
+    tpr: Floats = field(repr=False, compare=False)
+    _: KW_ONLY
+    units_pos: int | None = field(default=None, compare=False)
+    units_neg: int | None = field(default=None, compare=False)
+    comparisons: int = field(default=1, compare=False)
+    model_auc: float | None = field(default=None, compare=False)
+    n_shared: int = field(default=0, compare=False)
+    findings: tuple[Finding, ...] = field(default=(), compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    columns: tuple[ColumnRole, ...] = field(default=(), compare=False)
+    names: tuple[str, str] = field(default=UNNAMED, repr=False, compare=False)
+    _grouped: bool = field(default=False, repr=False, compare=False)
+    _examples: Examples | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def differs(self) -> bool:
+        """Whether the test rejects equal distributions at the result's level."""
+        return self.p_value <= 1 - self.confidence
+
+
+class Records(dict[Any, Any]):
+    """Each sample's record against one reference."""
+
+    # Why each of the other samples could not be judged. It is replaced, and never changed.
+    unjudged: dict[Any, Diagnostic] = {}  # noqa: RUF012
+
+    @property
+    def notes(self) -> list[str]:
+        """Each once, after the names of the samples that it concerns."""
+        return self._gathered("notes")
+
+    @property
+    def warnings(self) -> list[str]:
+        """The same, after one for each sample that could not be judged."""
+        return [*self.unjudged.values(), *self._gathered("warnings")]
+
+    def _gathered(self, kind: str) -> list[str]:
+        owners: dict[str, list[str]] = {}
+        for record in self.values():
+            for message in getattr(record, kind):
+                owners.setdefault(message, []).append(record.names[1])
+        return [
+            restated(message, "" if len(names) == len(self) else f"{listed(names)}: ")
+            for message, names in owners.items()
+        ]

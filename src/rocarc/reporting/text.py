@@ -1,0 +1,150 @@
+"""A result in words and rounded figures, the same in the terminal and on the page."""
+
+import math
+import textwrap
+
+from rocarc.phrases import listed, printable
+from rocarc.reporting.records import Finding, Record, Records
+
+CAVEAT = (
+    "Each bound holds on its own, if rows (or groups) are independent. No upper bound exists: "
+    "a better classifier or more rows may find more."
+)
+
+
+def level(result: Record) -> str:
+    """The confidence, as a percentage."""
+    return f"{100 * result.confidence:g}%"
+
+
+def quantities(result: Record) -> list[tuple[str, str, str, str]]:
+    """Name, estimate, bound and range. Bounds are rounded down, so that they stay bounds."""
+    rows = (
+        ("Maximal AUC", result.max_auc, result.max_auc_lower, "0.5 to 1"),
+        ("Total variation", result.tv, result.tv_lower, "0 to 1"),
+        ("Arc length", result.arc_length, result.arc_length_lower, "1.414 to 2"),
+    )
+    shown = [(name, f"{mean:.3f}", f"{_down(low):.3f}", span) for name, mean, low, span in rows]
+    if result.model == "given" and result.model_auc is not None:
+        shown.insert(0, ("The model's AUC", f"{result.model_auc:.3f}", "", "0 to 1"))
+    return shown
+
+
+def sentence(result: Record) -> str:
+    """What was found. Finding nothing is never worded as sameness."""
+    if not result.differs:
+        return (
+            "No difference was detected. That does not rule one out: it may be too small, or of "
+            "the wrong shape, for these rows and models to find."
+        )
+    if _down(result.max_auc_lower) <= 0.5:
+        return "The samples differ, but these rows cannot certify by how much."
+    rows = "a random group's row" if result._grouped else "one row"
+    return (
+        f"The samples differ. Shown {rows} from each, the best classifier would tell which is "
+        f"which at least {100 * _down(result.max_auc_lower):.1f}% of the time "
+        f"({level(result)} confidence)."
+    )
+
+
+def basis(result: Record) -> str:
+    """What the bounds rest on."""
+    if result.units_pos is None:
+        return ""
+    return f"{result.units_pos:,} and {result.units_neg:,} independent held-out units count."
+
+
+def summary(result: Record) -> str:
+    """For a terminal. Names end their lines, so that any length or script keeps figures aligned."""
+    bound = f"at least ({level(result)})"
+    lines = [
+        f"First:  {printable(result.names[0])} ({result.n_pos:,} rows)",
+        f"Second: {printable(result.names[1])} ({result.n_neg:,} rows)",
+        "",
+        textwrap.fill(sentence(result), 80),
+        *(f"- {printable(finding.text)}\n  {gap(finding)}" for finding in result.findings),
+        "",
+        f"{'':16}{'estimate':>9}{bound:>20}   range",
+        *(
+            f"{name:16}{value:>9}{lower:>20}   {span}"
+            for name, value, lower, span in quantities(result)
+        ),
+        f"p-value {result.p_value:.2g}, with the {result.model} model",
+        basis(result),
+    ]
+    if result.columns:
+        lines += ["", "AUC alone   lost if shuffled   column (uncertified)"]
+        lines += [
+            f"{role.alone:9.3f}{loss_of(role.loss):>19}   {printable(role.name)}"
+            for role in result.columns[:5]
+        ]
+    return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
+
+
+def gap(finding: Finding) -> str:
+    """The certified difference, rounded down."""
+    points = 100 * finding.difference_lower
+    decimals = 0 if points >= 10 else max(1, -math.floor(math.log10(points)))
+    shown = math.floor(points * 10**decimals) / 10**decimals
+    return f"The shares differ by at least {shown:.{decimals}f} points."
+
+
+def lead(result: Record) -> str:
+    """The first finding, or else where to look."""
+    if result.findings:
+        return result.findings[0].text
+    columns = listed([role.name for role in result.columns[:3]])
+    guide = f" Uncertified, these columns differ most: {columns}." * bool(columns)
+    return f"No rule on one or two columns is certified.{guide}"
+
+
+def sentence_of_many(results: Records) -> str:
+    """How many differ."""
+    first, count = next(iter(results.values())), sum(one.differs for one in results.values())
+    jointly = f"({level(first)} confidence, jointly over {first.comparisons})"
+    if not count:
+        return (
+            f"No difference from the reference was detected {jointly}. That does not rule one out."
+        )
+    verb = "differs" if count == 1 else "differ"
+    return f"{count} of {len(results)} samples {verb} from the reference {jointly}."
+
+
+def rows_of_many(results: Records) -> list[tuple[str, ...]]:
+    """Rows, AUC, its bound, the p-value, the verdict and the name."""
+    return [
+        (
+            f"{result.n_neg:,}",
+            *quantities(result)[0][1:3],
+            f"{result.p_value:.2g}",
+            "differs" if result.differs else "none found",
+            result.names[1],
+        )
+        for result in results.values()
+    ]
+
+
+def summary_of_many(results: Records) -> str:
+    """A row each, and then each one's first finding."""
+    first = next(iter(results.values()))
+    table = [("rows", "AUC", "at least", "p-value", "verdict", "second"), *rows_of_many(results)]
+    lines = [
+        f"First: {printable(first.names[0])} ({first.n_pos:,} rows)",
+        "",
+        textwrap.fill(sentence_of_many(results), 80),
+        "",
+        *("{:>10}{:>8}{:>10}{:>10}   {:13}{}".format(*map(printable, row)) for row in table),
+    ]
+    leads = [f"{one.names[1]}: {lead(one)}" for one in results.values() if one.differs]
+    if leads := [*leads, *(reason.cause for reason in results.unjudged.values())]:
+        lines += ["", *map(printable, leads)]
+    return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
+
+
+def loss_of(loss: float | None) -> str:
+    """A column's loss of AUC, if it is known."""
+    return "" if loss is None else f"{loss:.3f}"
+
+
+def _down(value: float) -> float:
+    return math.floor(round(1000 * value, 9)) / 1000
