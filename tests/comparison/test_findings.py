@@ -72,7 +72,8 @@ def test_findings_hold_their_level_even_without_the_test_before_them(size):
         rng, group = np.random.default_rng(seed), np.repeat(np.arange(300), size)
         X = (rng.random((300, 6)) < np.repeat([[0.7], [0.3]], 150, axis=0))[group] * 1.0
         positive, pool = pooled(*np.split(X, 2))
-        found = find(pool, split_rows(positive, group, rng, grouped=size > 1), ("a", "b"), 0.05)
+        split = split_rows(positive, group, rng, grouped=size > 1)
+        found = find(pool, split, np.zeros(6), ("a", "b"), 0.05)
         counted += len(found)
         false += any(finding.difference_lower > 0.4 for finding in found)
     assert counted > 300

@@ -13,10 +13,9 @@ from scipy import sparse
 from rocarc.comparison.inference.bounds import Level
 from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.comparison.result import Comparison
-from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.diagnostics import Diagnostic
 from rocarc.errors import AssumptionWarning, InputError
-from rocarc.phrases import UNNAMED, called
+from rocarc.phrases import UNNAMED
 from rocarc.reading.api import Reading, is_path, read_two
 from rocarc.reading.hints import Hints
 from rocarc.reading.parsing.spelling import fold, written
@@ -39,8 +38,8 @@ def compare(
     """Estimate how well any classifier could tell two samples apart, with certified lower bounds.
 
     Half of each sample trains a score, and the other half measures it. The bounds and the
-    p-value hold in finite samples for any model and any distributions, provided that rows (or groups)
-    are independent and identically distributed within each sample.
+    p-value hold in finite samples for any model and any distributions, provided that rows
+    (or groups) are independent and identically distributed within each sample.
 
     Parameters
     ----------
@@ -83,7 +82,7 @@ def compare(
     True
     """
     column, labels = (groups, None) if isinstance(groups, str) else (None, groups)
-    settings = Settings(Level(confidence), Discriminator(model).model, random_state, block, labels)
+    settings = Settings(Level(confidence), model, random_state, block, labels)
     result = compare_sources(x_pos, x_neg, UNNAMED, Hints.of(column, **hints), settings)
     warn(result.warnings)
     return result
@@ -99,14 +98,13 @@ def compare_sources(
     first: Any, second: Any, names: Sequence[str], hints: Hints, settings: Settings
 ) -> Comparison:
     """Read two samples, and give a user's classifier the rows in the form that it expects."""
-    sources, is_built_in = [loaded(first), loaded(second)], isinstance(settings.model, str)
-    is_plain = hints == Hints(group=hints.group)
+    sources, is_plain = [loaded(first), loaded(second)], hints == Hints(group=hints.group)
     if any(map(sparse.issparse, sources)):
-        if is_built_in or not is_plain or hints.group:
+        if settings.is_built_in or not is_plain or hints.group:
             raise InputError("Sparse samples have no columns, and need a model of your own.")
         return _compare_sparse([sparse.csr_matrix(own) for own in sources], names, settings)
     reading = read_two(sources[0], sources[1], hints, names)
-    if is_built_in:
+    if settings.is_built_in:
         return compare_read(reading, settings)
     if not is_plain or any(is_path(own) or isinstance(own, RawTable) for own in sources):
         frames = [replace(sample, subjects=None).to_frame() for sample in reading.samples]
@@ -125,7 +123,7 @@ def _compare_sparse(rows: list[Any], names: Sequence[str], settings: Settings) -
     if shapes[0][1] != shapes[1][1]:
         raise InputError(f"The columns differ: the shapes are {shapes[0]} and {shapes[1]}.")
     samples = [
-        Sample(called(name), pd.RangeIndex(n_rows), [], np.empty((n_rows, 0)))
+        Sample(name, pd.RangeIndex(n_rows), [], np.empty((n_rows, 0)))
         for name, (n_rows, _) in zip(names, shapes, strict=True)
     ]
     return compare_read(Reading(samples), settings, sparse.vstack(rows, "csr"))

@@ -31,7 +31,7 @@ _SERIES_VALUES, _NEIGHBOUR_ROWS = 500_000, 2000
 
 
 def unusable_columns(pool: Sample) -> Iterator[Diagnostic]:
-    """Codes that hardly ever repeat teach a model nothing. It is an error if no other column can."""
+    """Codes that hardly ever repeat teach nothing. It is an error if no other column can."""
     lost, is_usable = [], False
     for column, values in zip(pool.columns, pool.values.T, strict=True):
         if column.kind == CATEGORIES and pd.Series(values).duplicated(False).mean() < 0.1:
@@ -88,7 +88,7 @@ def shared_groups(positive: Bools, unit: Integers) -> Iterator[Diagnostic]:
             "shared-groups",
             f"{shared:,} groups are in both samples, and others in one alone. The result holds "
             "only if being shared is unrelated to a group's values.",
-            "A table that is split row by row shares its large groups more often: split it by group.",
+            "Splitting a table row by row shares large groups more often: split it by group.",
         )
 
 
@@ -130,29 +130,18 @@ def is_below_chance(scores: Floats, positive: Bools) -> bool:
     return auc(scores, positive) < 0.5 + ndtri(_FALSE_ALARM / 2) * chance_error(positive)
 
 
-def worse_than_chance(pool: Sample, split: Split, scores: Floats) -> Iterator[Diagnostic]:
-    """Near copies in the other sample mislead a model that remembers rows.
-
-    The chosen model may be too smooth to show it, so the nearest-neighbour rule is tried too.
-    """
-    independent, train = split.held_out[split.independent], pool.take(split.train)
-    some = at_most(independent, split.positive, _NEIGHBOUR_ROWS, split.rng)
+def near_copies(pool: Sample, split: Split) -> Iterator[Diagnostic]:
+    """A held-out row's nearest training row is then in the other sample too often."""
+    rows = at_most(split.held_out[split.independent], split.positive, _NEIGHBOUR_ROWS, split.rng)
+    train = pool.take(split.train)
     features = list(plain_features(train))
     # On rows that are not contiguous, scikit-learn would build a gigabyte of distances.
-    held, known = (
-        np.ascontiguousarray(encode(features, own), np.float32) for own in (pool.take(some), train)
-    )
+    held, known = (encode(features, own).astype("f4", "C") for own in (pool.take(rows), train))
     nearest = split.positive[split.train[pairwise_distances_argmin(held, known)]].astype(float)
-    trials = (
-        ("model", scores[split.independent], independent),
-        ("nearest-neighbour rule", nearest, some),
-    )
-    for name, values, rows in trials:
-        if is_below_chance(values, labels := split.positive[rows]):
-            yield Diagnostic(
-                "below-chance",
-                f"The held-out AUC of the {name} is {auc(values, labels):.2f}, significantly below "
-                "1/2. The samples may hold near copies of each other's rows, or be a stratified split.",
-                "Compare synthetic data with real rows that the generator never saw.",
-            )
-            return
+    if is_below_chance(nearest, positive := split.positive[rows]):
+        yield Diagnostic(
+            "below-chance",
+            f"The nearest row's side has an AUC of {auc(nearest, positive):.2f}, significantly "
+            "below 1/2. The samples may hold near copies of each other, or be a stratified split.",
+            "Compare synthetic data with real rows that the generator never saw.",
+        )

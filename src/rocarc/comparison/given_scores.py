@@ -70,10 +70,8 @@ def certify(
     positive, scores = positive[order], scores[order]
     group, rng = unit_codes(positive, by_class, None), np.random.default_rng(random_state)
 
-    whole, halves = (
-        split_rows(positive, group, rng, grouped=groups is not None, hold_all=hold_all)
-        for hold_all in (True, False)
-    )
+    whole = split_rows(positive, group, rng, grouped=groups is not None, hold_all=True)
+    halves = split_rows(positive, group, rng, grouped=groups is not None)
     train, held_out = halves.train, halves.held_out
     # Places among the training rows alone, so that the angle knows no held-out row.
     places = np.searchsorted(np.sort(scores[train]), scores, "right").astype(float)
@@ -110,7 +108,7 @@ def _classes(labels: pd.Series) -> tuple[Bools, tuple[str, str]]:
     codes, classes = pd.factorize(labels.astype(object), sort=True)
     if len(classes) != 2:
         raise InputError(f"y_true needs two classes, and has {len(classes)}: {list(classes[:5])}.")
-    for label, count in zip(classes, np.bincount(codes), strict=True):
+    for label, count in zip(classes, np.bincount(codes).tolist(), strict=True):
         check_count("rows", f"class {label}", count)
     return codes == 1, (f"y_true = {classes[1]}", f"y_true = {classes[0]}")
 

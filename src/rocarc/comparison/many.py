@@ -10,7 +10,6 @@ from rocarc.comparison.inference.bounds import Level
 from rocarc.comparison.inference.units import check_count
 from rocarc.comparison.pipeline import Settings
 from rocarc.comparison.result import Comparisons
-from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.diagnostics import refusal, restated
 from rocarc.errors import InputError
 from rocarc.reading.api import check_paths, is_path, open_source
@@ -68,25 +67,21 @@ def compare_many(
     >>> [name for name, result in results.items() if result.p_value <= 0.05]
     ['March']
     """
-    settings = Settings(Level(confidence), Discriminator(model).model, random_state, block)
+    settings = Settings(Level(confidence), model, random_state, block)
     reading = Hints.of(groups, **hints)
     if reading.label is not None or reading.positive is not None:
         raise refusal("A label makes two samples.", "For more, use by= alone.")
     if reference_part is not None and not (by and samples is None):
         raise refusal("Only one table has parts:", "reference_part=VALUE goes with by=COLUMN.")
     if by and isinstance(samples, Mapping):
-        raise refusal(
-            "Only one table can be cut up:", "give by=COLUMN one, or a reference and one."
-        )
+        raise refusal("One table is cut up:", "give by=COLUMN one, or a reference and one.")
     if not by and not (isinstance(samples, Mapping) and 1 <= len(samples) <= MOST_PARTS):
         raise InputError(f"samples must map names to samples, from 1 to {MOST_PARTS} of them.")
     check_paths([reference, *([samples] if by else samples.values())], reading)
     if by:
         reference, samples = _parts(reference, samples, by, reference_part, reading)
         reading = replace(reading, ignore=(*reading.ignore, by))
-    reference = (
-        open_source(reference, "reference", reading) if is_path(reference) else loaded(reference)
-    )
+    first = open_source(reference, "", reading) if is_path(reference) else loaded(reference)
 
     # Each sample is typed with the reference alone, so that a fault in one changes no other.
     results, settings = Comparisons(), replace(settings, level=Level(confidence, len(samples)))
@@ -94,9 +89,8 @@ def compare_many(
     for number, (name, sample) in enumerate(samples.items(), 1):
         _log.info("Comparing %d of %d", number, len(samples))
         try:
-            results[name] = compare_sources(
-                reference, sample, ("reference", str(name)), reading, settings
-            )
+            names = ("reference", str(name))
+            results[name] = compare_sources(first, sample, names, reading, settings)
         except InputError as error:
             title = sample.title if by else name
             errors[name] = restated(error.args[0], f"{title} could not be judged. ", "unjudged")

@@ -11,18 +11,19 @@ from sklearn.utils import _safe_indexing
 from rocarc.comparison import checks
 from rocarc.comparison.explain.columns import column_roles
 from rocarc.comparison.explain.findings import find
-from rocarc.comparison.inference import copies
 from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ranking, with_verdict
+from rocarc.comparison.inference.copies import look_for_copies
 from rocarc.comparison.inference.pooled import MOST_POOLED_ROWS, pooled_test
 from rocarc.comparison.inference.units import Split, check_count, split_rows, unit_codes
 from rocarc.comparison.result import Comparison
-from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
+from rocarc.comparison.scoring.leans import Screening
 from rocarc.comparison.scoring.stacking import calibrated_angles
 from rocarc.core.arrays import Floats, Integers
 from rocarc.core.permutation import permutations_for
-from rocarc.diagnostics import Diagnostic
+from rocarc.diagnostics import Remarks, merged
 from rocarc.errors import InputError
-from rocarc.phrases import shortened
+from rocarc.phrases import called, shortened
 from rocarc.reading.api import Reading
 from rocarc.reading.sample import TEXTS, Sample
 from rocarc.reporting.records import Examples
@@ -43,64 +44,65 @@ class Settings:
     # A label for each row of each sample, where no column has them.
     groups: Any = None
 
+    def __post_init__(self) -> None:
+        if not (self.model in BUILT_IN if self.is_built_in else hasattr(self.model, "fit")):
+            names = ", ".join(BUILT_IN)
+            raise InputError(f"model must be {names} or a classifier, not {self.model!r}.")
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether the model is one of ours."""
+        return isinstance(self.model, str)
+
 
 def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Comparison:
     """``given`` holds both samples' rows, one below the other, for the user's own classifier."""
-    names, groups = reading.names, settings.groups
-    if groups is None and reading.group:
-        groups = [sample.subjects for sample in reading.samples]
+    remarks, level = Remarks([*reading.notes], [*reading.warnings]), settings.level
+    names = (reading.samples[0].name, reading.samples[1].name)
+    subjects = [sample.subjects for sample in reading.samples] if reading.group else None
+    groups = subjects if settings.groups is None else settings.groups
+
     positive, pool = pool_samples(reading.samples)
-    notes, doubts = [*reading.notes], [*reading.warnings]
-    doubts += (
-        checks.unusable_columns(pool) if given is None else checks.fitted_beforehand(settings.model)
-    )
+    if settings.is_built_in:
+        remarks.warnings += checks.unusable_columns(pool)
+    else:
+        remarks.warnings += checks.fitted_beforehand(settings.model)
 
     grouped = groups is not None or (settings.block or 1) > 1
     unit = unit_codes(positive, groups, settings.block, pool.rows if reading.one_table else None)
-    doubts += checks.shared_groups(positive, unit)
-    n_shared = 0
-    if pool.columns:
-        pattern = copies.row_patterns(pool.values)
-        doubts += copies.repeated_rows(pool.values, pattern, positive, unit)
-        n_shared, twins = copies.shared_rows(pool.values, pattern, positive)
-        unit = unit if grouped else twins
-    if n_shared:
-        cause = f"{n_shared:,} rows are in both samples, and shared rows are no evidence of a difference."
-        is_copy = 2 * n_shared == len(positive)
-        remedy = "One sample is the other's copy." if is_copy else ""
-        (doubts if is_copy else notes).append(Diagnostic("shared-rows", cause, remedy))
-    split = split_rows(positive, unit, settings.seed, grouped=grouped)
+    remarks.warnings += checks.shared_groups(positive, unit)
+    n_shared, twins = look_for_copies(pool.values, positive, unit, remarks)
+    split = split_rows(positive, unit if grouped else twins, settings.seed, grouped=grouped)
 
     scorer, scores = _scored(pool if given is None else given, split, settings.model)
-    training_scores, level = scorer.fitted_.out_of_fold, settings.level
-    angles = calibrated_angles(
-        np.append(scores, training_scores), training_scores, positive[split.train]
-    )
-    result = Comparison(
-        model=scorer.fitted_.name,
-        names=names,
-        n_shared=n_shared,
-        **measure_ranking(split, scores, training_scores, level),
-        **measure_angles(split, angles[: len(scores)], angles[len(scores) :], level),
-    )
-    is_auto = isinstance(settings.model, str) and settings.model == "auto"
-    p_value = (
-        _with_pooled_test(result.p_value, pool, split, level.risk) if is_auto else result.p_value
-    )
+    known = scorer.fitted_.out_of_fold
+    angles = calibrated_angles(np.append(scores, known), known, positive[split.train])
+    measured = measure_ranking(split, scores, known, level)
+    measured |= measure_angles(split, angles[: len(scores)], angles[len(scores) :], level)
+    result = Comparison(model=scorer.fitted_.name, names=names, n_shared=n_shared, **measured)
+
+    p_value = result.p_value
+    if settings.is_built_in and settings.model == "auto":
+        p_value = _with_pooled_test(p_value, pool, split, level.risk)
     result = with_verdict(result, p_value)
 
     # A few groups can differ plainly and still be too few for the test.
     if pool.columns and (result.differs or grouped) and not reading.pictures:
         _log.info("Looking for what differs")
-        findings = find(pool, split, names, level.risk) if result.differs else ()
-        result = replace(result, findings=findings, columns=column_roles(pool, split, scorer))
+        excess = scorer.excess_ if given is None else Screening(pool, positive, split.train).excess
+        findings = find(pool, split, excess, names, level.risk) if result.differs else ()
+        roles = column_roles(pool, split, scorer, excess)
+        result = replace(result, findings=findings, columns=roles)
+
     if pool.columns:
         _log.info("Checking the assumptions")
-        doubts += checks.separating_columns(pool, positive, result)
-        doubts += checks.serial_correlation(pool, split, names) if settings.block != 1 else ()
-        doubts += checks.worse_than_chance(pool, split, scores)
+        remarks.warnings += checks.separating_columns(pool, positive, result)
+        if settings.block != 1:
+            remarks.warnings += checks.serial_correlation(pool, split, names)
+        remarks.warnings += checks.near_copies(pool, split)
     examples = _examples(result, pool, split, scores, angles[: len(scores)], reading.pictures)
-    return replace(result, notes=tuple(notes), warnings=tuple(doubts), _examples=examples)
+    notes, warnings = merged(remarks.notes), merged(remarks.warnings)
+    return replace(result, notes=notes, warnings=warnings, _examples=examples)
 
 
 def pool_samples(samples: list[Sample]) -> tuple[Any, Sample]:
@@ -109,7 +111,7 @@ def pool_samples(samples: list[Sample]) -> tuple[Any, Sample]:
     ``samples`` is emptied, so that memory holds the rows once.
     """
     for sample in samples:
-        check_count("rows", sample.name, len(sample.rows))
+        check_count("rows", called(sample.name), len(sample.rows))
     second, first = samples.pop(), samples.pop()
     keys = [(column.name.casefold().zfill(9), column.name) for column in first.columns]
     order, rows = sorted(range(len(keys)), key=keys.__getitem__), first.rows.append(second.rows)
@@ -159,13 +161,11 @@ def _examples(
 ) -> Examples:
     """Six held-out rows that the model assigns most firmly to each side, in eight columns."""
     positive, order = split.positive[split.held_out], np.argsort(scores, kind="stable")
-    columns = {one.name: (j, one) for j, one in enumerate(pool.columns) if not one.measure_of}
-    names = list(dict.fromkeys([*(role.name for role in result.columns), *columns]))[:8]
+    place = {one.name: j for j, one in enumerate(pool.columns) if not one.measure_of}
+    names = list(dict.fromkeys([*(role.name for role in result.columns), *place]))[:8]
 
     def shown(row: int) -> tuple[str, list[str]]:
-        cells = (
-            column.shown(pool.values[row, j], 7) for j, column in map(columns.__getitem__, names)
-        )
+        cells = (pool.columns[place[n]].shown(pool.values[row, place[n]], 7) for n in names)
         return str(pool.rows[row]), [shortened(cell, 300) for cell in cells]
 
     sides = (order[positive[order]][::-1], order[~positive[order]])

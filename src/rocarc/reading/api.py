@@ -13,7 +13,7 @@ from scipy.stats import fisher_exact
 
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, restated
 from rocarc.errors import InputError
-from rocarc.phrases import UNNAMED, bare, called
+from rocarc.phrases import UNNAMED, called
 from rocarc.reading.hints import Hints
 from rocarc.reading.labels import split_in_two
 from rocarc.reading.sample import Sample
@@ -35,17 +35,8 @@ class Reading:
     # Whether the rows' numbers place all samples in one order.
     one_table: bool = False
     pictures: bool = False
-    schema: Schema | None = None
-
-    @property
-    def group(self) -> str | None:
-        """The name of the column of subjects."""
-        return self.schema.hints.group if self.schema else None
-
-    @property
-    def names(self) -> Any:
-        """What the samples are called in a result."""
-        return tuple(bare(sample.name) for sample in self.samples)
+    # The name of the column of subjects.
+    group: str | None = None
 
 
 def read_samples(
@@ -83,7 +74,7 @@ def read_samples(
     reading = read_two(first, second, Hints.of(label=label, **hints))
     # In values that any file format can store.
     origin = {key: getattr(reading, key) for key in ("notes", "warnings", "one_table", "pictures")}
-    origin |= {"names": reading.names, "reading": uuid4().hex}
+    origin |= {"names": [sample.name for sample in reading.samples], "reading": uuid4().hex}
     origin["places"] = [column.name for column in reading.samples[0].columns if column.is_place]
     first, second = (sample.to_frame() for sample in reading.samples)
     for side, frame in enumerate((first, second)):
@@ -148,7 +139,7 @@ def read_tables(tables: Sequence[RawTable], hints: Hints, remarks: Remarks) -> R
         _remark_on_empty_rows(samples, remarks)
     one_table = all(table.is_part for table in tables)
     notes, warnings = merged(remarks.notes), merged(remarks.warnings)
-    return Reading(samples, notes, warnings, one_table, tables[0].pictures, schema)
+    return Reading(samples, notes, warnings, one_table, tables[0].pictures, schema.hints.group)
 
 
 def _read_again(first: Any, second: Any, hints: Hints, origins: list[Any]) -> Reading:
@@ -159,24 +150,24 @@ def _read_again(first: Any, second: Any, hints: Hints, origins: list[Any]) -> Re
     names = [origin["names"][own["side"]] for own in origins]
     tables = [open_source(*own, hints) for own in zip((first, second), names, strict=True)]
     reading, places = read_tables(tables, hints, Remarks()), set(origin.get("places", ()))
-    columns = [
-        replace(c, is_place=c.is_place or c.name in places) for c in reading.samples[0].columns
-    ]
+    samples = reading.samples
+    columns = [replace(c, is_place=True) if c.name in places else c for c in samples[0].columns]
     return Reading(
-        [replace(sample, columns=columns) for sample in reading.samples],
+        [replace(sample, columns=columns) for sample in samples],
         merged([*map(restated, origin["notes"]), *reading.notes * (not is_same)]),
         merged([*map(restated, origin["warnings"]), *reading.warnings * (not is_same)]),
         # A user may have given the rows other labels since.
         origin["one_table"] and first.index.intersection(second.index).empty,
         origin["pictures"] and first.index.name == second.index.name == "file",
-        reading.schema,
+        reading.group,
     )
 
 
 def _remark_on_empty_rows(samples: list[Sample], remarks: Remarks) -> None:
     """It is a warning if one sample has more of them than chance gives once in 1,000 times."""
     empty = [np.bincount(np.isnan(one.values).all(axis=1), minlength=2) for one in samples]
-    found = [f"{n:,} rows of {one.name}" for (_, n), one in zip(empty, samples, strict=True) if n]
+    names = [called(sample.name) for sample in samples]
+    found = [f"{n:,} rows of {one}" for (_, n), one in zip(empty, names, strict=True) if n]
     if found:
         is_uneven = any(fisher_exact([empty[0], own]).pvalue < 1e-3 for own in empty[1:])
         cause = f"{' and '.join(found)} hold no value at all, and count as rows."

@@ -41,10 +41,8 @@ def split_in_two(table: RawTable, hints: Hints, remarks: Remarks) -> list[RawTab
         remedy = "If it means a missing label, leave them out with missing=[TEXT]."
         remarks.warnings.append(Diagnostic("missing-label", cause, remedy, column))
     second = f"{column} = {rest[0]}" if len(rest) == 1 else f"{column} ≠ {chosen}"
-    return [
-        table.part(f"{column} = {chosen}", labels == chosen),
-        table.part(second, labels.isin(rest)),
-    ]
+    first = table.part(f"{column} = {chosen}", labels == chosen)
+    return [first, table.part(second, labels.isin(rest))]
 
 
 def split_in_parts(table: RawTable, by: str, hints: Hints) -> dict[str, RawTable]:
@@ -60,7 +58,8 @@ def named(value: object, labels: list[str], keyword: str) -> str:
     """The label that the user means by this keyword's value."""
     if found := {category_key(label): label for label in labels}.get(category_key(str(value))):
         return found
-    cause = f'The column has no {"part " * (keyword != "positive")}"{value}", only {listed(labels)}.'
+    kind = "" if keyword == "positive" else "part "
+    cause = f'The column has no {kind}"{value}", only {listed(labels)}.'
     raise refusal(cause, f"Check {keyword}=VALUE.")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Remarks
+from rocarc.phrases import bare
 from rocarc.reading.catalogue import Catalogue
 from rocarc.reading.columns.categories import Categories
 from rocarc.reading.columns.cells import Cells
@@ -47,13 +49,13 @@ class Schema:
                 check_values(cells, across[0][0], [values for _, values in across])
                 for own, column in zip(typed, across, strict=True):
                     own.append(column)
-        parts = zip(tables, typed, subjects or [None] * len(tables), strict=True)
+        parts = zip_longest(tables, typed, subjects)
         return schema, [schema._sample(*part) for part in parts]
 
     def apply(self, table: RawTable, remarks: Remarks) -> Sample:
         """Type a table by the rules that the first ones set. Its other columns are left out."""
         named = table if table.has_header else replace(table, names=self.header)
-        catalogue, typed = Catalogue([named], remarks), []
+        catalogue, typed = Catalogue([named], remarks), list[tuple[Column, Floats]]()
         for name, column_type in self.types.items():
             typed += column_type.read(*catalogue.cells(name, self.hints))
         subjects = catalogue.cells(self.hints.group, self.hints)[0] if self.hints.group else None
@@ -67,7 +69,7 @@ class Schema:
         values = np.empty((len(table.rows), len(typed)), order="F")
         while typed:
             values[:, len(typed)] = typed.pop()[1]
-        sample = Sample(table.title, table.rows, columns, values)
+        sample = Sample(bare(table.title), table.rows, columns, values)
         if self.subjects and subjects:
             ((column, codes),) = self.subjects.read(subjects)
             sample = replace(sample, subjects=pd.Series(column.restored(codes), name=column.name))

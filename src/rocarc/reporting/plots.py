@@ -43,9 +43,9 @@ def overview(result: Record) -> Figure:
         *parts, last = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
         for part, finding in zip(parts, result.findings, strict=True):
             part.suptitle(textwrap.fill(printable(finding.text), 100), x=0.01, ha="left")
-            _finding(result, finding, part)
-        drawn = (_roc, _angles) if result._examples else (_roc,)
-        for draw, part in zip(drawn, np.ravel(last.subfigures(1, len(drawn))), strict=True):
+            _finding(result, part, finding)
+        below = (roc, angles) if result._examples else (roc,)
+        for draw, part in zip(below, np.ravel(last.subfigures(1, len(below))), strict=True):
             draw(result, part)
     return figure
 
@@ -77,17 +77,14 @@ def timeline(results: Records) -> Figure:
 
 def finding_svg(result: Record, finding: Finding) -> str:
     """Both samples' shares over its one or two columns."""
-    return _drawn_svg(partial(_finding, result, finding), (_WIDTH, _height(finding)))
+    return drawn(partial(_finding, finding=finding), result, (_WIDTH, _height(finding)))
 
 
-def roc_svg(result: Record) -> str:
-    """The held-out ROC curve."""
-    return _drawn_svg(partial(_roc, result), (4.4, 4.4))
-
-
-def angles_svg(result: Record) -> str:
-    """The distribution of the angle in each sample."""
-    return _drawn_svg(partial(_angles, result), (6, 4.4))
+def drawn(draw: Callable[[Record, FigureBase], None], result: Record, size: Any) -> str:
+    """One plot by itself."""
+    with house_style():
+        draw(result, figure := Figure(figsize=size))
+    return svg(figure)
 
 
 def svg(figure: Figure) -> str:
@@ -101,17 +98,11 @@ def svg(figure: Figure) -> str:
     return buffer.getvalue()[buffer.getvalue().index("<svg") :]
 
 
-def _drawn_svg(draw: Callable[[FigureBase], None], size: tuple[float, float]) -> str:
-    with house_style():
-        draw(figure := Figure(figsize=size))
-    return svg(figure)
-
-
 def _height(finding: Finding) -> float:
     return 0.9 + 0.24 * len(finding._breakdown.labels[0]) + 0.8 * (len(finding.columns) - 1)
 
 
-def _finding(result: Record, finding: Finding, part: FigureBase) -> None:
+def _finding(result: Record, part: FigureBase, finding: Finding) -> None:
     titles = finding._breakdown.titles or finding.columns
     (_bars if len(titles) == 1 else _grids)(result, finding._breakdown, titles, part)
 
@@ -151,7 +142,8 @@ def _grids(result: Record, breakdown: Breakdown, titles: tuple[str, ...], part: 
     _label(panels[0].yaxis, titles[0], breakdown.labels[0])
 
 
-def _roc(result: Record, part: FigureBase) -> None:
+def roc(result: Record, part: FigureBase) -> None:
+    """The held-out ROC curve."""
     # More points would swell the page, and not show.
     kept = np.unique(np.linspace(0, len(result.fpr) - 1, 1000).round().astype(int))
     axes = part.add_subplot(aspect="equal")
@@ -161,12 +153,13 @@ def _roc(result: Record, part: FigureBase) -> None:
     axes.legend(loc="lower right")
 
 
-def _angles(result: Record, part: FigureBase) -> None:
+def angles(result: Record, part: FigureBase) -> None:
+    """The distribution of the angle in each sample."""
     axes = part.add_subplot()
     # An odd count keeps π/4 in the middle of a bar.
     edges = np.linspace(0, np.pi / 2, 22)
-    angles = result._examples.angles if result._examples else ()
-    for angle, colour in zip(angles, _COLOURS, strict=False):
+    sides = result._examples.angles if result._examples else ()
+    for angle, colour in zip(sides, _COLOURS, strict=False):
         share = 100 * np.histogram(angle, edges)[0] / len(angle)
         axes.stairs(share, edges, color=colour, fill=True, alpha=0.5)
     axes.set_xticks([0, np.pi / 4, np.pi / 2], ["0", "π/4", "π/2"])

@@ -7,7 +7,7 @@ import numpy as np
 from rocarc.comparison.inference.units import Split
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.comparison.scoring.encoding import encode
-from rocarc.comparison.scoring.leans import COARSE, FINE, Bins, Screening, lean
+from rocarc.comparison.scoring.leans import COARSE, FINE, Bins, lean
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, auc_gain, chance_error
@@ -20,26 +20,26 @@ _EXAMINED_ROWS, _MOST_COLUMNS = 2000, 60
 _SIGNIFICANT = 3.5
 
 
-def column_roles(pool: Sample, split: Split, scorer: Discriminator) -> tuple[ColumnRole, ...]:
+def column_roles(
+    pool: Sample, split: Split, scorer: Discriminator, excess: Floats
+) -> tuple[ColumnRole, ...]:
     """The columns that matter by either measure, most first; or else the three that come nearest.
 
     Both are needed: a column with a twin loses nothing when shuffled, and one that acts only
     with another is worth nothing alone.
     """
-    train, rows = (
-        at_most(own, split.positive, _EXAMINED_ROWS, split.rng)
-        for own in (split.train, split.held_out)
-    )
+    train = at_most(split.train, split.positive, _EXAMINED_ROWS, split.rng)
+    rows = at_most(split.held_out, split.positive, _EXAMINED_ROWS, split.rng)
     learnt, held, positive = pool.take(train), pool.take(rows), split.positive[rows]
-    features, alone = encode(scorer.features_, held), dict[str, float]()
-    order = np.argsort(-Screening(learnt, split.positive[train]).excess, kind="stable")
-    for j in order[:_MOST_COLUMNS]:
-        own = [k for k, feature in enumerate(scorer.features_) if feature.columns == (j,)]
-        scores = [*_scores_alone(j, learnt, split.positive[train], held), *features[:, own].T]
-        name = pool.columns[j].source
-        alone[name] = max(alone.get(name, 0.5), *(auc(score, positive) for score in scores))
+    features = encode(scorer.features_, held)
     sources = [{pool.columns[j].source for j in feature.columns} for feature in scorer.features_]
     intact = scorer.fitted_.score(features) if sources else np.empty(0)
+
+    def alone(name: str) -> float:
+        scores = [*features[:, [names == {name} for names in sources]].T]
+        for j in (j for j, column in enumerate(pool.columns) if column.source == name):
+            scores += _scores_alone(j, learnt, split.positive[train], held)
+        return max(0.5, *(auc(score, positive) for score in scores))
 
     def shuffled(name: str, rows: slice) -> tuple[float, float]:
         """The loss of AUC, and its standard error."""
@@ -49,13 +49,15 @@ def column_roles(pool: Sample, split: Split, scorer: Discriminator) -> tuple[Col
 
     # Most columns lose nothing, which 200 rows of each sample show.
     glance = slice(None, None, max(1, min(np.bincount(positive)) // 200))
-    roles = {}
-    for name, area in alone.items():
-        loss, matters = 0.0 if sources else None, area - 0.5 > _SIGNIFICANT * chance_error(positive)
-        if sources and (matters or glance.step == 1 or np.greater(*shuffled(name, glance))):
-            gain, error = shuffled(name, slice(None))
-            loss, matters = max(gain, 0.0), matters or gain > max(_SIGNIFICANT * error, 0.002)
-        roles[ColumnRole(name, area, loss)] = matters
+    roles: dict[ColumnRole, bool] = {}
+    names = dict.fromkeys(pool.columns[j].source for j in np.argsort(-excess, kind="stable"))
+    for rank, name in enumerate([*names][:_MOST_COLUMNS]):
+        is_likely = rank < 3 + (excess > 0).sum() or glance.step == 1
+        if is_likely or (sources and np.greater(*shuffled(name, glance))):
+            area, (gain, error) = alone(name), shuffled(name, slice(None)) if sources else (0, 0)
+            matters = area - 0.5 > _SIGNIFICANT * chance_error(positive)
+            role = ColumnRole(name, area, max(gain, 0.0) if sources else None)
+            roles[role] = matters or gain > max(_SIGNIFICANT * error, 0.002)
     ranked = sorted(roles, key=lambda role: -((role.loss or 0) + role.alone))
     return tuple([role for role in ranked if roles[role]] or ranked[:3])
 
@@ -63,8 +65,7 @@ def column_roles(pool: Sample, split: Split, scorer: Discriminator) -> tuple[Col
 def _scores_alone(column: int, train: Sample, positive: Bools, held: Sample) -> Iterator[Floats]:
     """Its leans; and its value and its distance from the middle, either way round."""
     for n_ranges in (COARSE, FINE, 200):
-        bins = Bins.of(train, column, n_ranges)
-        yield lean([bins], train, positive, np.arange(len(positive)) % 2)[0].compute(held)
+        yield lean([Bins.of(train, column, n_ranges)], train, positive)[0].compute(held)
     if train.columns[column].labels is None:
         values = np.nan_to_num(held.values[:, column], nan=-np.inf)
         rank = np.searchsorted(np.sort(values), values) / len(values)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rocarc.comparison.scoring.encoding import commonest
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.phrases import shortened
@@ -64,11 +65,10 @@ def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condi
     column, values = sample.columns[position], sample.values[:, position]
     if np.isnan(values).sum() >= _FEWEST_ROWS:
         yield from (Condition(position, relation) for relation in (MISSING, PRESENT)[: 2 - fine])
-    counts = pd.Series(values).value_counts(sort=False)
-    common = counts.nlargest(60 if fine else 2 if column.labels is None else 8)
-    for value, count in common[common >= _FEWEST_ROWS].items():
+    common = commonest(values, 60 if fine else 2 if column.labels is None else 8, _FEWEST_ROWS)
+    for value in common:
         yield Condition(position, IS, value)
-        if not fine and len(counts) > 2 and count > 0.1 * len(values):
+        if not fine and (values == value).mean() > 0.1 and len(commonest(values, 3, 1)) > 2:
             yield Condition(position, IS_NOT, value)
     if fine and column.kind == NUMBERS and not column.measure_of:
         yield Condition(position, WHOLE)
@@ -83,22 +83,16 @@ def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
         said = f'has "{condition.value}"' if condition.value else "whole"
         return [said, "other"], 1 - condition.met(sample)
     exact = [condition.value] if condition.relation in (IS, IS_NOT) else []
-    common, names, place = (
-        pd.Series(values).value_counts().index,
-        ["other"],
-        np.zeros(len(values), int),
-    )
+    common = commonest(values, _BINS + 1, 1)
+    names, place = ["other"], np.zeros(len(values), int)
     if column.labels is not None or len(common) <= _BINS:
         exact = sorted({*exact, *common[:_BINS]})
     else:
         cuts = _cuts(column, values[~np.isin(values, exact)], np.arange(1, _BINS) / _BINS)
         cuts = np.union1d(cuts, [condition.value] * (condition.relation in (AT_MOST, ABOVE)))
-        if edges := list(map(column.shown, cuts)):
-            names = [
-                f"≤ {edges[0]}",
-                *(f"> {a} to {b}" for a, b in pairwise(edges)),
-                f"> {edges[-1]}",
-            ]
+        if edges := list(map(column.shown, cuts.tolist())):
+            between = [f"> {low} to {high}" for low, high in pairwise(edges)]
+            names = [f"≤ {edges[0]}", *between, f"> {edges[-1]}"]
             place = np.searchsorted(cuts, values)
     place += len(exact)
     for k, value in enumerate(exact):
@@ -115,7 +109,7 @@ def _cuts(column: Column, values: Floats, levels: Floats) -> Floats:
         return np.empty(0)
     cuts = ordered[(levels * len(ordered)).astype(int)]
     for k, cut in enumerate(cuts if column.kind == NUMBERS else ()):
-        rounded = np.array([float(f"{cut:.{digits}g}") for digits in range(1, 18)])
+        rounded = np.array([float(f"{cut:.{digits}g}") for digits in (*range(1, 9), 12, 17)])
         places = np.searchsorted(ordered, rounded, "right")
         cuts[k] = rounded[(np.abs(places - places[-1]) <= len(ordered) // 400).argmax()]
     return np.unique(cuts[cuts < ordered[-1]])

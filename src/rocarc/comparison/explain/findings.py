@@ -8,12 +8,11 @@ from scipy.special import xlogy
 
 from rocarc.comparison.explain.conditions import HAS, IS, MISSING, Condition, binned, worth_trying
 from rocarc.comparison.inference.units import Split
-from rocarc.comparison.scoring.leans import Screening
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.certificates import sum_lower
 from rocarc.core.permutation import at_most
-from rocarc.phrases import called, percent
+from rocarc.phrases import UNNAMED, called, percent
 from rocarc.reading.sample import TEXTS, Sample
 from rocarc.reporting.records import Breakdown, Finding
 
@@ -36,13 +35,13 @@ class _Rule(NamedTuple):
         return tuple(sample.columns[condition.position].source for condition in self.conditions)
 
 
-def find(pool: Sample, split: Split, names: tuple[str, str], risk: float) -> tuple[Finding, ...]:
+def find(
+    pool: Sample, split: Split, excess: Floats, names: tuple[str, str], risk: float
+) -> tuple[Finding, ...]:
     """The risk is divided among all the rules that are counted, so the findings hold together."""
     search = _Search(pool, split, _SEARCHED_ROWS, risk)
-    columns = [j for j, column in enumerate(pool.columns) if not column.is_place]
-    if len(columns) > _MOST_COLUMNS:
-        excess = Screening(search.sample, search.positive).excess
-        columns = sorted(columns, key=lambda j: -excess[j])[:_MOST_COLUMNS]
+    ranked = np.argsort(-excess, kind="stable").tolist()
+    columns = [j for j in ranked if not pool.columns[j].is_place][:_MOST_COLUMNS]
     singles = sorted((rule for j in columns for rule in search.singles(j)), key=lambda r: -r.gain)
     telling_first = list(dict.fromkeys(rule.conditions[0].position for rule in singles))
     pairs = _Search(pool, split, _PAIRED_ROWS, risk).pairs(telling_first)
@@ -148,27 +147,23 @@ def _certified(
     met = rule.met(pool)
     favoured = np.greater(*split.means(met[split.train], split.train))
     as_expected = (met == (split.positive == favoured)).astype(float)
-    held, pilot = (
-        split.certifying(as_expected[split.held_out]),
-        split.pilot(as_expected[split.train]),
-    )
+    held = split.certifying(as_expected[split.held_out])
+    pilot = split.pilot(as_expected[split.train])
     first, second = split.means(met, slice(None))
     lower = sum_lower(held, pilot, risk, split.rng, coins=not split.grouped) - 1
     if (lower := min(lower, (first - second) * (1 if favoured else -1))) <= 0:
         return None
     said = " and ".join(condition.text(pool) for condition in rule.conditions)
-    shares = (
-        f"{percent(first)} of {called(names[0])}, against {percent(second)} of {called(names[1])}"
-    )
+    one, other = ("the first sample", "the second") if names == UNNAMED else map(called, names)
+    shares = f"{percent(first)} of {one}, against {percent(second)} of {other}"
     breakdown = _breakdown(pool, split, rule)
     return Finding(f"{said} in {shares}.", rule.sources(pool), first, second, lower, breakdown)
 
 
 def _breakdown(pool: Sample, split: Split, rule: _Rule) -> Breakdown:
     labels, places = zip(*(binned(pool, condition) for condition in rule.conditions), strict=True)
-    inside = [
-        np.bincount(at, one.met(pool)) > 0 for at, one in zip(places, rule.conditions, strict=True)
-    ]
+    met = [condition.met(pool) for condition in rule.conditions]
+    inside = [np.bincount(*own) > 0 for own in zip(places, met, strict=True)]
     shares = np.zeros((2, *map(len, labels)))
     np.add.at(shares, (1 - split.positive, *places), split.weight)
     titles = tuple(pool.columns[condition.position].name for condition in rule.conditions)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import binom
 
 from rocarc.core.arrays import Bools, Floats, Integers
-from rocarc.diagnostics import Diagnostic
+from rocarc.diagnostics import Diagnostic, Remarks
 from rocarc.reading.parsing.precision import decimal_grids
 
 # How often chance may pass for sharing.
@@ -19,17 +19,29 @@ _FEW_VALUES = 15
 _COPIES_RATIO = 20
 
 
-def row_patterns(values: Floats) -> Integers:
-    """The same number for equal rows."""
+def look_for_copies(
+    values: Floats, positive: Bools, unit: Integers, remarks: Remarks
+) -> tuple[int, Integers]:
+    """How many rows stand in both samples; and each row's unit, which is its twin's too."""
+    if not values.size:
+        return 0, unit
     hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
-    return pd.factorize(hashes)[0]
+    pattern = pd.factorize(hashes)[0]
+    remarks.warnings += _repeated_rows(values, pattern, positive, unit)
+    n_shared, twins = _shared_rows(values, pattern, positive)
+    cause = f"{n_shared:,} rows are in both samples. Shared rows count for no difference."
+    if 2 * n_shared == len(positive):
+        remarks.warnings.append(Diagnostic("copy", f"{cause} One sample is the other's copy."))
+    elif n_shared:
+        remarks.notes.append(Diagnostic("shared-rows", cause))
+    return n_shared, twins
 
 
-def shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[int, Integers]:
-    """How many rows stand in both samples; and each row's unit, which is its twin's too.
+def _shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[int, Integers]:
+    """In independent samples, a row that occurs just twice falls as two coins do.
 
-    In independent samples, a row that occurs just twice falls as two coins do. Twins are joined
-    only if hardly any can be chance: joining those would make the samples look further apart.
+    Twins are joined only if hardly any can be chance, since joining those would make the samples
+    look further apart. Twins that stay apart can only make them look closer.
     """
     first, second = (np.bincount(pattern, side) for side in (positive, ~positive))
     is_twin, n_doubles = first * second == 1, int((first + second == 2).sum())
@@ -44,7 +56,7 @@ def shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[int
     return int(np.minimum(first, second).sum()), unit
 
 
-def repeated_rows(
+def _repeated_rows(
     values: Floats, pattern: Integers, positive: Bools, unit: Integers
 ) -> Iterator[Diagnostic]:
     """Coarse values raise all chances of a tie alike. Copies raise that within a sample."""

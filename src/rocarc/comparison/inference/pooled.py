@@ -15,6 +15,7 @@ from scipy.special import ndtri, xlogy
 from scipy.stats import rankdata
 
 from rocarc.comparison.inference.units import Split
+from rocarc.comparison.scoring.encoding import commonest
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.permutation import fused_test, permutations_for
@@ -151,11 +152,7 @@ def _sum(sums: Floats) -> list[Floats]:
 
 
 def _common(column: Floats, most: int) -> Bools:
-    """Indicators of the commonest values. Ties go to the first in the shuffled rows."""
-    codes = pd.factorize(column)[0]
-    counts = np.bincount(codes + 1)[1:]
-    chosen = np.argsort(-counts, kind="stable")[:most]
-    return codes[:, None] == chosen[counts[chosen] >= _FEWEST_ROWS]
+    return column[:, None] == commonest(column, most, _FEWEST_ROWS)
 
 
 def _odd_numbers(numbers: Floats, ranks: Floats) -> Iterator[Bools]:

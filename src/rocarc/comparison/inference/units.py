@@ -82,7 +82,7 @@ def unit_codes(positive: Bools, groups: Any, block: int | None, times: Any = Non
         first, second = (np.arange(size) // (block or 1) for size in sizes)
         codes = np.concatenate([first, second + first[-1] + 1])
     for name, rows in zip(UNNAMED, (positive, ~positive), strict=True):
-        count = np.count_nonzero(np.bincount(codes[rows]))
+        count = int(np.count_nonzero(np.bincount(codes[rows])))
         check_count("blocks" if block else "groups", f"the {name}", count)
     return codes
 

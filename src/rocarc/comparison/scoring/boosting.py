@@ -1,4 +1,4 @@
-"""Boosted trees: on the features, on the few that stand out, and on directions among them."""
+"""Boosted trees: on the features, and on a few directions that show relations among columns."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from rocarc.comparison.scoring.models import Model, Score, Training, cross_fit, mean_score
-from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.arrays import Bools, Floats
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc
 
@@ -23,19 +23,14 @@ _TELLING_ROWS, _MARGIN = 1000, 0.01
 _MANY_ROWS = 5000
 
 
-def fit_boosting(
-    training: Training, plain: Training, few: Integers | None, rivals: list[Model]
-) -> Iterator[Model]:
+def fit_boosting(training: Training, plain: Training, rivals: list[Model]) -> Iterator[Model]:
     """``plain`` has the first columns of ``training``. The others can only raise the score."""
     is_large, spreads, width = training.smaller >= _MANY_ROWS, plain.spreads, plain.X.shape[1]
     count = min(_DIRECTIONS, *(int((own.surprise > _STRIKING).sum()) for own in spreads))
-    no_axes, every = [own.axes[:, :0] for own in spreads], np.arange(width)
-    kinds = [] if is_large else [_Trees(training, every, no_axes)]
+    kinds = [] if is_large else [_Trees(training, [own.axes[:, :0] for own in spreads])]
     if is_large or (count and width > 1):
         axes = [np.column_stack([own.discriminant(), own.axes[:, :count]]) for own in spreads]
-        kinds.append(_Trees(training, every, axes))
-    if few is not None:
-        kinds.append(_Trees(training, few, no_axes))
+        kinds.append(_Trees(training, axes))
     if training.smaller >= _TELLING_ROWS:
         best, held = max(kinds, key=lambda kind: kind.first_auc), training.held[0]
         to_beat = [auc(rival.out_of_fold[held], training.positive[held]) for rival in rivals]
@@ -46,15 +41,11 @@ def fit_boosting(
 class _Trees:
     """Each fit is stopped by the fold that it leaves out. Trees grow with the data."""
 
-    def __init__(self, training: Training, features: Integers, directions: list[Floats]) -> None:
-        self.training, smaller, rising = (
-            training,
-            training.smaller,
-            range(len(directions[0]), training.X.shape[1]),
-        )
-        self.inputs = [partial(_inputs, [*features, *rising], own) for own in directions]
+    def __init__(self, training: Training, directions: list[Floats]) -> None:
+        self.training, self.directions, smaller = training, directions, training.smaller
         self.fits: dict[int, Any] = {}
-        signs = [0] * len(features) + [1] * len(rising) + [0] * directions[0].shape[1]
+        signs = np.zeros(training.X.shape[1] + directions[0].shape[1], int)
+        signs[len(directions[0]) : training.X.shape[1]] = 1
         # No class weights: the angle is calibrated later, and weighted binning is very slow.
         self.template = HistGradientBoostingClassifier(
             learning_rate=0.15,
@@ -77,33 +68,35 @@ class _Trees:
 
     def model(self) -> Model:
         by_fold = cross_fit("boosting", self.training, self._fit)
-        if self.training.smaller >= _MANY_ROWS:
-            return by_fold
-        # Trees gain much from the rows that a fold lacks.
-        rounds = max(trees.n_iter_ for trees in self.fits.values())
+        is_large = self.training.smaller >= _MANY_ROWS
+        return by_fold if is_large else replace(by_fold, refit=partial(self._refit, by_fold.score))
+
+    def _refit(self, by_fold: Score) -> Score:
+        """Trees gain much from the rows that a fold lacks."""
+        rounds, axes = max(trees.n_iter_ for trees in self.fits.values()), self.directions[0]
         trees = clone(self.template).set_params(early_stopping=False, max_iter=rounds)
-        trees.fit(self.inputs[0](self.training.X), self.training.positive)
-        whole = partial(_decisions, trees, self.inputs[0])
-        return replace(by_fold, score=partial(mean_score, [by_fold.score, whole]))
+        trees.fit(_wider(self.training.X, axes), self.training.positive)
+        return partial(mean_score, [by_fold, partial(_decisions, trees, axes)])
 
     def _fit(self, fold: int, held: Bools) -> Score:
+        axes = self.directions[fold]
         if fold not in self.fits:
             positive, rng = self.training.positive, np.random.default_rng(fold)
             watched = at_most(np.flatnonzero(held), positive, _MANY_ROWS, rng)
-            X, X_val = (self.inputs[fold](self.training.X, rows) for rows in (~held, watched))
+            X, X_val = (_wider(self.training.X, axes, rows) for rows in (~held, watched))
             trees = clone(self.template)
             self.fits[fold] = trees.fit(X, positive[~held], X_val=X_val, y_val=positive[watched])
-        return partial(_decisions, self.fits[fold], self.inputs[fold])
+        return partial(_decisions, self.fits[fold], axes)
 
 
-def _inputs(features: list[int], directions: Floats, X: Floats, rows: Any = slice(None)) -> Floats:
+def _wider(X: Floats, directions: Floats, rows: Any = slice(None)) -> Floats:
     """Filled a column at a time, to spare a second copy of the rows."""
-    columns = [*(X[:, k] for k in features), *(X[:, : len(directions)] @ directions).T]
+    columns = [*X.T, *(X[:, : len(directions)] @ directions).T]
     wide = np.empty((len(columns), len(columns[0][rows])))
     for target, column in zip(wide, columns, strict=True):
         target[:] = column[rows]
     return wide.T
 
 
-def _decisions(trees: Any, inputs: Score, X: Floats) -> Floats:
-    return trees.decision_function(inputs(X))
+def _decisions(trees: Any, directions: Floats, X: Floats) -> Floats:
+    return trees.decision_function(_wider(X, directions))

@@ -8,28 +8,16 @@ import numpy as np
 from rocarc.comparison.scoring.boosting import fit_boosting
 from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
 from rocarc.comparison.scoring.leans import FINE, Bins, Screening, lean
-from rocarc.comparison.scoring.models import (
-    Model,
-    Training,
-    fit_classifier,
-    fit_kernel,
-    fit_linear,
-    fit_quadratic,
-    on_features,
-)
+from rocarc.comparison.scoring.models import SMOOTH, Model, Training, fit_classifier, on_features
 from rocarc.comparison.scoring.stacking import stack
 from rocarc.comparison.scoring.texts import text_score
 from rocarc.core.arrays import Bools, Floats, Integers
-from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc
-from rocarc.errors import InputError
 from rocarc.reading.sample import TEXTS, Sample
 
-_SMOOTH = {"linear": fit_linear, "quadratic": fit_quadratic, "kernel": fit_kernel}
-# Fewer rows in a class leave a tree nothing to split.
-_ROWS_FOR_TREES = 40
-# So many rows of each class show any column whose AUC is 0.54 or more.
-_SCREENED_ROWS = 3000
+BUILT_IN = ("auto", *SMOOTH, "boosting")
+# Fewer rows in a class leave a tree nothing to split, and more columns a row only noise.
+_ROWS_FOR_TREES, _COLUMNS_A_ROW = 40, 20
 # The stack tries leaving out each of its members, so their number is limited.
 _MOST_LEANS = 24
 
@@ -43,9 +31,6 @@ class Discriminator:
     """
 
     def __init__(self, model: Any = "auto") -> None:
-        names = ("auto", *_SMOOTH, "boosting")
-        if not (model in names if isinstance(model, str) else hasattr(model, "fit")):
-            raise InputError(f"model must be {', '.join(names)} or a classifier, not {model!r}.")
         self.model = model
         self.features_: list[Feature] = []
 
@@ -72,12 +57,12 @@ class Discriminator:
         return fit_classifier(self.model, training)
 
     def _built_in(self, given: Training) -> Model:
-        sample, positive, rng = given.X, given.positive, np.random.default_rng(given.seed)
-        some = at_most(np.arange(len(positive)), positive, _SCREENED_ROWS, rng)
-        screening = Screening(sample.take(some), positive[some])
+        sample, positive = given.X, given.positive
+        screening = Screening(sample, positive, np.arange(len(positive)))
+        self.excess_ = screening.excess
         features, learnt = list(plain_features(sample)), _learnt(sample, screening, given)
         self.features_, width = [*features, *(feature for feature, _ in learnt)], len(features)
-        X = encode([*features, *(Feature((), lambda _, own=own: own) for _, own in learnt)], sample)
+        X = encode(features, sample, [out_of_fold for _, out_of_fold in learnt])
         training = Training(X, positive, given.folds, given.seed)
         plain = training.only(slice(width))
         # A few columns that differ would drown among many that do not.
@@ -85,16 +70,17 @@ class Discriminator:
         narrow = training.only(few) if 0 < 4 * len(few) <= width else None
 
         models = []
-        for name, fit in _SMOOTH.items():
+        for name, fit in SMOOTH.items():
             if self.model in (name, "auto"):
-                models.append(on_features(slice(width), fit(plain)))
+                # Distances in all the columns would be noise, and cost the most.
+                is_all = not (narrow and name == "kernel")
+                models += [on_features(slice(width), fit(plain))] if is_all else []
                 models += [on_features(few, fit(narrow))] if narrow else []
         name = "linear" if self.model == "auto" else self.model
         models += [on_features(k, Model(name, np.ravel, X[:, k])) for k in range(width, X.shape[1])]
-        if self.model == "boosting" or (self.model == "auto" and plain.smaller >= _ROWS_FOR_TREES):
-            models += fit_boosting(
-                training, plain, few if narrow else None, models[:] * (self.model == "auto")
-            )
+        suits_trees = plain.smaller >= max(_ROWS_FOR_TREES, width / _COLUMNS_A_ROW)
+        if self.model == "boosting" or (self.model == "auto" and suits_trees):
+            models += fit_boosting(training, plain, models[:] if self.model == "auto" else [])
         return stack(models, positive)
 
 
@@ -104,5 +90,5 @@ def _learnt(sample: Sample, screening: Screening, rows: Training) -> list[tuple[
     learnt = list(filter(None, (text_score(j, sample, rows.positive, rows.folds) for j in texts)))
     for columns in screening.worth_a_lean():
         grid = [screening.bins[j] if columns[1:] else Bins.of(sample, j, FINE) for j in columns]
-        learnt.append(lean(grid, sample, rows.positive, rows.folds))
+        learnt.append(lean(grid, sample, rows.positive, rows.held))
     return sorted(learnt, key=lambda own: -auc(own[1], rows.positive))[:_MOST_LEANS]

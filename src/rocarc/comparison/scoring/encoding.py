@@ -23,9 +23,10 @@ class Feature(NamedTuple):
     compute: Callable[[Sample], Any]
 
 
-def encode(features: Sequence[Feature], sample: Sample) -> Floats:
-    """A column for each feature."""
-    matrix = np.empty((len(sample.rows), len(features)), order="F")
+def encode(features: Sequence[Feature], sample: Sample, more: Sequence[Floats] = ()) -> Floats:
+    """A column for each feature, and then any that are ready."""
+    matrix = np.empty((len(sample.rows), len(features) + len(more)), order="F")
+    matrix[:, len(features) :] = np.transpose(more)
     for k, feature in enumerate(features):
         matrix[:, k] = feature.compute(sample)
     return matrix
@@ -37,19 +38,25 @@ def plain_features(sample: Sample) -> Iterator[Feature]:
         if column.labels is None:
             yield Feature((j,), partial(_standardised, j, *_centre_and_scale(values)))
         else:
-            # Ties go to the first in these rows. The codes depend on held-out rows too.
-            counts = pd.Series(values).value_counts(sort=False).nlargest(INDICATORS)
-            common = counts.index[: max(1, (counts > 1).sum())] if len(counts) else [np.nan]
+            common = commonest(values, INDICATORS, 2) or [np.nan]
             yield from (Feature((j,), partial(_holds, j, code)) for code in common)
-        if np.isnan(values).any():
+        if 0 < np.isnan(values).mean() < 1:
             yield Feature((j,), partial(_holds, j, np.nan))
+
+
+def commonest(values: Floats, most: int, fewest_rows: int) -> list[float]:
+    """Ties go to the first in these rows, since a category's code depends on other rows too."""
+    codes, distinct = pd.factorize(values)
+    counts = np.bincount(codes + 1)[1:]
+    chosen = np.argsort(-counts, kind="stable")[:most]
+    return distinct[chosen[counts[chosen] >= fewest_rows]].tolist()
 
 
 def _centre_and_scale(values: Floats) -> tuple[float, float]:
     """The outer 2% on each side are drawn in first."""
     if not len(finite := values[np.isfinite(values)]):
         return 0.0, 1.0
-    low, centre, high = np.quantile(finite, [0.02, 0.5, 0.98], method="nearest")
+    low, centre, high = np.sort(finite)[[round(q * (len(finite) - 1)) for q in (0.02, 0.5, 0.98)]]
     deviation = (np.clip(finite, low, high) if low < high else finite) - centre
     largest = np.abs(deviation).max()
     return centre, largest * (deviation / largest).std() if largest else 1.0

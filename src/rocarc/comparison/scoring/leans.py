@@ -11,6 +11,7 @@ from scipy.special import chdtri
 
 from rocarc.comparison.scoring.encoding import INDICATORS, Feature
 from rocarc.core.arrays import Bools, Floats, Integers, class_masses
+from rocarc.core.permutation import at_most
 from rocarc.reading.sample import Sample
 
 # The ranges that a column of numbers is cut into: for a shift or a spread, and for a shape.
@@ -19,6 +20,8 @@ COARSE, FINE = 6, 24
 _PRIOR_ROWS = 2
 # How often chance may make something stand out. That costs a little time and no validity.
 _FALSE_ALARM = 0.02
+# So many rows of each sample show any column whose AUC is 0.54 or more.
+_SCREENED_ROWS = 3000
 # Their 1,770 pairs take a tenth of a second, and the best few hold what a tree could miss.
 _PAIRED_COLUMNS, _KEPT_PAIRS = 60, 8
 
@@ -54,9 +57,9 @@ class Bins:
 
 
 def lean(
-    grid: Sequence[Bins], sample: Sample, positive: Bools, folds: Integers
+    grid: Sequence[Bins], sample: Sample, positive: Bools, held: Sequence[Bools] = ()
 ) -> tuple[Feature, Floats]:
-    """How far a row's cell leans to the first sample; and that, out of fold, for these rows."""
+    """How far a row's cell leans to the first sample; and that for each fold that is held."""
     cells, size = _cells(grid, sample), np.prod([len(bins) for bins in grid])
 
     def table(rows: Bools) -> Floats:
@@ -65,32 +68,34 @@ def lean(
         return 2 * balance / (np.bincount(cells[rows], mass, size) + _PRIOR_ROWS * mass.max())
 
     out_of_fold = np.empty(len(cells))
-    for fold in np.unique(folds):
-        out_of_fold[folds == fold] = table(folds != fold)[cells[folds == fold]]
+    for own in held:
+        out_of_fold[own] = table(~own)[cells[own]]
     columns = tuple(bins.column for bins in grid)
-    return Feature(columns, partial(_looked_up, grid, table(folds >= 0))), out_of_fold
+    return Feature(columns, partial(_looked_up, grid, table(cells >= 0))), out_of_fold
 
 
 class Screening:
     """Each column's chi-squared statistic, less the most that chance would give any column."""
 
-    def __init__(self, sample: Sample, positive: Bools) -> None:
-        self.sample, self.positive, columns = sample, positive, range(len(sample.columns))
+    def __init__(self, pool: Sample, positive: Bools, rows: Integers) -> None:
+        rows = at_most(rows, positive, _SCREENED_ROWS, np.random.default_rng(0))
+        sample, columns = pool.take(rows), range(len(pool.columns))
+        self.sample, self.positive = sample, positive[rows]
         self.bins = [Bins.of(sample, j, COARSE) for j in columns]
-        fine = (Bins.of(sample, j, FINE) for j in columns)
-        self.coarse, self.fine = (
-            np.array([self._excess(bins(sample), len(columns)) for bins in own])
-            for own in (self.bins, fine)
-        )
+        self.coarse = self.fine = self._excesses(self.bins)
+        # With fewer rows, the fine bins would hold a handful each.
+        if len(rows) > 6 * FINE:
+            self.fine = self._excesses([Bins.of(sample, j, FINE) for j in columns])
         self.excess = np.maximum(self.coarse, self.fine)
 
     def worth_a_lean(self) -> Iterator[tuple[int, ...]]:
-        """Categories that indicators miss, shapes that coarse bins miss, and related pairs."""
+        """Categories that indicators miss, shapes that smooth models miss, and related pairs."""
         for j, (column, values) in enumerate(
             zip(self.sample.columns, self.sample.values.T, strict=True)
         ):
             is_wide = column.labels is not None and len(np.unique(values)) > INDICATORS
-            if is_wide or self.fine[j] > 1.5 * max(self.coarse[j], 0):
+            has_spike = self.coarse[j] > 0 and len(self.bins[j].recurring) > 1
+            if is_wide or has_spike or self.fine[j] > 1.5 * max(self.coarse[j], 0):
                 yield (j,)
         # The smooth models see how two columns of measurements are related.
         discrete = {bins.column for bins in self.bins if len(bins.recurring) > 1}
@@ -103,6 +108,9 @@ class Screening:
             for a, b in pairs
         }
         yield from (p for p in sorted(gains, key=lambda p: -gains[p])[:_KEPT_PAIRS] if gains[p] > 0)
+
+    def _excesses(self, bins: list[Bins]) -> Floats:
+        return np.array([self._excess(own(self.sample), len(bins)) for own in bins])
 
     def _excess(self, cells: Integers, tries: int) -> float:
         rows, share = np.bincount(cells), self.positive.mean()

@@ -1,6 +1,6 @@
 """The smooth models, and the user's own. Each is fitted once a fold, and its score pickles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -35,6 +35,12 @@ class Model:
     name: str
     score: Score
     out_of_fold: Floats
+    # Makes a better score, which is worth its time only if the model is kept.
+    refit: Callable[[], Score] | None = None
+
+    def finished(self) -> "Model":
+        """It holds no training rows."""
+        return Model(self.name, self.refit() if self.refit else self.score, self.out_of_fold)
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,9 @@ def fit_kernel(training: Training) -> Model:
     return Model("kernel", score, out_of_fold)
 
 
+SMOOTH = {"linear": fit_linear, "quadratic": fit_quadratic, "kernel": fit_kernel}
+
+
 def fit_classifier(classifier: Any, training: Training) -> Model:
     """The user's classifier. Seeds that it leaves open are set, so that results repeat."""
     template = seeded(clone(classifier), training.seed)
@@ -157,7 +166,7 @@ def cross_fit(name: str, training: Training, fit: Callable[[int, Bools], Score])
     return Model(name, partial(mean_score, scores), out_of_fold)
 
 
-def mean_score(scores: list[Score], X: Any) -> Floats:
+def mean_score(scores: Sequence[Score], X: Any) -> Floats:
     """Of several fits."""
     return np.mean([np.ravel(score(X)) for score in scores], axis=0)
 

@@ -21,8 +21,6 @@ def stack(models: list[Model], positive: Bools) -> Model:
 
     Members are dropped, the most complex first, for as long as the fit hardly suffers.
     """
-    if len(models) == 1:
-        return models[0]
     scores = np.column_stack([model.out_of_fold for model in models])
     centre, scale = scores.mean(axis=0), scores.std(axis=0) + 1e-12
     some = slice(None, None, 1 + len(scores) // _MOST_ROWS)
@@ -35,9 +33,9 @@ def stack(models: list[Model], positive: Bools) -> Model:
             if without < deviance + _PRICE:
                 kept, deviance, weights = others, without, their_weights
     if len(kept) == 1 or not weights.any():
-        return models[kept[0]]
+        return models[kept[0]].finished()
     shares = weights / scale[kept]
-    score = partial(_weighted, [models[k].score for k in kept], shares)
+    score = partial(_weighted, [models[k].finished().score for k in kept], shares)
     return Model(models[kept[int(weights.argmax())]].name, score, scores[:, kept] @ shares)
 
 

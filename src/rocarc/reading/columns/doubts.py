@@ -126,10 +126,7 @@ def _check_spelling(tables: list[Cells], column: Column, first: Floats, second: 
     # Serial numbers of one pattern are other things, and no other spelling.
     patterns = [{re.sub(r"\d", "0", text) for text in own} for own in examples]
     if max(shares) < 3 * min(shares) and patterns[0].isdisjoint(patterns[1]):
-        sides = (
-            f"only {c.table.title} has {listed(own[:3])}"
-            for c, own in zip(tables, examples, strict=True)
-        )
+        sides = [f"only {tables[k].table.title} has {listed(examples[k][:3])}" for k in (0, 1)]
         cause = f"{', and '.join(sides)}. They may be the same values, spelled otherwise"
         tables[0].warn("spelling", cause, f"If so, spell them alike; {_IF_REAL}")
 

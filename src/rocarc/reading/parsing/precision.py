@@ -39,17 +39,18 @@ def storage_type(values: Floats) -> Any:
     """float16, float32 or float64. Text and wider types keep the marks of a float32."""
     if values.dtype.itemsize < 8:
         return values.dtype.type
-    for count in (8, _EXAMINED):
-        some = examined(values, count)
-        with np.errstate(over="ignore"):
-            single = some.astype(np.float32)
-        widened = (np.abs(single - some) <= _LAST_DIGIT * np.abs(some)).all()
-        if not widened and (single.astype(str).astype(float) != some).any():
-            return np.float64
-    # Short decimals and whole numbers pass both tests. Most float32 values are long.
-    fractions = np.unique(some[some != np.rint(some)])
-    telling = _digits(fractions, _LAST_DIGIT)[0] > (9 if widened else 7)
-    return np.float32 if telling.sum() > (0 if widened else 0.1 * len(fractions)) else np.float64
+    some = examined(values)
+    with np.errstate(over="ignore"):
+        single = some.astype(np.float32)
+    widened = (np.abs(single - some) <= _LAST_DIGIT * np.abs(some)).all()
+    # Short decimals and whole numbers fit a float32 by chance. Most true ones have 8 or 9 digits.
+    digits = _digits(np.unique(some[some != np.rint(some)][:50]), _LAST_DIGIT)[0]
+    if widened:
+        return np.float32 if (digits > 9).any() else np.float64
+    is_long = digits.max(initial=0) <= 9 and 10 * (digits > 7).sum() > len(digits)
+    return (
+        np.float32 if is_long and (single.astype(str).astype(float) == some).all() else np.float64
+    )
 
 
 def narrowed(values: Floats, kind: Any) -> Floats:
@@ -86,7 +87,8 @@ def decimal_grids(samples: Sequence[Floats], kind: Any) -> dict[int, Grid]:
     found, grids = [_digits(examined(own), tolerance) for own in samples], {}
     for side, (digits, decade) in enumerate(found):
         most, decimals = digits.max(initial=_FEWEST_DIGITS), (digits - 1 - decade).max(initial=0)
-        for other_digits, other_decade in found if most <= _MOST_DIGITS else ():
+        others = found[:side] + found[side + 1 :] if most <= _MOST_DIGITS else []
+        for other_digits, other_decade in others:
             too_fine = other_digits - 1 - other_decade > decimals
             off = too_fine | (other_digits > most)
             if off.any() and _beyond_chance(decade, other_decade, off):
@@ -108,9 +110,9 @@ def time_grids(samples: Sequence[Floats]) -> dict[int, Grid]:
     return grids
 
 
-def examined(values: Floats, count: int = _EXAMINED) -> Floats:
+def examined(values: Floats) -> Floats:
     """Finite values from all over the column."""
-    values = values[:: max(1, len(values) // count)]
+    values = values[:: max(1, len(values) // _EXAMINED)]
     return values[np.isfinite(values)]
 
 

@@ -1,16 +1,14 @@
 """CSV and its relatives. Arrow reads a regular file; any other is gone through row by row."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import charset_normalizer
-import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -27,13 +25,9 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NAME_IT = "Name another encoding with encoding=NAME."
 # Room for a book in one field, or for a row of the widest table.
 _BYTES_AT_ONCE = 8_000_000
-# DuckDB sets aside memory for thousands of rows of each column.
-_MOST_COLUMNS_TO_SNIFF = 1000
-# It then downloads no extension, spills no file and starts no thread.
-_ALONE: dict[str, Any] = {"autoload_known_extensions": False, "temp_directory": "", "threads": 1}
 
 
-def read_delimited(path: Path, title: str, hints: Hints, scratch: Path) -> RawTable:
+def read_delimited(path: Path, title: str, hints: Hints) -> RawTable:
     """Find the layout and load the cells."""
     n_lines, is_ascii = count_lines(path, title)
     encoding = hints.encoding or ("utf_8" if is_ascii else _encoding_of(path, title))
@@ -44,7 +38,7 @@ def read_delimited(path: Path, title: str, hints: Hints, scratch: Path) -> RawTa
             if not "".join(lines).strip():
                 raise InputError(f"{title} is empty.")
             lines[0] = lines[0].removeprefix("\ufeff")
-            delimiter = hints.delimiter or _delimiter(lines, title, scratch)
+            delimiter = hints.delimiter or _delimiter(lines, title)
             # Columns that are aligned by eye have runs of spaces between them.
             aligned = delimiter == " " and len({line.count(" ") for line in lines}) > 1
             rows = _rows(chain(lines, text), title, delimiter, aligned=aligned)
@@ -112,6 +106,8 @@ def _read_regular(
     path: Path, title: str, head: list[list[str]], n_lines: int, hints: Hints
 ) -> RawTable | None:
     """The table, if it has one row a line, all of one length, and nothing below them."""
+    # Of a very wide table, fewer rows must do.
+    head = head[: (hints.header_row or 0) + 20 + 100_000 // max(map(len, head))]
     layout = find_layout(title, head, hints)
     body, width = [row for row in head[layout.n_above :] if row], len(layout.names)
     if width < 2 or {len(row) for row in body} != {width}:
@@ -133,7 +129,7 @@ def _read_regular(
         return None
     if len(cells) != n_lines - layout.n_above:
         return None
-    last = [cell for column in cells.columns if (cell := column[-1].as_py()) is not None]
+    last = [cell for cell in cells[-1:].to_pylist()[0].values() if cell is not None]
     if not any(str(cell).strip() for cell in last) or any(map(is_total, last)):
         return None
     # A header that comes again fails as a number, so only a table of text can hide one.
@@ -157,39 +153,28 @@ def _types(
         return ["string"] * len(names), None
     # These may hold codes that are too long for a double, or whose leading zeros matter.
     coded = ",".join([*hints.text, str(hints.label), str(hints.group)]).casefold().split(",")
-    return [
-        "double"
-        if all(cell in ("", "NA") or is_plain_number(cell) for cell in column)
-        and any(column)
-        and (mark or own != AMBIGUOUS)
-        and name.casefold() not in coded
-        else "string"
-        for name, column, own in zip(names, columns, marks, strict=True)
-    ], mark
+    types = []
+    for name, column, own in zip(names, columns, marks, strict=True):
+        is_plain = any(column) and all(c in ("", "NA") or is_plain_number(c) for c in column)
+        is_sure = (mark or own != AMBIGUOUS) and name.casefold() not in coded
+        types.append("double" if is_plain and is_sure else "string")
+    return types, mark
 
 
-def _delimiter(lines: list[str], title: str, scratch: Path) -> str:
-    """DuckDB's choice. If one odd row throws it, ask again below any title, ignoring odd rows."""
+def _delimiter(lines: list[str], title: str) -> str:
+    """The one that cuts the most lines alike. A tie goes against commas, which may be decimal."""
     lines = [line for line in lines if line.strip()]
-    counts = {mark: lines[len(lines) // 2].count(mark) for mark in ";\t|,"}
-    if wide := [mark for mark, count in counts.items() if count > _MOST_COLUMNS_TO_SNIFF]:
-        return wide[0]
-    delimiter, sample = ",", scratch / "sample.csv"
-    query = "SELECT Delimiter, len(Columns) FROM sniff_csv(?, header = false, ignore_errors = ?)"
-    for part, lenient in ((lines, False), (lines[len(lines) // 2 :], True)):
-        sample.write_text("".join(part), "utf-8")
-        with suppress(duckdb.InvalidInputException), duckdb.connect(config=_ALONE) as database:
-            ((found, width),) = database.execute(query, [str(sample), lenient]).fetchall()
-            if width > 1:
-                delimiter = found
-                break
-    # DuckDB prefers commas whenever they are regular, and decimal commas are.
-    presence = {mark: sum(mark in line for line in lines) for mark in ";\t,"}
-    if delimiter == "," and presence[","]:
-        return max(presence, key=presence.__getitem__)
-    if delimiter not in lines[-1] and _has_spaced_columns(lines):
+
+    def alike(delimiter: str) -> int:
+        widths = Counter(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    # A few marks in one column of text make no delimiter.
+    best = max(";\t|,", key=alike)
+    best = best if 5 * alike(best) > len(lines) else ","
+    if best not in lines[-1] and _has_spaced_columns(lines):
         raise refusal(f"{title} seems to have spaces between columns.", 'Use delimiter="space".')
-    return delimiter
+    return best
 
 
 def _has_spaced_columns(lines: list[str]) -> bool:

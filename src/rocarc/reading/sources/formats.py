@@ -23,8 +23,8 @@ import pyarrow as pa
 from rocarc.errors import InputError
 from rocarc.files import is_clutter
 from rocarc.reading.hints import Hints
-from rocarc.reading.sources.delimited import count_lines, read_delimited
 from rocarc.reading.sources.arrow import feather_frame, is_parquet, parquet_frame, parquet_parts
+from rocarc.reading.sources.delimited import count_lines, read_delimited
 from rocarc.reading.sources.table import RawTable, check_size, numbered_names, trailing_note
 from rocarc.reading.sources.workbook import read_workbook
 
@@ -60,7 +60,7 @@ def open_path(path: Path, hints: Hints) -> RawTable:
         if suffix in (".xlsx", ".xlsm"):
             return read_workbook(path, title, hints)
         if suffix not in _TYPED:
-            return read_delimited(path, title, hints, Path(scratch))
+            return read_delimited(path, title, hints)
         kind, read = _TYPED[suffix]
         try:
             return _typed_table(title, read(path))
