@@ -6,7 +6,6 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer
-      - duckdb
       - jinja2
       - matplotlib
       - pandas
@@ -16,6 +15,7 @@ dependencies:
       - scipy
       - tqdm
       # For the tests alone.
+      - duckdb
       - hypothesis
       - openpyxl
       - playwright

@@ -57,6 +57,15 @@ def pooled(first, second):
     return pool_samples(read_two(first, second, Hints()).samples)
 
 
+def remarks(frame):
+    """What `read_samples` said."""
+    return " ".join([*frame.attrs["rocarc"]["notes"], *frame.attrs["rocarc"]["warnings"]])
+
+
+def same_values(first, second):
+    return first.reset_index(drop=True).equals(second.reset_index(drop=True))
+
+
 def figures(result):
     """The numbers of a result, or of the command's JSON."""
     values = json.loads(result.out) if isinstance(result, Outcome) else result.to_dict()

@@ -1,5 +1,10 @@
+import ast
 import contextlib
+import errno
+import inspect
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,8 +14,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rocarc import compare
+from rocarc import Diagnostic, compare, compare_many
+from rocarc.cli.arguments import build_parser
+from rocarc.cli.terminal import with_flags
 from rocarc.paper.datasets.obtain import read_digits
+from rocarc.reading.hints import Hints
 from tests.cifar_files import encode, unpack
 from tests.command import figures
 
@@ -86,11 +94,9 @@ def test_groups_and_blocks_reach_the_certificate(rocarc, table):
     sides = (table[table["kind"] == kind].drop(columns="kind") for kind in ("malade", "contrôle"))
     expected = figures(compare(*sides, groups="who"))
     assert figures(rocarc(*LABELLED, "--json", "--group", "who")) == pytest.approx(expected)
-    blocked, plain = (
-        json.loads(rocarc(*LABELLED, "--json", "--ignore", "who", *more).out)
-        for more in (["--block", 4], [])
-    )
-    assert blocked["max_auc_lower"] < plain["max_auc_lower"] - 0.05
+    blocked = rocarc(*LABELLED, "--json", "--ignore", "who", "--block", 4)
+    assert figures(blocked)["units_pos"] + figures(blocked)["units_neg"] <= 40 * 2 / 3 + 1
+    assert "groups are in both samples, and others in one" in blocked.err
 
 
 def test_fail_above_has_its_own_status(rocarc):
@@ -176,7 +182,7 @@ def test_labels_stay_text_and_cannot_command_the_terminal(rocarc, table, browse)
     assert 'kind = $<i>"x"$' in outcome.out
     assert "\x1b" not in outcome.out
     assert (
-        'First: kind = $<i>"x"$'
+        'kind = $<i>"x"$'
         in browse(Path("r.html").resolve()).locator("#angles svg text").all_text_contents()
     )
 
@@ -262,3 +268,53 @@ def test_a_columns_auc_alone_is_what_it_would_give_by_itself(rocarc):
     pd.DataFrame({"v": stripes, "x": rng.normal(kind), "kind": kind}).to_csv("t.csv", index=False)
     alone = {c["name"]: c["alone"] for c in json.loads(rocarc(*LABELLED, "--json").out)["columns"]}
     assert alone == pytest.approx({"v": 0.98, "x": 0.76}, abs=0.03)
+
+
+def test_a_full_disk_leaves_the_old_report_whole(rocarc, monkeypatch):
+    def fill(path, *arguments):
+        path.write_bytes(b"<!doc")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("r.html").write_text("the old report")
+    monkeypatch.setattr(Path, "write_text", fill)
+    outcome = rocarc(*LABELLED, "--model", "linear", "--report", "r.html")
+    assert (outcome.status, Path("r.html").read_text()) == (2, "the old report")
+    assert "r.html cannot be written: No space left on device" in outcome.err
+    assert sorted(path.name for path in Path().iterdir()) == ["r.html", "t.csv"]
+
+
+def test_a_reader_that_leaves_early_changes_neither_the_report_nor_the_status(table):
+    """With little address space too, as on a cluster's login node."""
+    table[80:].to_parquet("b.parquet")
+    table[:80].assign(weight=table.weight + 9000).to_csv("a.csv", index=False)
+    command = 'ulimit -v 2097152 2>&-; exec "$0" -m rocarc compare a.csv b.parquet "$@"'
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        ["bash", "-c", command, sys.executable, "--report", "r.html", "--fail-above", "0.6"],
+        stdout=writer,
+        stderr=writer,
+        timeout=120,
+    )
+    os.close(writer)
+    assert done.returncode == 3
+    assert Path("r.html").read_text("utf-8").endswith("</html>")
+
+
+def test_every_keyword_in_a_remedy_is_one_of_the_library_and_a_flag_of_the_command(capsys):
+    """Read from the source, since few of the messages are met in any one run."""
+    texts = [
+        node.value
+        for package in ("reading", "comparison")
+        for path in Path(inspect.getfile(compare)).parents[1].glob(f"{package}/**/*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and "\n" not in node.value
+    ]
+    keywords = {name for text in texts for name in re.findall(r"(?:^| )([a-z_]+)=", text)} - {"ref"}
+    assert len(keywords) > 15
+    assert keywords <= {*inspect.signature(compare_many).parameters, *vars(Hints())}
+    assert not [text for text in texts if re.search(r"--[a-z]", text)]
+    with pytest.raises(SystemExit):
+        build_parser().parse_args(["compare", "--help"])
+    flags = {with_flags(Diagnostic("", "", f"{name}=")).remedy for name in keywords}
+    assert flags <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))

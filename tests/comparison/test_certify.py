@@ -58,3 +58,18 @@ def test_reversed_scores_certify_nothing_and_get_a_warning():
 def test_bad_input_names_its_cause(y_true, y_score, groups, cause):
     with pytest.raises(InputError, match=cause):
         certify(y_true, y_score, groups=groups)
+
+
+def test_a_model_worse_than_chance_is_shown_its_own_auc():
+    with pytest.warns(AssumptionWarning):
+        result = certify(Y, SCORES - 1.3 * Y)
+    assert result.model_auc == pytest.approx(roc_auc_score(Y, SCORES - 1.3 * Y))
+    for shown in (str(result), result.to_html()):
+        assert f"{result.model_auc:.3f}" in shown
+
+
+def test_the_seed_moves_the_bound_by_as_much_as_the_docs_say():
+    y = np.arange(1000) % 2
+    scores = np.random.default_rng(0).normal(y)
+    bounds = [certify(y, scores, random_state=seed).max_auc_lower for seed in range(30)]
+    assert np.std(bounds) == pytest.approx(0.006, abs=0.003)

@@ -33,7 +33,7 @@ def rng():
     [
         (stats.norm(), stats.norm(1), 21, "linear"),
         (stats.norm(), stats.norm(0, 2), 1, "quadratic"),
-        (stats.norm(), stats.expon(-1), 21, "boosting"),
+        (stats.norm(), stats.expon(-1), 21, "kernel"),
     ],
 )
 def test_known_answers_and_the_model_that_suits_them(negative, positive, width, model, rng):
@@ -151,15 +151,18 @@ FRAME = pd.DataFrame({"a": np.arange(20.0), "b": 1.0})
     [
         (np.ones(9), np.ones(20), {}, "first sample has 9, and at least 10"),
         (np.ones(20), [], {}, "second sample has 0"),
-        (np.ones((20, 2)), np.ones((20, 3)), {}, "columns differ.* 2, and the second 3"),
-        (FRAME, FRAME.rename(columns={"b": "c"}), {}, r"columns differ.*\['b'\]"),
+        (np.ones((20, 2)), np.ones((20, 3)), {}, "columns differ.* has 2 and .* has 3"),
+        (FRAME, FRAME.add_prefix("_"), {}, "no column in common"),
+        (FRAME, FRAME, {"ignor": "a"}, 'no keyword "ignor". The reader has "ignore"'),
+        (FRAME, FRAME, {"ragged": "cut"}, 'ragged=VALUE takes "skip", "pad"'),
+        (FRAME, None, {}, "one table with label="),
         (FRAME, FRAME.assign(b="x"), {}, "'b' holds numbers in the first sample and categories"),
         (FRAME[["a", "a", "b"]], FRAME, {}, "two columns called .a."),
         (np.ones((20, 2, 2)), FRAME, {}, "3 dimensions"),
         (FRAME, FRAME, {"confidence": 95}, "confidence"),
         (FRAME, FRAME, {"model": "forest"}, "model must be"),
         (FRAME, FRAME, {"groups": "b"}, "Too few groups: the first sample has 1"),
-        (FRAME, FRAME, {"groups": "c"}, "column 'c'"),
+        (FRAME, FRAME, {"groups": "c"}, 'no column "c".*groups='),
         (FRAME, FRAME, {"groups": (range(20), range(19))}, "20 rows, but its groups"),
         (FRAME, FRAME, {"groups": (range(20), [None, *range(19)])}, "missing in 1 rows"),
         (FRAME, FRAME, {"block": 5}, "Too few blocks"),

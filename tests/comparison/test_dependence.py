@@ -47,6 +47,7 @@ def false_claims(results):
     return np.sum(claims, axis=0).max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shared", [0, 20, 40])
 def test_groups_restore_the_level_for_unequal_and_shared_subjects(shared):
     rng = np.random.default_rng(shared)
@@ -55,6 +56,7 @@ def test_groups_restore_the_level_for_unequal_and_shared_subjects(shared):
     assert false_claims(quietly(a, b) for a, b, _ in draws[:20]) > 15
 
 
+@pytest.mark.slow
 def test_groups_still_find_and_cover_a_real_difference():
     rng = np.random.default_rng(0)
     draws = [subjects(rng, 20, shift=3) for _ in range(20)]
@@ -63,6 +65,7 @@ def test_groups_still_find_and_cover_a_real_difference():
     assert lower.max() <= ndtr(3 / np.sqrt(2))
 
 
+@pytest.mark.slow
 def test_blocks_restore_the_level_for_a_time_series():
     rng = np.random.default_rng(0)
     draws = [(series(rng), series(rng)) for _ in range(RUNS)]
@@ -108,7 +111,7 @@ def broken(kind, rng):
     return {
         "serially correlated": (series(rng), series(rng)),
         "repeated rows": (rng.permutation(np.vstack([real, real[:100]])), other),
-        "repeated rows, which": (real[:, 0], rng.permutation(real[:, 0])),
+        "600 rows are in both samples": (real[:, 0], rng.permutation(real[:, 0])),
         "significantly below 1/2": (real, rng.normal(real, 0.05)),
         'Column "2" alone separates': (real, other + np.eye(5)[2] * 50),
     }[kind]
@@ -119,7 +122,7 @@ def broken(kind, rng):
     [
         "serially correlated",
         "repeated rows",
-        "repeated rows, which",
+        "600 rows are in both samples",
         "significantly below 1/2",
         'Column "2" alone separates',
     ],
@@ -171,7 +174,7 @@ def test_rounding_in_one_sample_is_not_blamed_on_copies(width, decimals):
     fine, coarse = np.random.default_rng(0).normal(size=(2, 2000, width))
     with pytest.warns(AssumptionWarning) as caught:
         compare(fine, coarse.round(decimals), model="linear")
-    assert "--round" in str(caught[0].message)
+    assert "round=" in str(caught[0].message)
     assert not any("repeated" in str(warning.message) for warning in caught)
 
 

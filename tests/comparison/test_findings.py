@@ -64,6 +64,7 @@ def test_a_changed_unit_is_certified_from_a_few_large_groups():
     assert finding.columns == ("income",)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 8])
 def test_findings_hold_their_level_even_without_the_test_before_them(size):
     """With a real shift, so that rules are counted: no bound may exceed the largest true gap."""
@@ -133,3 +134,84 @@ def test_markup_and_dollars_stay_text_in_every_view(view, many, browse, tmp_path
     assert page.locator("script, img, b").count() == 0
     # Mathtext would refuse both of them.
     assert result.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda x, few: x + 0.5, lambda x, few: 1.6 * x, lambda x, few: np.where(few, x.round(1), x)],
+    ids=["shift", "scale", "rounded"],
+)
+def test_one_column_among_forty_gives_at_least_its_own_auc(change):
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(size=(2, 1500, 41))
+    first[:, 0] = change(first[:, 0], rng.random(1500) < 0.7)
+    result = compare(first, second)
+    assert result.columns[0].name == "0"
+    assert result.max_auc > result.columns[0].alone - 0.01 > 0.6
+
+
+@pytest.mark.parametrize("model", ["auto", "boosting"])
+def test_a_lost_relation_between_two_wide_categories(model):
+    def table(kept):
+        job = rng.integers(25, size=900)
+        tool = np.where(rng.random(900) < kept, job, rng.integers(25, size=900))
+        noise = pd.DataFrame(rng.normal(size=(900, 6)))
+        return noise.assign(job=[f"j{k}" for k in job], tool=[f"t{k}" for k in tool])
+
+    rng = np.random.default_rng(0)
+    # The best rule asks whether the two match, which gives an AUC of ½ + (0.76 - 0.04) / 2.
+    assert compare(table(0.75), table(0), model=model).max_auc == pytest.approx(0.86, abs=0.03)
+
+
+def texts(rng, length, extra=lambda: "", n=200):
+    words = [f"{a}{b}{c}" for a in "bdfgklmnpr" for b in "aeiouy" for c in "stvwz"]
+    return pd.DataFrame(
+        {"note": [" ".join(rng.choice(words, length())) + extra() for _ in range(n)]}
+    )
+
+
+def test_one_word_among_hundreds_is_found_in_few_texts():
+    rng = np.random.default_rng(0)
+    marked = texts(rng, lambda: 300, lambda: " zzz" if rng.random() < 1 / 3 else " bas")
+    result = compare(marked, texts(rng, lambda: 301))
+    assert result.p_value < 0.01
+    assert result.findings[0].text.startswith('note has the word "zzz"')
+
+
+def test_length_punctuation_and_capitals_are_each_said_once():
+    rng = np.random.default_rng(0)
+    plain = texts(rng, lambda: rng.integers(10, 40), n=600)
+    other = texts(rng, lambda: rng.integers(25, 90), lambda: "!" * (rng.random() < 0.3), 600)
+    other["note"] = other["note"].mask(rng.random(600) < 0.2, other["note"].str.upper())
+    findings = compare(plain, other).findings
+    assert sorted(finding.text[:21] for finding in findings) == [
+        "The length of note is",
+        "The share of capitals",
+        'note has the sign "!"',
+    ]
+    assert {finding.columns for finding in findings} == {("note",)}
+
+
+def test_whole_numbers_against_fractions_are_a_finding():
+    rng = np.random.default_rng(0)
+    real, imitated = rng.normal(500, 200, (2, 600))
+    result = compare(np.where(rng.random(600) < 0.7, real.round(), real), imitated)
+    assert result.findings[0].text.startswith("Column 0 is a whole number in 7")
+    assert "whole" in result.to_html()
+
+
+def test_a_findings_shares_are_of_the_whole_files_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    for name, count in (("a.csv", 1), ("b.csv", 200)):
+        table = people(500, rng).rename(columns={"income": "sales[2023]"})
+        table.loc[rng.permutation(500)[:count], "sales[2023]"] = np.nan
+        table.to_csv(name, index=False)
+    finding = compare("a.csv", "b.csv", model="linear").findings[0]
+    assert finding.text == "sales[2023] is missing in 0.2% of a.csv, against 40% of b.csv."
+
+
+def test_a_result_on_groups_says_whose_row_is_meant():
+    first, second = np.random.default_rng(0).normal([[0], [2]], 1, (2, 400))
+    assert "Shown a random group's row from each" in str(compare(first, second, block=4))
+    assert "Shown one row from each" in str(compare(first, second, model="linear"))

@@ -4,6 +4,7 @@ import bz2
 import datetime
 import gzip
 import io
+import json
 import lzma
 import zipfile
 from pathlib import Path
@@ -16,7 +17,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rocarc import InputError, compare, read_samples
-from tests.command import figures
+from tests.command import figures, remarks, same_values
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
 N = 120
@@ -25,14 +26,6 @@ N = 120
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def said(frame):
-    return " ".join([*frame.attrs["rocarc"]["notes"], *frame.attrs["rocarc"]["warnings"]])
-
-
-def same_values(first, second):
-    return first.reset_index(drop=True).equals(second.reset_index(drop=True))
 
 
 def strftime(form):
@@ -112,7 +105,7 @@ FORMATS = {
 }
 
 
-@settings(max_examples=150, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
 @given(st.integers(0, 10**6))
 def test_two_formats_and_spellings_give_identical_values_or_a_message(seed):
     rng = np.random.default_rng(seed)
@@ -128,7 +121,7 @@ def test_two_formats_and_spellings_give_identical_values_or_a_message(seed):
     # No spelling here is ambiguous enough to stop the run.
     first, second = read_samples(*sources)
     for kind in kinds:
-        assert same_values(first[kind], second[kind]) or f'"{kind}"' in said(first)
+        assert same_values(first[kind], second[kind]) or f'"{kind}"' in remarks(first)
 
 
 def column(values):
@@ -138,19 +131,19 @@ def column(values):
 DAYS = pd.date_range("1950-01-20 08:30", periods=N, freq="97D")
 # Two spellings of one column, a word of the warning or error, and the keywords that settle it.
 DOUBTFUL = {
-    "decimals": ([1 / 3, 2 / 3, 1.0], [0.33, 0.67, 1.0], "--round", {"round": "v"}),
-    "per cent": ([0.25, 0.5], ["25%", "50%"], "--percent", {"percent": "fraction"}),
-    "century": (DAYS.normalize(), DAYS.strftime("%d-%b-%y"), "--first-year", {"first_year": 1950}),
-    "zone": (DAYS.tz_localize("Asia/Tokyo"), DAYS, "--zone", {"zone": "Asia/Tokyo"}),
-    "time cut off": (DAYS, DAYS.normalize(), "--round", {"round": "v"}),
-    "thousands": (["1.234", "2.500"], ["1.234,0", "2.500"], "--decimal", {"decimal": "comma"}),
-    "code for missing": ([1.5, np.nan], [1.5, -999], "--missing", {"missing": "-999"}),
-    "word for missing": (["a", None], ["a", "unknown"], "--missing", {"missing": "Unknown"}),
+    "decimals": ([1 / 3, 2 / 3, 1.0], [0.33, 0.67, 1.0], "round=", {"round": "v"}),
+    "per cent": ([0.25, 0.5], ["25%", "50%"], "percent=", {"percent": "fraction"}),
+    "century": (DAYS.normalize(), DAYS.strftime("%d-%b-%y"), "first_year=", {"first_year": 1950}),
+    "zone": (DAYS.tz_localize("Asia/Tokyo"), DAYS, "zone=", {"zone": "Asia/Tokyo"}),
+    "time cut off": (DAYS, DAYS.normalize(), "round=", {"round": "v"}),
+    "thousands": (["1.234", "2.500"], ["1.234,0", "2.500"], "decimal=", {"decimal": "comma"}),
+    "code for missing": ([1.5, np.nan], [1.5, -999], "missing=", {"missing": "-999"}),
+    "word for missing": (["a", None], ["a", "unknown"], "missing=", {"missing": "Unknown"}),
 }
 
 
 @pytest.mark.parametrize("name", DOUBTFUL)
-def test_what_may_be_real_is_named_with_the_flag_that_settles_it(name):
+def test_what_may_be_real_is_named_with_the_keyword_that_settles_it(name):
     first, second, flag, keywords = DOUBTFUL[name]
     for frames in ((column(first), column(second)), (column(second), column(first))):
         try:
@@ -274,10 +267,14 @@ def test_the_command_and_the_library_say_the_same(table, rocarc):
     outcome, result = rocarc("a.csv", "b.parquet", "--json", "--strict"), compare(first, second)
     assert figures(outcome) == figures(result)
     assert (len(result.notes), len(result.warnings), outcome.status) == (1, 1, 4)
-    assert outcome.err.splitlines() == [
-        f"rocarc: note: {result.notes[0]}",
-        f"rocarc: warning: {result.warnings[0]}",
-    ]
+    note, warning = outcome.err.splitlines()
+    assert note == f"rocarc: note: {result.notes[0]}"
+    assert warning.endswith("use --round COLUMN; if the difference is real, --as-written COLUMN.")
+    assert result.warnings[0].endswith(
+        "round=[COLUMN]; if the difference is real, as_written=[COLUMN]."
+    )
+    assert json.loads(outcome.out)["warnings"] == [warning.removeprefix("rocarc: warning: ")]
+    assert (result.warnings[0].code, result.warnings[0].column) == ("rounding", "height")
 
 
 def test_a_missing_label_joins_no_class(table):

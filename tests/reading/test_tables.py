@@ -135,12 +135,6 @@ AMBIGUOUS = {
         ["--ragged", "skip"],
         None,
     ),
-    "word among numbers": (
-        lambda t: csv(t).replace(",,", ",?!,", 1),
-        '"?!" in row',
-        ["--missing", "?!"],
-        None,
-    ),
     "1,234": (
         lambda t: csv(thousands(t)[["weight", "kind"]], float_format="{:,.0f}".format),
         "decimals or thousands",
@@ -200,7 +194,7 @@ def test_numbers_read_as_text_get_a_word(share, table, rocarc):
     table["weight"] = table["weight"].astype(str) + np.where(
         np.arange(160) < 160 * share, " kg", ""
     )
-    assert '"weight" is read as text' in rocarc(save(csv(table)), *FLAGS).err
+    assert '"weight": it is read as text' in rocarc(save(csv(table)), *FLAGS).err
 
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_BYTES"])

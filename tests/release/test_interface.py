@@ -47,7 +47,7 @@ SIGNATURES = {
     "PairwiseAUC": ({"loss": "squared", "algorithm": "auto", "alpha": 1e-3}, {}),
     "Comparison": (dict.fromkeys([*JSON_KEYS, "fpr", "tpr"], REQUIRED), {}),
     "compare": (
-        {"x_pos": REQUIRED, "x_neg": REQUIRED},
+        {"x_pos": REQUIRED, "x_neg": None},
         {"confidence": 0.95, "model": "auto", "random_state": 0, "groups": None, "block": None},
     ),
     "tv_bounds": ({"arc_length": REQUIRED, "method": "sharp"}, {}),

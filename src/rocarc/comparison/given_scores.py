@@ -43,8 +43,8 @@ def certify(
     groups : array-like of shape (rows,), optional
         Each row's subject. The quantities then describe a random row of a random subject.
     random_state : int or None, default=0
-        Deals the rows into blocks, which moves the bound: by about 0.005 either way with 500
-        rows a class. Trying several and keeping the best voids the bounds.
+        Deals the rows into blocks, which moves the bound: with 500 rows a class, by a standard
+        deviation of 0.006. Trying several and keeping the best voids the bounds.
 
     Returns
     -------

@@ -63,20 +63,12 @@ class _Search:
         self.units = np.bincount(split.positive[split.held_out[split.independent]]).min()
 
     def gains(self, first: Floats, second: Floats) -> Floats:
-        """From the rows that meet a rule, twice the log-likelihood ratio of two shares against one.
-
-        With few units it is cut to what bets on them could win, and to zero if that is too little.
-        """
-
-        def fit(count: Floats, size: int) -> Floats:
-            count = count.astype(float)
-            return xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
-
-        n_pos, n = int(self.positive.sum()), len(self.positive)
-        ratio = fit(first, n_pos) + fit(second, n - n_pos) - fit(first + second, n)
-        high, low = first / n_pos, second / (n - n_pos)
+        """For rules that so many rows meet. With few units, no more than bets on them could win."""
+        n_pos, n_neg = self.positive.sum(), (~self.positive).sum()
+        high, low = first / n_pos, second / n_neg
         reach = 2 * self.units * np.log1p(np.abs(high - low) / (1 + np.abs(high + low - 1)))
-        return np.where(reach > np.log(2 / self.risk), 2 * np.minimum(ratio, reach).clip(0), 0)
+        gains = np.minimum(_likelihood_ratio(first, second, n_pos, n_neg), 2 * reach)
+        return np.where(reach > np.log(2 / self.risk), gains, 0)
 
     def singles(self, position: int) -> Iterator[_Rule]:
         """The best condition on the column, and on free text the best words."""
@@ -88,11 +80,14 @@ class _Search:
             is_plain = np.array([one.relation in (IS, MISSING) for one in tried])
             is_plain &= gains > 0.85 * gains.max()
             best = np.lexsort((met.sum(axis=1), -gains.round(6), ~is_plain))[0]
-            yield _Rule(gains[best], (tried[best],))
+            yield _Rule(gains[best] * (0.85 if column.measure_of else 1), (tried[best],))
         if column.kind == TEXTS:
             table, words = word_table(column.texts(sample.values[:, position]))
-            gains = self.gains(positive @ table, ~positive @ table)
-            for k in np.argsort(-gains)[: 4 * _COUNTED]:
+            counts = (positive @ table, ~positive @ table)
+            # Longer texts have more of every word, so its share of all words must differ too.
+            among_words = _likelihood_ratio(*counts, counts[0].sum() + 1, counts[1].sum() + 1)
+            gains = np.minimum(self.gains(*counts), 1.5 * among_words)
+            for k in np.argsort(-gains)[:_COUNTED]:
                 yield _Rule(gains[k], (Condition(position, HAS, words[k]),))
 
     def pairs(self, columns: list[int]) -> Iterator[_Rule]:
@@ -132,12 +127,21 @@ class _Search:
 
     def _adds_to(self, others: list[_Rule], rule: _Rule) -> bool:
         """Whether most of its difference is left once the others are allowed for."""
-        known = np.column_stack(
-            [np.ones(len(self.positive)), *(r.met(self.sample) for r in others)]
-        )
-        met, sign = rule.met(self.sample), self.positive - self.positive.mean()
-        left = met - known @ np.linalg.lstsq(known, met.astype(float))[0]
-        return bool(left @ sign / (met @ sign) > 0.5)
+        known = [self.positive, np.ones(len(self.positive)), *(r.met(self.sample) for r in others)]
+        met = rule.met(self.sample)
+        left = np.linalg.lstsq(np.transpose(known), met.astype(float))[0][0]
+        return bool(left / (met[self.positive].mean() - met[~self.positive].mean()) > 0.6)
+
+
+def _likelihood_ratio(first: Floats, second: Floats, n_first: int, n_second: int) -> Floats:
+    """Twice its logarithm, for two shares against one."""
+
+    def fit(count: Floats, size: int) -> Floats:
+        return xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
+
+    first, second = first.astype(float), second.astype(float)
+    apart = fit(first, n_first) + fit(second, n_second)
+    return 2 * (apart - fit(first + second, n_first + n_second))
 
 
 def _certified(

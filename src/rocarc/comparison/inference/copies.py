@@ -9,7 +9,6 @@ from scipy.stats import binom
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks
-from rocarc.reading.parsing.precision import decimal_grids
 
 # How often chance may pass for sharing.
 _FALSE_ALARM = 1e-3
@@ -46,11 +45,12 @@ def _shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[in
     first, second = (np.bincount(pattern, side) for side in (positive, ~positive))
     is_twin, n_doubles = first * second == 1, int((first + second == 2).sum())
     n_twins, across, unit = is_twin.sum(), 2 * positive.var(), np.arange(len(pattern))
-    if not n_twins or (
-        binom.sf(n_twins - 1, n_doubles, across) > _FALSE_ALARM
-        and (first.sum() * second.sum() * _tie_chance(values[positive]) ** 0.5) > _FALSE_ALARM
-    ):
-        return 0, unit
+    if not n_twins or binom.sf(n_twins - 1, n_doubles, across) > _FALSE_ALARM:
+        # A handful is telling only where nothing else repeats, and the columns predict no tie.
+        if not n_twins or max(first.max(), second.max()) > 1:
+            return 0, unit
+        if first.sum() * second.sum() * _tie_chance(values[positive]) ** 0.5 > 0.1 * n_twins:
+            return 0, unit
     if (n_doubles - n_twins) * across / (1 - across) < 0.1 * np.sqrt(len(pattern)):
         unit = pd.factorize(np.where(is_twin[pattern], -1 - pattern, unit))[0]
     return int(np.minimum(first, second).sum()), unit
@@ -76,9 +76,11 @@ def _repeated_rows(
     # The root allows for columns that share half of their information.
     if max(within) <= _COPIES_RATIO * min(across, _tie_chance(values) ** 0.5):
         return
-    is_coarse = np.less_equal(within, [_COPIES_RATIO * _tie_chance(side) for side in sides]).all()
-    columns = zip(*(side.T for side in sides), strict=True)
-    if not (is_coarse and any(decimal_grids(column, np.float64) for column in columns)):
+    # Or the samples hardly overlap, and one keeps to a grid of values.
+    side = sides[np.argmax(within)]
+    steps = (np.diff(np.unique(column[np.isfinite(column)])) for column in side.T)
+    is_grid = any(len(step) and np.mean(step < 1.5 * step.min()) > 0.1 for step in steps)
+    if not (is_grid and max(within) <= _COPIES_RATIO * _tie_chance(side)):
         yield Diagnostic(
             "repeated-rows",
             f"{repeats:,} of {counted.sum():,} rows are repeated rows, which breaks the "

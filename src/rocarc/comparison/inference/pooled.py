@@ -156,7 +156,9 @@ def _common(column: Floats, most: int) -> Bools:
 
 
 def _odd_numbers(numbers: Floats, ranks: Floats) -> Iterator[Bools]:
-    """Values that recur, and tails."""
+    """Whole numbers among fractions, values that recur, and tails."""
+    whole = numbers == np.rint(numbers)
+    yield whole[:, whole.any(axis=0) & (numbers > np.floor(numbers)).any(axis=0)]
     for column in numbers.T:
         yield _common(column, _COMMON_NUMBERS)
     for tail in _TAILS:

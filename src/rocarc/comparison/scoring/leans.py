@@ -28,7 +28,7 @@ _PAIRED_COLUMNS, _KEPT_PAIRS = 60, 8
 
 @dataclass(frozen=True)
 class Bins:
-    """One for gaps, one for each range between the edges, and one for each value that recurs."""
+    """One for gaps, each value that recurs, and each range. Fine ranges part whole numbers too."""
 
     column: int
     edges: Floats
@@ -46,14 +46,16 @@ class Bins:
         return cls(column, ordered[places // n_ranges], np.append(distinct[recurs], np.nan))
 
     def __len__(self) -> int:
-        return len(self.recurring) + len(self.edges) + 1
+        return len(self.recurring) + 2 * (len(self.edges) + 1)
 
     def __call__(self, sample: Sample) -> Integers:
         """Each row's bin."""
         values = sample.values[:, self.column]
         own = np.searchsorted(self.recurring, values)
         has_own = (self.recurring[own] == values) | np.isnan(values)
-        return np.where(has_own, own, len(self.recurring) + np.searchsorted(self.edges, values))
+        is_whole = (values == np.rint(values)) & (len(self.edges) > COARSE)
+        ranges = 2 * np.searchsorted(self.edges, values) + is_whole
+        return np.where(has_own, own, len(self.recurring) + ranges)
 
 
 def lean(

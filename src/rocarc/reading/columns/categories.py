@@ -1,4 +1,4 @@
-"""Columns of words: categories, whose spellings are merged, and free texts, whose are not."""
+"""Columns of words: categories and free texts, with their spellings merged."""
 
 import re
 from collections import Counter
@@ -26,9 +26,11 @@ class Categories:
     """Labels stand in the order of their keys, which tells nothing of who holds them."""
 
     kind: str
-    # The commonest spelling of each key. A free text is its own key.
+    # The commonest spelling of each key.
     spellings: dict[str, str]
     missing: frozenset[str]
+    # What is measured of each free text.
+    measures: tuple[str, ...] = ()
 
     @classmethod
     def infer(cls, tables: Sequence[Cells]) -> Self:
@@ -39,16 +41,18 @@ class Categories:
         if with_gaps := [keys for keys in held if keys & missing]:
             missing |= PLACEHOLDERS.difference(*with_gaps)
         rows = _rows(tables)
-        if _is_free_text(rows, missing):
-            texts = sorted(text for key, text in rows if key not in missing)
-            return cls(TEXTS, dict(zip(texts, texts, strict=True)), missing)
         commonest: dict[str, str] = {}
         for (key, text), _ in rows.most_common():
             if (usual := commonest.setdefault("" if key in missing else key, text)) != text:
                 cause = f'spellings such as "{usual}" and "{text}" count as one, whatever their '
                 tables[0].note("spellings-merged", cause + "letter case, zeros or word for missing")
                 break
-        return cls(CATEGORIES, _spellings(rows, missing), missing)
+        spellings = _spellings(rows, missing)
+        if not _is_free_text(rows, missing):
+            return cls(CATEGORIES, spellings, missing)
+        # Where many texts come in two spellings, as towns may, capitals are a way of writing.
+        is_respelt = sum(key not in missing for key, _ in rows) > 1.1 * len(spellings)
+        return cls(TEXTS, spellings, missing, tuple(_MEASURES)[: 2 - is_respelt])
 
     @classmethod
     def of_labels(cls, tables: Sequence[Cells]) -> Self:
@@ -63,12 +67,12 @@ class Categories:
         codes = np.full(len(cells.words), np.nan)
         for k, (key, text) in enumerate(cells.words):
             if key not in self.missing:
-                spellings.setdefault(key := text if self.kind == TEXTS else key, text)
+                spellings.setdefault(key, text)
                 codes[k] = places.setdefault(key, len(places))
         labels = np.array(list(spellings.values()), object)
         yield Column(cells.name, self.kind, labels), cells.spread(codes)
-        for name, measure in _MEASURES.items() if self.kind == TEXTS else ():
-            values = np.where(np.isnan(codes), np.nan, [measure(text) for _, text in cells.words])
+        for name in self.measures:
+            values = np.where(np.isnan(codes), np.nan, [_MEASURES[name](t) for _, t in cells.words])
             yield Column(f"{name} {cells.name}", measure_of=cells.name), cells.spread(values)
 
 

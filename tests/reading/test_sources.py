@@ -1,0 +1,238 @@
+"""Formats and frames that a library reads wrongly or in part are read rightly, or refused by name."""
+
+import datetime
+import pickle
+import zipfile
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from rocarc import InputError, compare, compare_many, read_samples
+from rocarc.diagnostics import Remarks
+from rocarc.reading.api import open_source
+from rocarc.reading.hints import Hints
+from rocarc.reading.schema import Schema
+from tests.command import figures, remarks, same_values
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning"),
+    pytest.mark.usefixtures("rocarc"),
+]
+
+
+def workbook(table, change):
+    table.to_excel("t.xlsx", index=False, sheet_name="data")
+    book = openpyxl.load_workbook("t.xlsx")
+    change(book)
+    book.save("t.xlsx")
+    return "t.xlsx"
+
+
+def test_merged_cells_hold_their_value_in_every_row(table):
+    table = table.sort_values("city", ignore_index=True)
+
+    def merge(book):
+        book["data"].insert_rows(1)
+        book["data"]["A1"] = "A title across the table"
+        book["data"].merge_cells("A1:E1")
+        for rows in table.groupby("city").indices.values():
+            book["data"].merge_cells(f"C{rows[0] + 3}:C{rows[-1] + 3}")
+
+    assert same_values(*read_samples(table, workbook(table, merge)))
+
+
+@pytest.mark.parametrize("stored", [None, 0])
+def test_formulas_with_no_value_are_refused_unless_their_column_is_left_out(stored, table):
+    def formulas(book):
+        for row in range(2, 162):
+            book["data"][f"A{row}"] = f"=2*D{row}"
+
+    path = workbook(table, formulas)
+    if stored is not None:
+        rewrite(path, "xl/worksheets/sheet1.xml", b"</f><v></v>", b"</f><v>0</v>")
+    with pytest.raises(InputError, match="formulas, as in A2"):
+        read_samples(table, path)
+    assert same_values(*read_samples(table, path, ignore="weight"))
+
+
+def rewrite(path, member, old, new):
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files[member] = files[member].replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>")
+    assert old in files[member]
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (files | {member: files[member].replace(old, new)}).items():
+            archive.writestr(name, content)
+
+
+def test_a_total_that_was_never_computed_stops_nothing(table):
+    path = workbook(table, lambda book: book["data"].append(["=SUM(A2:A161)", None, "Total"]))
+    assert same_values(*read_samples(table, path))
+
+
+def test_a_hidden_sheet_is_read_only_by_name(table):
+    def hide(book):
+        sheet = book.create_sheet("lists")
+        for row in [["code", "item"], *([k, "x"] for k in range(30))]:
+            sheet.append(row)
+        sheet.sheet_state = "hidden"
+
+    path = workbook(table, hide)
+    assert same_values(*read_samples(table, path))
+    assert list(read_samples(path, path, sheet="lists")[0]) == ["code", "item"]
+
+
+@pytest.mark.parametrize(
+    ("name", "log"),
+    [
+        ("Delta", "_delta_log/0.json"),
+        ("Iceberg", "metadata/v1.metadata.json"),
+        ("Hudi", ".hoodie/a"),
+    ],
+)
+def test_a_table_whose_log_replaces_files_is_refused_by_name(name, log, table):
+    Path("t", log).parent.mkdir(parents=True)
+    Path("t", log).touch()
+    table.to_parquet("t/part-0.parquet")
+    with pytest.raises(InputError, match=name):
+        read_samples(table, "t")
+
+
+@pytest.mark.parametrize("name", ["t.parq", "000000_0", "folder/000000_0"])
+def test_parquet_is_known_by_its_first_bytes(name, table):
+    Path(name).parent.mkdir(exist_ok=True)
+    table.to_parquet(name)
+    assert same_values(*read_samples(table, Path(name).parts[0]))
+
+
+def test_far_dates_in_sparks_old_timestamps():
+    table = pd.DataFrame({"until": np.array(["2021-03-01", "9999-12-31"] * 9, "M8[us]")})
+    pq.write_table(
+        pa.table(table), "t.parquet", use_deprecated_int96_timestamps=True, store_schema=False
+    )
+    assert read_samples(table, "t.parquet")[1]["until"].max().year == 9999
+
+
+def test_stata_codes_that_share_a_label():
+    labels = {"v": {1: "yes", 8: "other", 9: "other"}}
+    pd.DataFrame({"v": [1, 8, 9]}).to_stata("t.dta", write_index=False, value_labels=labels)
+    assert list(read_samples("t.dta", "t.dta")[0]["v"]) == ["yes", "other", "other"]
+
+
+@pytest.mark.parametrize("columns", [["weight", "city"], ["kind", "city"]])
+def test_a_header_that_comes_again_in_joined_files_is_skipped(columns, table):
+    pieces = (table[columns][k : k + 40].to_csv(index=False) for k in range(0, 160, 40))
+    Path("t.csv").write_bytes(b"".join(piece.encode("utf-8-sig") for piece in pieces))
+    first, second = read_samples(table[columns], "t.csv")
+    assert same_values(first, second)
+    assert "repeat the column names" in remarks(first)
+
+
+def test_bins_and_periods_survive_feather(table):
+    table = table.assign(
+        when=table.when.dt.to_period("M"), height=pd.cut(table.height, [0, 1.5, 2])
+    )
+    table.to_feather("t.feather")
+    assert same_values(*read_samples(table, "t.feather"))
+
+
+def test_one_line_of_json_is_one_row(rocarc):
+    Path("t.jsonl").write_text('{"x": 1}\n')
+    assert read_samples("t.jsonl", "t.jsonl")[0]["x"].tolist() == [1]
+    assert rocarc("t.jsonl", "t.jsonl").refused("Too few rows")
+
+
+def test_a_csv_file_needs_no_link(table, monkeypatch):
+    monkeypatch.delattr("os.symlink")
+    table.to_csv("t[1].csv", index=False)
+    assert same_values(*read_samples(table, "t[1].csv"))
+
+
+FRAMES = {
+    "polars": pl.from_pandas,
+    "lazy": lambda table: pl.from_pandas(table).lazy(),
+    "arrow": pa.table,
+    "stream": lambda table: pa.table(table).to_reader(),
+    "duckdb": lambda table: duckdb.from_arrow(pa.table(table)),
+    "path": lambda table: table.to_parquet(path := f"{len(table)}.parquet") or Path(path),
+}
+
+
+@pytest.mark.parametrize("library", FRAMES)
+def test_every_source_comes_in_by_one_door(library, table):
+    table["when"] = table["when"].dt.tz_localize("Asia/Tokyo")
+    options = {"model": "linear", "ignore": ["kind"], "missing": "Bern"}
+    sides = [table[table["kind"] == kind] for kind in ("malade", "contrôle")]
+    expected = figures(compare(*sides, **options))
+    assert figures(compare(*map(FRAMES[library], sides), **options)) == expected
+    assert figures(compare(FRAMES[library](table), label="kind", **options)) == expected
+    many = compare_many(FRAMES[library](table), by="kind", reference_part="malade", **options)
+    assert figures(many["contrôle"]) == expected
+
+
+def test_polars_records_arrays_categories_and_times():
+    frame = pl.DataFrame({"x": [1.5, 2.5], "v": ["u", "w"], "t": [datetime.time(8, 30)] * 2})
+    frame = frame.with_columns(
+        pl.struct("x").alias("record"),
+        pl.concat_arr("x", "x").alias("pair"),
+        pl.col("v").cast(pl.Categorical),
+    )
+    first = read_samples(frame, frame.lazy())[0]
+    assert first.iloc[1].to_dict() == {
+        **{"x": 2.5, "v": "w", "t": pd.Timedelta("8.5h"), "record.x": 2.5},
+        **{"pair[0]": 2.5, "pair[1]": 2.5},
+    }
+
+
+def test_times_of_day_in_nanoseconds():
+    pq.write_table(pa.table({"t": pa.array([3_600_000_000_001], pa.time64("ns"))}), "t.parquet")
+    assert read_samples("t.parquet", ["01:00"])[0]["t"].tolist() == [pd.Timedelta("1h")]
+
+
+def test_an_extra_column_in_a_frame_is_reported_as_in_a_file(table):
+    (warning,) = compare(table[:80], table[80:].assign(extra=1), model="linear").warnings
+    assert (
+        warning
+        == 'Only the second sample has "extra"; left out. ignore=[COLUMN] says that this is meant.'
+    )
+
+
+def test_groups_is_a_keyword_of_the_reader_too(table):
+    table["who"] = np.arange(160) // 4
+    frames = read_samples(table[:80], table[80:], groups="who")
+    assert compare(*frames, model="linear") == compare(
+        table[:80], table[80:], groups="who", model="linear"
+    )
+
+
+def test_a_schema_from_three_tables_types_a_fourth_by_the_same_rules():
+    def opened(**columns):
+        return open_source(pd.DataFrame(columns), "table", Hints())
+
+    tables = [
+        opened(day=["13/01/2024"], town=["Bern"], x=np.float32([0.1]), text=["1,5"]),
+        opened(day=["2024-01-14"], town=["Chur"], x=[0.1], text=["2,25"]),
+        opened(day=["2024-01-15"], town=["BERN"], x=[0.3], text=["3"]),
+    ]
+    schema, samples = Schema.infer(tables, Hints(), Remarks())
+    assert np.array_equal(schema.apply(tables[2], Remarks()).values, samples[2].values)
+    new = opened(
+        extra=[1, 2],
+        TEXT=["1,125"] * 2,
+        x=[0.1] * 2,
+        town=["Aarau", "chur"],
+        day=["01/02/2024"] * 2,
+    )
+    typed = pickle.loads(pickle.dumps(schema)).apply(new, Remarks())
+    assert typed.to_frame().iloc[0].to_dict() == {
+        **{"day": pd.Timestamp("2024-02-01"), "town": "Aarau"},
+        **{"x": float(np.float32(0.1)), "text": 1.125},
+    }
+    assert typed.values[1, 1] == samples[1].values[0, 1]
