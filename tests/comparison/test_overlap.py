@@ -1,6 +1,7 @@
 """Samples that share rows or strata are not certified to differ, and a real difference still is."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from rocarc import compare
+from rocarc.comparison.inference.bounds import Level
 from rocarc.comparison.inference.units import split_rows
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.diagnostics import Remarks
+from rocarc.paper.experiments.designs import design_levels
+from rocarc.paper.experiments.laws import Runs
 from rocarc.reading.api import open_source
 from rocarc.reading.hints import Hints
 from rocarc.reading.schema import Schema
@@ -166,3 +170,20 @@ def test_a_pickled_discriminator_scores_new_rows_through_the_schema(model):
     np.testing.assert_array_equal(scores, fitted.decision_function(sample(table[300:])))
     assert scores[-1] == pytest.approx(fitted.decision_function(sample(table[-1:]))[0])
     assert roc_auc_score(positive[300:], scores) > 0.7
+
+
+@pytest.mark.slow
+def test_findings_blocks_shared_rows_and_many_samples_hold_their_level():
+    table = design_levels(Runs(seed=1), 12)
+    assert len(set(table["scenario"])) == 4
+    assert table["misses"].max() <= binom.isf(0.001, 12, 0.05)
+
+
+@pytest.mark.slow
+def test_that_simulation_fails_without_the_union_bound(monkeypatch):
+    monkeypatch.setattr(Level, "risk", 0.05)
+    monkeypatch.setattr(
+        "rocarc.comparison.pipeline.with_verdict", lambda result, p: replace(result, p_value=p)
+    )
+    table = design_levels(Runs(seed=1), 100, slice(3, 4)).set_index("check")
+    assert table["misses"]["test"] > binom.isf(0.005, 100, 0.05)

@@ -8,12 +8,15 @@ import pandas as pd
 from rocarc.comparison.api import compare
 from rocarc.errors import AssumptionWarning
 from rocarc.paper.experiments.coverage import coverage
+from rocarc.paper.experiments.designs import design_levels
 from rocarc.paper.experiments.laws import Runs
 from rocarc.paper.experiments.published import PEERS, SOURCE, TABLE
 from rocarc.paper.records import Output, read_table, write_table
 
 _DRAWS = 200
 _LEVEL_RUNS = {"true": 1000, "learnt": 1000}
+# Their samples are larger, or several.
+_DESIGN_RUNS = 500
 
 
 def power(runs: Runs, part: slice = slice(None)) -> pd.DataFrame:
@@ -35,7 +38,11 @@ def write_part(
 ) -> None:
     """Every ``parts``-th row of the table ``power`` or ``levels``."""
     runs, own = Runs(seed, max_runs), slice(part, None, parts)
-    write_table(table, power(runs, own) if kind == "power" else coverage(runs, _LEVEL_RUNS, own))
+    if kind == "power":
+        write_table(table, power(runs, own))
+    else:
+        levels = [coverage(runs, _LEVEL_RUNS, own), design_levels(runs, _DESIGN_RUNS, own)]
+        write_table(table, pd.concat(levels))
 
 
 def write_joined(rows: list[Path], scenarios: list[Path], power: Output, levels: Output) -> None:
