@@ -81,10 +81,11 @@ def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Com
     measured |= measure_angles(split, angles[: len(scores)], angles[len(scores) :], level)
     result = Comparison(model=scorer.fitted_.name, names=names, n_shared=n_shared, **measured)
 
-    p_value = result.p_value
-    if settings.is_built_in and settings.model == "auto":
-        p_value = _with_pooled_test(p_value, pool, split, level.risk)
-    result = with_verdict(result, p_value)
+    # The samples can differ only in the rows that are no twins, so only their share is risked.
+    p_value, unshared = result.p_value, 1.0 if grouped else 2 * (twins.max() + 1) / len(twins) - 1
+    if unshared and settings.is_built_in and settings.model == "auto":
+        p_value = _with_pooled_test(p_value, pool, split, unshared * level.risk)
+    result = with_verdict(result, float(p_value / unshared) if unshared else 1.0)
 
     # A few groups can differ plainly and still be too few for the test.
     if pool.columns and (result.differs or grouped) and not reading.pictures:

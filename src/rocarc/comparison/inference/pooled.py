@@ -62,11 +62,16 @@ def pooled_test(pool: Sample, split: Split, risk: float) -> float:
 
 
 def _independent_rows(split: Split, n_columns: int) -> Integers:
-    """One random row of each unit, in random order. A coin gives a shared unit to one sample."""
+    """One random row of each unit, in random order. A coin gives a shared group to one sample."""
     positive, group, rng = split.positive, split.unit, split.rng
     in_pos, in_neg = (np.bincount(group, side) > 0 for side in (positive, ~positive))
-    speaks_for_pos = np.where(in_pos & in_neg, rng.random(len(in_pos)) < 0.5, in_pos)
-    rows = rng.permutation(np.flatnonzero(positive == speaks_for_pos[group]))
+    shared, goes_first = in_pos & in_neg, rng.random(len(in_pos)) < 0.5
+    speaks = positive == np.where(shared, goes_first, in_pos)[group]
+    if not split.grouped:
+        # Twins would dilute the rows that can differ. They stand in only for a side with few.
+        n_pos, n_neg = (in_pos & ~shared).sum(), (in_neg & ~shared).sum()
+        speaks = ~shared[group] | np.where(positive, 2 * n_pos < n_neg, 2 * n_neg < n_pos)
+    rows = rng.permutation(np.flatnonzero(speaks))
     # Shuffled again, since large groups' first rows come early.
     rows = rng.permutation(rows[np.unique(group[rows], return_index=True)[1]])
     most = min(MOST_POOLED_ROWS, _MOST_CELLS // n_columns)

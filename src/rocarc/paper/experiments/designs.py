@@ -17,7 +17,7 @@ from rocarc.paper.experiments.coverage import CONFIDENCE
 from rocarc.paper.experiments.laws import Runs, Truth, exact, shifted_normals
 
 _SHIFT = 1.5
-# Of the rows, in the snapshots. The rest of the second snapshot is shifted by twice as much.
+# Of the rows, in the snapshots. The rest of the second one is shifted twice as far.
 _SHARED = 0.5
 
 
