@@ -13,6 +13,23 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+# These make one run of the workflow. Its other tests make many, and are slow.
+QUICK_WORKFLOW_TESTS = {
+    "test_the_demo_gives_every_figure_table_and_verdict",
+    "test_the_demo_agrees_and_its_report_opens_by_saying_so",
+    "test_a_second_run_does_nothing",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("workflow") and item.name not in QUICK_WORKFLOW_TESTS:
+            item.add_marker(pytest.mark.slow)
+    # The demo takes longest, so it starts first.
+    items.sort(key=lambda item: item.name not in QUICK_WORKFLOW_TESTS)
+
+
 class Handler(BaseHTTPRequestHandler):
     """Serves `files` with ranges. A path in `faults` is cut off halfway, or stalls."""
 

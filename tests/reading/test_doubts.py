@@ -106,6 +106,11 @@ def test_a_word_among_measurements_counts_as_empty_with_a_warning_in_both(table,
     assert codes(table, pd.read_csv("t.csv")) == ["stray-cells"]
 
 
+def test_a_remark_among_whole_numbers_is_no_code():
+    first, _ = read_samples([*map(str, range(40)), "about 20"], range(40))
+    assert (first["0"].dtype, "counts as empty" in remarks(first)) == (float, True)
+
+
 @pytest.mark.parametrize(
     ("convert", "said"),
     [

@@ -149,6 +149,11 @@ def test_one_line_of_json_is_one_row(rocarc):
     assert rocarc("t.jsonl", "t.jsonl").refused("Too few rows")
 
 
+def test_a_last_comma_in_a_line_of_json_is_forgiven():
+    Path("t.jsonl").write_text('{"x": 1},\n{"x": 2,}\n')
+    assert read_samples("t.jsonl", "t.jsonl")[0]["x"].tolist() == [1, 2]
+
+
 def test_a_csv_file_needs_no_link(table, monkeypatch):
     monkeypatch.delattr("os.symlink")
     table.to_csv("t[1].csv", index=False)

@@ -13,7 +13,7 @@ from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ra
 from rocarc.comparison.inference.units import check_count, split_rows, unit_codes
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.stacking import calibrated_angles
-from rocarc.core.arrays import Bools, Floats
+from rocarc.core.arrays import Bools
 from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
 
@@ -63,7 +63,10 @@ def certify(
     """
     level = Level(confidence)
     positive, names = _classes(_column("y_true", y_true))
-    scores = _numbers(_column("y_score", y_score, len(positive)))
+    given = _column("y_score", y_score, len(positive))
+    scores = pd.to_numeric(given, errors="coerce").to_numpy(float)
+    if np.isnan(scores).any():
+        raise InputError(f"y_score holds {given[np.isnan(scores)].iloc[0]!r}, which is no number.")
     subjects = None if groups is None else _column("groups", groups, len(positive))
     by_class = None if subjects is None else (subjects[positive], subjects[~positive])
     order = np.argsort(~positive, kind="stable")
@@ -111,10 +114,3 @@ def _classes(labels: pd.Series) -> tuple[Bools, tuple[str, str]]:
     for label, count in zip(classes, np.bincount(codes).tolist(), strict=True):
         check_count("rows", f"class {label}", count)
     return codes == 1, (f"y_true = {classes[1]}", f"y_true = {classes[0]}")
-
-
-def _numbers(scores: pd.Series) -> Floats:
-    numbers = pd.to_numeric(scores, errors="coerce")
-    if numbers.isna().any():
-        raise InputError(f"y_score holds {scores[numbers.isna()].iloc[0]!r}, which is no number.")
-    return numbers.to_numpy(float)

@@ -74,10 +74,9 @@ def summary(result: Record) -> str:
     ]
     if result.columns:
         lines += ["", "AUC alone   lost if shuffled   column (uncertified)"]
-        lines += [
-            f"{role.alone:9.3f}{loss_of(role.loss):>19}   {printable(role.name)}"
-            for role in result.columns[:5]
-        ]
+    for role in result.columns[:5]:
+        loss = "" if role.loss is None else f"{role.loss:.3f}"
+        lines.append(f"{role.alone:9.3f}{loss:>19}   {printable(role.name)}")
     return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
 
 
@@ -139,11 +138,6 @@ def summary_of_many(results: Records) -> str:
     if leads := [*leads, *(reason.cause for reason in results.unjudged.values())]:
         lines += ["", *map(printable, leads)]
     return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
-
-
-def loss_of(loss: float | None) -> str:
-    """A column's loss of AUC, if it is known."""
-    return "" if loss is None else f"{loss:.3f}"
 
 
 def _down(value: float) -> float:

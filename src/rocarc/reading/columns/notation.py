@@ -96,8 +96,8 @@ class Notation:
             return "."
         if not is_plain and len(table.decimal_marks) != 1:
             raise AmbiguousError(cells.diagnostic("decimal-mark", doubt, NAME_THE_MARK))
-        # Beside answers such as 1,2 a point is still a point, unless the delimiter suggests not.
-        mark = "." if is_plain and table.delimiter in (None, ",") else min(table.decimal_marks)
+        # Beside answers such as 1,2 a point is still a point, where commas part the fields.
+        mark = "." if is_plain and table.delimiter == "," else min(table.decimal_marks)
         if mark not in example or mark == "," or is_plain:
             say = cells.note if mark == habit and "," in example else cells.warn
             read = f"{doubt}, and is read as {parse_number(example, mark):.15g}"

@@ -166,7 +166,7 @@ def _few_strays(tables: Sequence[Cells], notation: Notation) -> bool:
     read = read[~np.isnan(read)]
     n_values, n_strays = len(np.unique(read)), sum(cells.counts[k] for cells, k in strays)
     # Such as 3+ or 136A, among numbers that name more than they measure.
-    is_coded = all(re.search(r"\d", written(cells.distinct[k])) for cells, k in strays)
+    is_coded = all(re.fullmatch(r"\S*\d\S*", written(cells.distinct[k])) for cells, k in strays)
     is_coded &= np.array_equal(read, np.rint(read)) or 4 * n_values < len(read)
     is_scale = n_values <= _FEW_VALUES and all(map(notation.strays, tables))
     cells, k = strays[0]

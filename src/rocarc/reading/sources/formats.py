@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import struct
 import sys
 import zipfile
@@ -125,7 +126,7 @@ def _json_lines_frame(path: Path) -> pd.DataFrame:
     with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(map(str.strip, file), 1):
             try:
-                rows += [json.loads(line)] if line else []
+                rows += [json.loads(re.sub(r",\s*(}?)$", r"\1", line))] if line else []
             except ValueError as error:
                 raise ValueError(f"line {number:,} is no whole row: {line[:40]!r}") from error
     if len(rows) == 1 and isinstance(rows[0], list) and dict in map(type, rows[0]):
