@@ -8,7 +8,6 @@ import pytest
 from rocarc.paper.preflight.fingerprints import (
     of_files,
     of_source,
-    of_training,
     own_source_files,
     path_word,
     source_files,
@@ -51,7 +50,8 @@ def test_no_form_of_import_escapes_the_hash(files, tmp_path):
 
 def steps():
     rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
-    return sorted({*re.findall(r'source\("([\w.]+)",', rules), "features.training"})
+    named = re.findall(r'"((?:datasets|experiments|features)\.\w+)"', rules)
+    return sorted({*named, *re.findall(r'source\("([\w.]+)",', rules)})
 
 
 @pytest.mark.parametrize("step", steps())
@@ -62,11 +62,6 @@ def test_all_that_a_step_really_loads_is_hashed(step):
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert set(map(Path, loaded.stdout.splitlines())) <= source_files(PACKAGE, [f"paper.{step}"])
-
-
-def test_checkpoints_of_format_1_keep_their_name():
-    """If an edit leaves the trained weights as they are, give `_TRAINS_LIKE` the new hash."""
-    assert of_training(PACKAGE) == "328c8b28cddbd65a"
 
 
 def test_a_folders_stamp_sees_images_and_not_clutter(tmp_path):

@@ -31,7 +31,7 @@ rule train_backbone:
             "training_threads",
             device=TRAINING_DEVICE,
         ),
-        source=fingerprints.of_training(ROOT / "src/rocarc"),
+        source=fingerprints.TRAINING_VERSION,
     shell:
         "{params.run} features.training:write_weights"
         " {params.settings:q} --source {params.source}"

@@ -12,9 +12,9 @@ from pathlib import Path
 from rocarc.files import files_under
 from rocarc.paper.preflight.settings import BUILT_IN_DATA
 
-# A checkpoint is named after the code that trains it. Today's code trains exactly as that of
-# results format 1 did, so it goes by that code's hash, and hours of training are not repeated.
-_TRAINS_LIKE = {"8ca8e0116e103cc3": "328c8b28cddbd65a"}
+# A checkpoint's name holds this. Change it when the same settings would train other weights, and
+# only then, since every user's training starts again. The first is the hash of format 1's code.
+TRAINING_VERSION = "328c8b28cddbd65a"
 
 
 def of_source(package: Path, modules: Iterable[str]) -> str:
@@ -50,12 +50,6 @@ def own_source_files(home: str) -> list[Path]:
             found.add(path)
             pending += _own_imports(path, folder)
     return sorted(found)
-
-
-def of_training(package: Path) -> str:
-    """The hash in the name of a training checkpoint."""
-    own = of_source(package, ["paper.features.training"])
-    return _TRAINS_LIKE.get(own, own)
 
 
 def of_files(data: str) -> str:
