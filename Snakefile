@@ -21,11 +21,13 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/fit.smk"
+include: "workflow/rules/metrics.smk"
 include: "workflow/rules/timing.smk"
 include: "workflow/rules/simulations.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/study.smk"
+include: "workflow/rules/reuse.smk"
 include: "workflow/rules/stage.smk"
 
 
@@ -35,7 +37,7 @@ rule all:
     input:
         rules.report.output,
         rules.latex.output,
-        figure_files(FIGURES),
+        figure_files(ALL_FIGURES),
 
 
 rule simulations:

@@ -12,6 +12,7 @@ features: null
 image_size: 128
 device: auto
 precision: mixed
+head: paper
 head_epochs: 5
 backbone_epochs: 60
 training_threads: 2
@@ -24,6 +25,9 @@ folds: 3
 alphas: [10, 1, 0.1, 0.01]
 shards: 10
 methods: {}
+metrics: []
+contrasts: []
+show: null
 
 # The target `study`
 seeds: [0, 1, 2, 3, 4]

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from maintenance import REFERENCE, ROOT
+from rocarc.paper.claims import CLAIMS, HOLDS, INFERRED, OURS, STATED, seed_notes
 from rocarc.paper.experiments.published import PEERS
 from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table
@@ -30,14 +31,23 @@ def pages() -> dict[Path, str]:
 
 
 def headline() -> str:
-    """Like is set beside like: tuned with tuned."""
-    claims, aucs = _table("claims"), _aucs()
+    """Claims are counted by whose they are. Like is set beside like: tuned with tuned."""
+    claims, aucs = _table("claims").set_index("id"), _aucs()
     last, most = aucs.iloc[:, -1], aucs.columns[-1]
-    others = claims[claims["verdict"] != "holds"]
-    rest = "".join(f" `{row.id}` {row.verdict}." for row in others.itertuples())
+    holds = (claims["verdict"] == HOLDS).groupby({claim.id: claim.origin for claim in CLAIMS})
+    stated, inferred, ours = (
+        f"{holds.sum()[origin]} of {holds.size()[origin]}" for origin in (STATED, INFERRED, OURS)
+    )
+    notes = seed_notes(_table("study"))
+    rest = "".join(
+        f" `{name}` {verdict}" + (f", but {notes[name]}." if name in notes else ".")
+        for name, verdict in claims["verdict"].items()
+        if verdict != HOLDS or name in notes
+    )
     return (
-        f"On CIFAR-10, with ImageNet ResNet-18 features, **{len(claims) - len(others)} of "
-        f"{len(claims)} claims hold**.{rest}\nAt {most} positives the two-step method reaches a "
+        f"On CIFAR-10, with ImageNet ResNet-18 features, **{stated} claims that the appendix states"
+        f" hold**, as do\n{inferred} inferred from it and {ours} of our own.{rest}"
+        f"\nAt {most} positives the two-step method reaches a "
         f"mean AUC of {last['two_step']:.4f}, and plain logistic regression {last['logistic']:.4f}."
         f"\nWith both tuned, two-step reaches {last['two_step_tuned']:.4f} and logistic regression "
         f"{last['logistic_tuned']:.4f}."

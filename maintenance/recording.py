@@ -37,6 +37,7 @@ def record(results: Path, name: str) -> None:
     exact = _by_seed(results / study, SEEDS)
     rounded = _by_seed(results.with_name(results.name + ROUNDED) / study, ROUNDED_SEEDS)
     values = read_table(results / "work/values.csv").astype({"n_pos": "Int64"})
+    values = values.drop(columns=["origin", "seed_decides"])
     allowed = tolerances(exact, rounded.filter(regex="^auc:|^fig6"))
     write_table(folder / "values.csv", values.join(allowed, on="id"))
     _lock(run["environments"])
@@ -88,5 +89,5 @@ def _without_paths(run: Any, data: str) -> Any:
     """The builds are in envs/locked."""
     run["configuration"] |= {"data": data, "cache": None, "sources": None}
     run["data"] |= {"data": data, "stamp": data}
-    del run["environments"]
+    del run["environments"], run["files"]
     return run

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rocarc.paper.claims import CLAIMS, judge_all
+from rocarc.paper.claims import CLAIMS, judge_all, marked
 from rocarc.paper.experiments.laws import Runs
 from rocarc.paper.experiments.simulations import SIMULATIONS, arctan_ratio
 
@@ -95,10 +95,9 @@ TOO_LITTLE = [
 ]
 
 
-def test_all_fourteen_hold_on_sound_tables_and_each_has_a_break(tables):
+def test_all_hold_on_sound_tables_and_each_has_a_break(tables):
     verdicts = judge_all(tables).set_index("id")["verdict"].to_dict()
     assert verdicts == dict.fromkeys((name for name, _ in BREAKS), "holds")
-    assert len(verdicts) == 14
 
 
 @pytest.mark.parametrize(
@@ -108,6 +107,22 @@ def test_all_fourteen_hold_on_sound_tables_and_each_has_a_break(tables):
 def test_a_changed_table_changes_the_verdict(name, change, verdict, tables):
     claim = BY_ID[name]
     assert claim.judge(change(tables[claim.table]))[1] == verdict
+
+
+def test_a_verdict_that_the_seed_decides_says_so_unless_the_run_is_too_short(tables):
+    verdicts = {"fig8": "hff", "eq28": "hhh", "fig6_tuned": "hfh"}
+    study = pd.DataFrame(
+        {"id": name, "backbone": backbone, "seed": seed, "verdict": {"h": "holds", "f": "fails"}[v]}
+        for name, own in verdicts.items()
+        for backbone in "ab"
+        for seed, v in enumerate(own)
+    )
+    shown = marked(judge_all(tables), study).set_index("id")
+    assert list(shown.index[shown["measured"].str.contains("seed decides")]) == ["fig8"]
+    assert shown["measured"]["fig8"].endswith("holds for 1 of the reference's 3 seeds")
+    assert shown["claim"]["sharp_tv"].endswith("(ours)")
+    short = tables | {"arctan_ratio": tables["arctan_ratio"].query("run < 5")}
+    assert not marked(judge_all(short), study)["seed_decides"].any()
 
 
 def test_figure_8s_error():

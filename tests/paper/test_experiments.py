@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rocarc.paper import intervals
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import arctan_methods, baselines, coverage, power, published, timing
+from rocarc.paper.experiments import arctan_methods, baselines, coverage, power, published, sweep
 from rocarc.paper.experiments.auc import Protocol, make_draw, score_shard
 from rocarc.paper.experiments.laws import Runs
 from rocarc.paper.experiments.simulations import hull_length
@@ -26,10 +26,12 @@ def features():
 
 
 @pytest.mark.parametrize("family", [arctan_methods, baselines])
-def test_shards_partition_the_protocol(family, features):
-    whole = score_shard(features, PROTOCOL, 0, family.fit_methods)
+@pytest.mark.parametrize("tuning", ["plain", "tuned"])
+def test_shards_partition_the_protocol(family, tuning, features):
+    methods = getattr(family, tuning)
+    whole = score_shard(features, PROTOCOL, 0, methods)[0]
     parts = pd.concat(
-        score_shard(features, replace(PROTOCOL, shards=5), k, family.fit_methods) for k in range(5)
+        score_shard(features, replace(PROTOCOL, shards=5), k, methods)[0] for k in range(5)
     )
     assert len(whole) == 3 * 2 * 2 * whole["method"].nunique()
     assert sorted(parts.to_numpy().tolist()) == sorted(whole.to_numpy().tolist())
@@ -43,6 +45,12 @@ def test_a_draw_has_distinct_training_rows_of_the_right_classes(features):
     np.testing.assert_array_equal(features.train_labels[rows] == 1, draw.positive)
     assert np.bincount(draw.folds[draw.positive]).tolist() == [4, 4, 4]
     assert not np.array_equal(draw.X, make_draw(features, PROTOCOL, 1, 12, 1).X)
+
+
+def test_a_method_that_is_not_tuned_gets_the_same_rows_without_the_tuning_keys(features):
+    bare = Protocol(seed=0, n_pos=[12], n_neg=50, trials=1, shards=1)
+    ours, theirs = (make_draw(features, protocol, 1, 12, 0) for protocol in (bare, PROTOCOL))
+    np.testing.assert_array_equal(ours.X, theirs.X)
 
 
 def test_the_tuned_logistic_baseline_is_class_balanced(features):
@@ -79,17 +87,16 @@ def test_the_hull_of_a_dented_curve():
 def test_the_time_budget_stops_only_the_slow_method(monkeypatch):
     clock = [0.0]
 
-    class Scripted(LogisticRegression):
-        def fit(self, X, y):
-            clock[0] += (len(X) / 20) ** self.C
+    def taking(power):
+        def fit(X, y):
+            clock[0] += (len(X) / 20) ** power
 
-    monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
-    monkeypatch.setattr(
-        timing, "_METHODS", {"fast": (Scripted(C=1), 1), "slow": (Scripted(C=2), 2)}
-    )
-    counts = (
-        timing.sweep([10, 100, 1000], repeats=3, budget=250, seed=0).groupby(["method", "n"]).size()
-    )
+        return fit, power
+
+    monkeypatch.setattr(sweep, "perf_counter", lambda: clock[0])
+    limits = {"timing_sizes": [10, 100, 1000], "timing_repeats": 3, "timing_budget": 250}
+    times = sweep.sweep({"fast": taking(1), "slow": taking(2)}, seed=0, **limits)
+    counts = times.groupby(["method", "n"]).size()
     assert counts["fast"].to_dict() == {10: 3, 100: 3, 1000: 2}
     assert counts["slow"].to_dict() == {10: 3, 100: 2}
 

@@ -7,17 +7,21 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
 
 from rocarc.errors import InputError
 from rocarc.paper.datasets.given_features import read_features
+from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments import own_methods
-from rocarc.paper.experiments.auc import Protocol, make_draw
+from rocarc.paper.experiments.auc import Protocol, make_draw, write_joined
+from rocarc.paper.features import standardised
 from rocarc.paper.records import read_table
 
 LABELS = np.arange(120) % 3
 TRAIN, TEST = np.random.default_rng(0).normal(np.eye(3)[LABELS], 1, (2, 120, 3))
 ARRAYS = {"train": TRAIN, "train_labels": LABELS, "test": TEST, "test_labels": LABELS}
 SIZES = {"seed": 0, "n_pos": [9], "n_neg": 40, "folds": 3}
+SHARD = Path("shard.csv"), Path("shard.npz")
 
 
 @pytest.fixture(autouse=True)
@@ -36,14 +40,17 @@ def test_a_method_is_tuned_on_the_draws_own_folds():
     features.save(Path("f.npz"))
     grid = {"n_neighbors": [1, 5, 15]}
     method = {"class": "sklearn.neighbors:KNeighborsClassifier", "grid": grid}
-    own_methods.write_shard(Path("f.npz"), 0, Path("a.csv"), name="NA", method=method, **protocol)
+    own_methods.write_shard(Path("f.npz"), 0, *SHARD, name="NA", method=method, **protocol)
     draw = make_draw(features, Protocol(**protocol), 2, 9, 1)
     search = GridSearchCV(
         KNeighborsClassifier(), grid, scoring="roc_auc", cv=PredefinedSplit(draw.folds)
     )
     scores = search.fit(draw.X, draw.positive).predict_proba(features.test)[:, 1]
     expected = ["2", 9, 1, "NA", pytest.approx(roc_auc_score(LABELS == 2, scores))]
-    assert read_table(Path("a.csv")).iloc[-1].tolist() == expected
+    write_joined([SHARD[0]], Path("auc.csv"), Path("tuning.csv"))
+    assert read_table(Path("auc.csv")).iloc[-1].tolist() == expected
+    chosen = read_table(Path("tuning.csv")).iloc[-1].tolist()
+    assert chosen[:6] == [*expected[:4], "n_neighbors", search.best_params_["n_neighbors"]]
 
 
 BASE = "from sklearn.svm import SVC\nclass Mine(SVC):\n"
@@ -63,7 +70,30 @@ BASE = "from sklearn.svm import SVC\nclass Mine(SVC):\n"
 def test_a_broken_method_gets_one_line_before_any_features(code, cause):
     Path("mine.py").write_text(code)
     with pytest.raises(InputError, match=f"^Method 'm'.*{cause}.*\\Z"):
-        own_methods.write_checked(Path("r"), name="m", method={"class": "mine.py:Mine"}, **SIZES)
+        check({"class": "mine.py:Mine"}, head="paper")
+
+
+def check(method, head):
+    own_methods.write_checked(Path("checked"), name="m", method=method, head=head, **SIZES)
+
+
+def test_without_a_head_a_method_is_not_tried_on_fifty_columns():
+    Path("wide.py").write_text(BASE + "  def fit(self, X, y): X[:, 400]")
+    check({"class": "wide.py:Mine"}, head="none")
+    assert "Mine(" in Path("checked").read_text()
+
+
+def test_without_a_head_the_training_split_alone_sets_the_scale():
+    train = np.column_stack([TRAIN[:, :2] * [1e3, 1e-3] + [5e3, 0], np.full(120, 0.1)])
+    given = read(train=train, test=TEST + 7)
+    given.save(Path("pooled.npz"))
+    standardised.write_features(Path("pooled.npz"), Path("out.npz"), Path("head.json"))
+    found, scaler = (
+        FeatureSet.load(Path("out.npz")),
+        StandardScaler().fit(given.train.astype(float)),
+    )
+    for ours, raw in ((found.train, given.train), (found.test, given.test)):
+        np.testing.assert_allclose(ours, scaler.transform(raw.astype(float)), rtol=1e-6, atol=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import yaml
 from maintenance import REFERENCE, ROOT, api_page, quotes, recording
 from rocarc.files import sha256_of
 from rocarc.paper.agreement import write_agreement
+from rocarc.paper.claims import CLAIMS
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 from rocarc.paper.report import agreement_line
 from rocarc.paper.study import stability
@@ -35,7 +36,7 @@ def test_seed_device_precision_and_shards_leave_runs_comparable(agreement):
     free = {"seed": 7, "device": "cuda", "precision": "mixed", "shards": 3, "locked": True}
     table = agreement({("fig8", "verdict"): "holds", ("fig7", "value"): 9}, configuration=free)
     assert list(table) == ["id", "measured", "reference", "tolerance", "verdict"]
-    assert (len(table), set(table["verdict"])) == (14 + 8 * 5, {"agrees"})
+    assert (len(table), set(table["verdict"])) == (len(CLAIMS) + 8 * 5, {"agrees"})
 
 
 @pytest.mark.parametrize(
@@ -48,13 +49,15 @@ def test_seed_device_precision_and_shards_leave_runs_comparable(agreement):
     ],
 )
 def test_one_changed_row_differs(name, column, value, agreement):
-    assert agreement_line(agreement({(name, column): value})).endswith(f"1 of 54 rows: {name}.")
+    table = agreement({(name, column): value})
+    assert agreement_line(table).endswith(f"1 of {len(table)} rows: {name}.")
 
 
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
         ({"configuration": {"trials": 24}}, "trials = 24; the reference has 96"),
+        ({"configuration": {"head": "none"}}, "head = none; the reference has paper"),
         ({"data": {"sha256": "other"}}, "these images"),
         ({"backbone": {"weights_sha256": "other"}}, "these weights"),
     ],

@@ -33,6 +33,10 @@ def load(text):
         ("device: 'cpu '", "cpu"),
         ("locked: 'false'", False),
         ("seeds: 1, 2", [1, 2]),
+        ("metrics: average_precision", ["average_precision"]),
+        ("contrasts: null", []),
+        ("show: two_step, logistic", ["two_step", "logistic"]),
+        ("methods: {m: {class: 'a:C', timed: 'false'}}", {"m": {"class": "a:C", "timed": False}}),
         ("backbones: timm/vit_tiny_patch16_224", ["timm/vit_tiny_patch16_224"]),
         ("methods: {5: 'a.b:C'}", {"5": {"class": "a.b:C"}}),
         (
@@ -64,11 +68,22 @@ def test_values_get_their_schemas_type(text, value):
         ("methods: {m: 'absent.py:B'}", "methods.m: .*absent.py does not exist"),
         ("methods: {m: sklearn.svm.SVC}", "FILE.py:Class or package.module:Class"),
         ("methods: {m: {class: 'a:B', grids: {}}}", "'grids' was unexpected"),
+        ("methods: {m: 'examples/neighbours.py:Absent'}", "does not define Absent"),
+        ("head: null", "'paper', 'none'"),
+        ("show: [two-step]", "show: there is no method 'two-step'. The methods are arctan"),
+        ("contrasts: [[two_step, mine]]", "contrasts: there is no method 'mine'"),
+        ("contrasts: [two_step, logistic]", r"It takes pairs, as in \[\[METHOD"),
+        ("contrasts: [[arctan, arctan]]", "against itself"),
+        ("metrics: [accuracy]", "'accuracy' is no scorer that takes scores"),
+        ("metrics: ['absent.py:f']", "absent.py does not exist"),
+        ("metrics: ['examples/neighbours.py:score']", "does not define score"),
+        ("metrics: [roc_auc, roc_auc]", "two are called 'roc_auc'"),
         ("name: ../elsewhere", "name"),
         ("sources: [{archive: {url: 'http://127.0.0.1/a'}}]", "sha256"),
     ],
 )
-def test_a_bad_setting_is_named(text, message):
+def test_a_bad_setting_is_named(text, message, monkeypatch):
+    monkeypatch.chdir(ROOT)
     with pytest.raises(InputError, match=message):
         load(text)
 

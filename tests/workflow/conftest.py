@@ -85,7 +85,7 @@ def same_tables(demo):
 
     def check(folder):
         ours, theirs = tables(demo), tables(folder)
-        assert len(ours) == 14
+        assert len(ours) == 15
         assert [name for name in ours if ours[name] != theirs.get(name)] == []
 
     return check

@@ -2,19 +2,25 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 import timm
 from safetensors.torch import save_file
+from scipy import stats
+from sklearn.metrics import average_precision_score
+from sklearn.preprocessing import StandardScaler
 
 from rocarc.files import sha256_of
-from tests.workflow.conftest import ENVIRONMENT, ROOT, rules
+from tests.workflow.conftest import ENVIRONMENT, ROOT, planned, rules
 
 pytestmark = pytest.mark.workflow
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
+FITTING = {"head", "fit", "baselines", "own_method", "simulate", "timing", "own_timing"}
 
 
 @pytest.fixture
@@ -72,6 +78,64 @@ def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):
     assert set(re.findall(r"wildcards: .*method=([\w-]+)", plan)) == {"neighbours"}
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, browse):
+    title, results = "Your method as the subject", copied / "results/cancer"
+    output = follow(title)
+    assert "Output written on cancer.pdf" in output
+    assert not rules(output) & {"simulate", "timing", "fig8_arctan_ratio", "backbone"}
+
+    metrics = pd.read_csv(results / "tables/metrics.csv")
+    assert list(metrics) == ["class", "n_pos", "trial", "method", "metric", "value"]
+    values = metrics.set_index(["metric", "method", "n_pos", "trial", "class"])["value"]
+    precision = values.sort_index()["average_precision"]
+    assert precision["ablation", 8, 3, "malignant"] == pytest.approx(ablation_by_hand(copied))
+    gain = (precision["mine", 8] - precision["ablation", 8]).groupby("trial").mean()
+    macros = (results / "latex/numbers.tex").read_text()
+    key = "metric/average_precision/difference/mine/ablation/8"
+    limits = stats.ttest_1samp(gain, 0).confidence_interval()
+    for suffix, value in {"": gain.mean(), "/low": limits.low, "/high": limits.high}.items():
+        assert rf"rocarc:{key}{suffix}\endcsname{{\ensuremath{{{value:+.4f}}}}}" in macros
+
+    files = json.loads((results / "provenance.json").read_text())["files"]
+    assert files == {name: sha256_of(copied / name) for name in ("cancer.npz", "mine.py")}
+    assert set(pd.read_csv(results / "tables/own_timing/mine.csv")["method"]) == {"mine"}
+    page = browse(results / "report.html")
+    assert page.locator("#metric_clean_recall img, #metric_average_precision img").count() == 2
+    assert "mine − two_step" in page.inner_text("main")
+
+    def plan(*settings):
+        more = "--dry-run" + " --config " * bool(settings) + " ".join(map(shlex.quote, settings))
+        return follow(title, only=slice(1, 2), more=more)
+
+    def refitted(*settings):
+        jobs = [(rule, text) for rule, text, _ in planned(plan(*settings)) if rule in FITTING]
+        return {(rule, *re.findall(r"(?:tuning|method)=(\w+)", text)) for rule, text in jobs}
+
+    shutil.rmtree(copied / "results/demo")
+    assert "Nothing to be done" in plan()
+    tuned = {("fit", "tuned"), ("baselines", "tuned")}
+    assert refitted("alphas=[1,2]") == tuned
+    assert refitted("folds=4") == tuned | {("own_method", "mine")}
+    assert refitted("metrics=[roc_auc]", "show=[mine]", "contrasts=[[ablation,arctan]]") == set()
+    assert refitted("timing_repeats=1") == {("timing",), ("own_timing", "mine")}
+    forced = follow(title, only=slice(1, 2), more="--dry-run --forcerun timing")
+    assert rules(forced) & {*FITTING, "fig7_timing"} == {"timing", "fig7_timing"}
+
+
+def ablation_by_hand(folder):
+    """Trial 3 with 8 malignant rows, from the user's file and scikit-learn alone."""
+    arrays = np.load(folder / "cancer.npz")
+    scaler, own = StandardScaler().fit(arrays["train"]), arrays["train_labels"] == "malignant"
+    rng = np.random.default_rng([0, 1, 8, 3])
+    high, low = (
+        scaler.transform(arrays["train"][rng.choice(np.flatnonzero(side), size, replace=False)])
+        for side, size in ((own, 8), (~own, 100))
+    )
+    scores = scaler.transform(arrays["test"]) @ (high.mean(axis=0) - low.mean(axis=0))
+    return average_precision_score(arrays["test_labels"] == "malignant", scores)
+
+
 def test_a_method_may_have_its_own_environment(checkout, tmp_path):
     (tmp_path / "own.yaml").write_text((ROOT / "envs/baselines.yaml").read_text() + "# mine\n")
     method = {"class": "sklearn.svm:SVC", "environment": "own.yaml"}
@@ -125,7 +189,7 @@ def test_a_transformer_and_grouped_convolutions_go_through_the_rules(name, check
 def test_features_from_a_file_need_no_images_and_no_weights(follow, copied):
     ran = rules(follow("Features from a file"))
     assert "given_features" in ran
-    assert not ran & {"images", "pretrained_weights", "backbone"}
+    assert not ran & {"images", "pretrained_weights", "backbone", "simulate", "timing"}
     assert pd.read_csv(copied / "results/pixels/tables/auc.csv")["auc"].mean() > 0.9
     assert "not comparable" in (copied / "results/pixels/report.html").read_text()
 
@@ -143,8 +207,8 @@ def test_a_study_shares_its_work_and_repeats_the_main_run(follow, copied, browse
     )
     assert study.query("id == 'fig6_logistic'")["measured"].nunique() == 4
     page = browse(copied / "results/demo/study.html")
-    assert page.locator("#verdicts td[title]").count() == 14 * 4
-    assert "of 14 verdicts are stable" in page.inner_text("#stability")
+    assert page.locator("#verdicts td[title]").count() == len(claims) * 4
+    assert f"of {len(claims)} verdicts are stable" in page.inner_text("#stability")
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")

@@ -1,4 +1,4 @@
-"""The workflow that commit a3a2561 released, and the folders that it wrote."""
+"""The workflows that were released, and the folders that they wrote."""
 
 import io
 import json
@@ -13,14 +13,15 @@ import yaml
 from tests.workflow.conftest import ROOT, Checkout
 
 pytestmark = pytest.mark.workflow
-RELEASE = "a3a2561"
+RELEASES = ("a3a2561", "0851deb")
 TARGETS = {
     *("all", "simulations", "images", "train_backbone", "backbone", "head", "auc_table"),
     *("timing", "claims", "provenance", "report", "fig6_auc", "fig7_timing"),
     *("fig8_arctan_ratio", "tv_bounds", "convergence", "log_ratio", "roc_area", "coverage"),
+    *("ceiling", "agreement", "latex", "power", "stage", "study", "study_differences"),
 }
 # Users name these too, in --set-resources and --forcerun.
-WITH_WILDCARDS = {"pretrained_weights", "fit", "baselines", "simulate"}
+WITH_WILDCARDS = {"pretrained_weights", "fit", "baselines", "simulate", "own_method"}
 CONFIGURATION = {
     "data": "digits",
     "name": "mine",
@@ -57,11 +58,11 @@ def test_rules_keep_their_names(checkout):
     assert listed("--list-rules") >= WITH_WILDCARDS
 
 
-@pytest.fixture
-def release(tmp_path):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+@pytest.fixture(params=RELEASES)
+def release(request, tmp_path):
+    archive = subprocess.run(["git", "archive", request.param], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs a clone whose history holds {RELEASE}")
+        pytest.skip(f"needs a clone whose history holds {request.param}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(tmp_path / "source", filter="data")
     return Checkout(tmp_path / "release", tmp_path / "source")

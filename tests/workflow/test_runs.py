@@ -6,6 +6,7 @@ import time
 import pandas as pd
 import pytest
 
+from rocarc.paper.claims import CLAIMS
 from tests import cifar_files
 from tests.workflow.conftest import planned, rules
 
@@ -63,13 +64,14 @@ def test_each_step_saw_its_own_environment_alone(demo):
 
 def test_the_report_shows_verdicts_first_and_every_figure(demo, browse):
     page = browse(demo / "report.html")
-    assert page.locator("#verdicts tbody tr").count() == 14
+    assert page.locator("#verdicts tbody tr").count() == len(CLAIMS)
     assert (
         page.locator("#verdicts").bounding_box()["y"]
         < page.locator("figure").first.bounding_box()["y"]
     )
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") == len(FIGURES)
     assert min(map(len, page.locator("figcaption").all_inner_texts())) > 100
+    assert page.locator("#headline li").count() == len({claim.origin for claim in CLAIMS})
     assert "Digits (scikit-learn) with ResNet-18" in page.inner_text("main")
 
 
@@ -144,7 +146,7 @@ def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
         name
         for name, *_ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
     ]
-    assert (jobs.count("fit"), jobs.count("baselines")) == (10, 10)
+    assert (jobs.count("fit"), jobs.count("baselines")) == (20, 20)
     assert {"images", "backbone", "timing", "claims", *FIGURES} <= set(jobs)
 
 

@@ -1,6 +1,11 @@
 # Apple's GPU trains only when it is asked for, since a checkpoint belongs to one device.
 TRAINING_DEVICE = "cpu" if SETTINGS["device"] == "auto" else SETTINGS["device"]
 IS_SMALL = {OWN_BACKBONE, *BACKBONES} <= {"resnet18", "paper"}
+HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = (
+    ("features.head", TORCH, ["head_epochs", "seed"])
+    if HAS_HEAD
+    else ("features.standardised", "fit", [])
+)
 
 
 rule train_backbone:
@@ -73,7 +78,7 @@ rule backbone:
 
 
 rule head:
-    """Train the clipped 50-dimensional layer on the pooled features."""
+    """Train the clipped 50-dimensional layer on the pooled features, or only standardise them."""
     input:
         pooled=f"{WORK}/pooled.npz",
     output:
@@ -85,15 +90,15 @@ rule head:
     benchmark:
         f"{OUT}/benchmarks/head.tsv"
     conda:
-        environment(TORCH)
+        environment(HEAD_ENVIRONMENT)
     resources:
         **needs(megabytes=1200 if IS_SMALL else 2500, minutes=5),
     params:
         run=RUN,
-        settings=settings("head_epochs", "seed"),
-        source=source("features.head", TORCH),
+        settings=settings(*HEAD_KEYS),
+        source=source(HEAD, HEAD_ENVIRONMENT),
     shell:
-        "{params.run} features.head:write_features"
+        f"{{params.run}} {HEAD}:write_features"
         " {params.settings:q} --pooled {input.pooled:q}"
         " --features {output.features:q} --summary {output.summary:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"

@@ -1,23 +1,26 @@
-SUBJECTS = {"fig6_auc": SUBJECT, "study_differences": SUBJECT[:1]}
+FEATURES = SUBJECT if HAS_HEAD else [*SUBJECT, rules.head.output.summary]
+SUBJECTS = dict.fromkeys(FIGURE_6, FEATURES) | {"study_differences": SUBJECT[:1]}
+DRAWN_FROM = {
+    figure: [f"{OUT}/tables/{table}.csv" for table in tables]
+    for figure, tables in (
+        FIGURES | {"study_differences": ["study_differences"]}
+    ).items()
+} | {f"metric_{name}": [f"{WORK}/metrics/{name}.csv"] for name in METRICS}
 
 # One rule a figure, so that each is a target under the name of its file.
-for figure, tables in (FIGURES | {"study_differences": ["study_differences"]}).items():
+for figure, tables in DRAWN_FROM.items():
 
     rule:
         name:
             figure
         input:
-            tables=[f"{OUT}/tables/{table}.csv" for table in tables],
+            tables=tables,
             subject=SUBJECTS.get(figure, []),
         output:
             pdf=f"{OUT}/figures/{figure}.pdf",
-            png=report(
-                f"{OUT}/figures/{figure}.png",
-                caption=caption_file(figure),
-                category="Figures",
-                labels={"figure": figure},
-            ),
+            png=reported_figure(figure),
             environment=f"{WORK}/environments/figures/{figure}.json",
+            record=f"{WORK}/recipes/figures/{figure}.txt",
         log:
             f"{OUT}/logs/{figure}.log",
         group:
@@ -28,10 +31,14 @@ for figure, tables in (FIGURES | {"study_differences": ["study_differences"]}).i
             **needs(megabytes=400, minutes=3),
         params:
             run=RUN,
-            name=figure,
-            source=source("figures", "figures"),
+            name=kind_of(figure),
+            settings=settings("show") if figure in FIGURE_6 else settings(),
+            recipe=recipe(
+                settings(tables=FIGURES.get(figure)), source("figures", "figures")
+            ),
         shell:
-            "{params.run} figures:write_figure"
+            "{params.run} figures:write_figure {params.settings:q}"
             " --name {params.name} --tables {input.tables:q}"
             " --subject {input.subject:q} --pdf {output.pdf:q} --png {output.png:q}"
             " --environment {output.environment:q} 2>&1 | tee {log:q}"
+            " && echo {params.recipe} > {output.record:q}"

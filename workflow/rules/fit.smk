@@ -1,38 +1,44 @@
 rule fit:
-    """One shard of Figure 6's draws, for the arctan-ratio methods."""
+    """One shard of Figure 6's draws, for the plain or the tuned arctan-ratio methods."""
     input:
         features=rules.head.output.features,
     output:
-        table=f"{WORK}/auc/fit_{{shard}}.csv",
-        environment=f"{WORK}/environments/fit/{{shard}}.json",
+        table=f"{WORK}/auc/fit_{{tuning}}_{{shard}}.csv",
+        fits=f"{WORK}/auc/fit_{{tuning}}_{{shard}}.npz",
+        environment=f"{WORK}/environments/fit/{{tuning}}_{{shard}}.json",
     log:
-        f"{OUT}/logs/fit_{{shard}}.log",
+        f"{OUT}/logs/fit_{{tuning}}_{{shard}}.log",
     benchmark:
-        f"{OUT}/benchmarks/fit_{{shard}}.tsv"
+        f"{OUT}/benchmarks/fit_{{tuning}}_{{shard}}.tsv"
     conda:
         environment("fit")
     resources:
-        **needs(megabytes=400, minutes=5 + 60 / SETTINGS["shards"]),
+        **needs(
+            megabytes=400 if HAS_HEAD else 1500,
+            minutes=5 + (60 if HAS_HEAD else 600) / SETTINGS["shards"],
+        ),
     params:
         run=RUN,
-        settings=settings(*PROTOCOL),
+        settings=fit_settings(*DRAWS),
+        tuning="--tuning {tuning}",
         methods="experiments.arctan_methods",
         source=source("experiments.arctan_methods", "fit"),
     shell:
-        "{params.run} {params.methods}:write_shard {params.settings:q}"
+        "{params.run} {params.methods}:write_shard {params.settings:q} {params.tuning}"
         " --shard {wildcards.shard} --features {input.features:q} --table {output.table:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log:q}"
+        " --fits {output.fits:q} --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
 # The same draws, for the baselines, in their own environment.
 use rule fit as baselines with:
     output:
-        table=f"{WORK}/auc/baselines_{{shard}}.csv",
-        environment=f"{WORK}/environments/baselines/{{shard}}.json",
+        table=f"{WORK}/auc/baselines_{{tuning}}_{{shard}}.csv",
+        fits=f"{WORK}/auc/baselines_{{tuning}}_{{shard}}.npz",
+        environment=f"{WORK}/environments/baselines/{{tuning}}_{{shard}}.json",
     log:
-        f"{OUT}/logs/baselines_{{shard}}.log",
+        f"{OUT}/logs/baselines_{{tuning}}_{{shard}}.log",
     benchmark:
-        f"{OUT}/benchmarks/baselines_{{shard}}.tsv"
+        f"{OUT}/benchmarks/baselines_{{tuning}}_{{shard}}.tsv"
     conda:
         environment("baselines")
     params:
@@ -52,7 +58,7 @@ rule check_method:
         method_environment
     params:
         run=RUN,
-        settings=settings("name", "method", "seed", "n_pos", "n_neg", "folds"),
+        settings=fit_settings("name", "method", "head", "seed", "n_pos", "n_neg"),
         source=method_source,
     shell:
         "{params.run} experiments.own_methods:write_checked {params.settings:q}"
@@ -66,6 +72,7 @@ use rule fit as own_method with:
         checked=rules.check_method.output.record,
     output:
         table=f"{WORK}/auc/own/{{method}}/{{shard}}.csv",
+        fits=f"{WORK}/auc/own/{{method}}/{{shard}}.npz",
         environment=f"{WORK}/environments/method-{{method}}/{{shard}}.json",
     log:
         f"{OUT}/logs/own_method/{{method}}/{{shard}}.log",
@@ -76,7 +83,8 @@ use rule fit as own_method with:
     resources:
         **needs(megabytes=1500, minutes=5 + 240 / SETTINGS["shards"]),
     params:
-        settings=settings(*PROTOCOL, "name", "method"),
+        settings=fit_settings(*DRAWS, "name", "method"),
+        tuning="",
         methods="experiments.own_methods",
         source=method_source,
 
@@ -87,6 +95,7 @@ rule auc_table:
         parts=shards_of(rules.fit, rules.baselines, rules.own_method),
     output:
         table=f"{OUT}/tables/auc.csv",
+        tuning=f"{OUT}/tables/tuning.csv",
     log:
         f"{OUT}/logs/auc_table.log",
     localrule: True
@@ -97,7 +106,7 @@ rule auc_table:
         source=source("experiments.auc", "fit"),
     shell:
         "{params.run} experiments.auc:write_joined"
-        " --parts {input.parts:q} --table {output.table:q}"
+        " --parts {input.parts:q} --table {output.table:q} --tuning {output.tuning:q}"
         " 2>&1 | tee {log:q}"
 
 
@@ -112,7 +121,7 @@ rule ceiling:
     conda:
         environment("fit")
     resources:
-        **needs(megabytes=700, minutes=5),
+        **needs(megabytes=700 if HAS_HEAD else 4000, minutes=5 if HAS_HEAD else 60),
     params:
         run=RUN,
         settings=settings("seed", "folds"),

@@ -1,3 +1,7 @@
+# Its seeds show which verdicts the seed decides.
+REFERENCE_STUDY = ROOT / "reference/cifar10/study.csv"
+
+
 # Judge each claim from the run's tables.
 rule claims:
     input:
@@ -17,9 +21,12 @@ rule claims:
         environment("figures")
     params:
         run=RUN,
+        settings=settings("contrasts"),
+        study=untracked(REFERENCE_STUDY),
+        contents=fingerprints.of_contents([REFERENCE_STUDY]),
         source=source("claims", "figures"),
     shell:
-        "{params.run} claims:write_claims"
+        "{params.run} claims:write_claims {params.settings:q} --study {params.study:q}"
         " --tables {input.tables:q} --claims {output.claims:q}"
         " --differences {output.differences:q} --values {output.numbers:q}"
         " 2>&1 | tee {log:q}"
@@ -34,16 +41,17 @@ rule provenance:
         environments=[
             f"{WORK}/environments/download/images.json",
             rules.head.output.environment,
-            *expand(rules.fit.output.environment, shard=0),
-            *expand(rules.baselines.output.environment, shard=0),
+            *expand(rules.fit.output.environment, tuning="plain", shard=0),
+            *expand(rules.baselines.output.environment, tuning="plain", shard=0),
             *expand(rules.own_method.output.environment, method=METHODS, shard=0),
             rules.timing.output.environment,
+            *expand(rules.own_timing.output.environment, method=TIMED),
             *expand(rules.simulate.output.environment, simulation=SIMULATIONS[0]),
             # Redrawing a figure changes no result.
             ancient(rules.fig6_auc.output.environment),
         ],
         # Rewritten whenever a result is, so that the commit is the one that made it.
-        claims=rules.claims.output.claims,
+        results=[rules.claims.output.claims, *METRIC_TABLES],
     output:
         provenance=f"{OUT}/provenance.json",
     log:
@@ -53,7 +61,7 @@ rule provenance:
         environment("figures")
     params:
         run=RUN,
-        settings=settings(configuration=SETTINGS),
+        settings=settings(configuration=SETTINGS, files=users_files()),
         source=source("report", "figures"),
     shell:
         "{params.run} report:write_provenance"
@@ -92,6 +100,7 @@ rule latex:
         claims=rules.claims.output.claims,
         differences=rules.claims.output.differences,
         numbers=rules.claims.output.numbers,
+        metrics=METRIC_TABLES,
         provenance=rules.provenance.output.provenance,
     output:
         verdicts=f"{OUT}/latex/claims.tex",
@@ -109,7 +118,7 @@ rule latex:
     shell:
         "{params.run} latex:write_latex --claims {input.claims:q}"
         " --differences {input.differences:q} --values {input.numbers:q}"
-        " --provenance {input.provenance:q} --verdicts {output.verdicts:q}"
+        " --metrics {input.metrics:q} --provenance {input.provenance:q} --verdicts {output.verdicts:q}"
         " --means {output.means:q} --pairs {output.pairs:q} --macros {output.macros:q}"
         " 2>&1 | tee {log:q}"
 
@@ -118,11 +127,13 @@ rule latex:
 rule report:
     input:
         claims=rules.claims.output.claims,
-        differences=rules.claims.output.differences,
+        numbers=rules.claims.output.numbers,
+        differences=[rules.claims.output.differences, *METRIC_TABLES[1:]],
+        tuning=rules.auc_table.output.tuning,
         provenance=rules.provenance.output.provenance,
         agreement=rules.agreement.output.table,
-        figures=figure_files(FIGURES, ["png"]),
-        pdfs=figure_files(FIGURES, ["pdf"]),
+        figures=figure_files(ALL_FIGURES, ["png"]),
+        pdfs=figure_files(ALL_FIGURES, ["pdf"]),
     output:
         page=f"{OUT}/report.html",
     log:
@@ -134,12 +145,14 @@ rule report:
         run=RUN,
         settings=settings(
             captions={
-                name: Path(caption_file(name)).read_text("utf-8") for name in FIGURES
+                name: Path(caption_file(name)).read_text("utf-8")
+                for name in ALL_FIGURES
             }
         ),
         source=source("report", "figures"),
     shell:
         "{params.run} report:write_report"
         " {params.settings:q} --claims {input.claims:q} --agreement {input.agreement:q}"
+        " --values {input.numbers:q} --tuning {input.tuning:q}"
         " --differences {input.differences:q} --provenance {input.provenance:q}"
         " --figures {input.figures:q} --page {output.page:q} 2>&1 | tee {log:q}"

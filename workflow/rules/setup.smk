@@ -10,8 +10,9 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from rocarc.errors import InputError
 from rocarc.paper.datasets.sizes import check_backbone, check_results_folder
-from rocarc.paper.preflight import fingerprints, host
-from rocarc.paper.preflight.settings import load_settings
+from rocarc.paper.preflight import fingerprints, host, reuse
+from rocarc.paper.preflight.settings import BUILT_IN_DATA, load_settings
+from rocarc.paper.preflight.subjects import metric_functions
 
 # As a module with a `config`, this workflow's `configfile` is skipped.
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())

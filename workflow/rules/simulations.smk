@@ -1,14 +1,16 @@
+SIMULATION_SETTINGS = settings("seed", "max_runs")
+
+
 rule simulate:
     """One table from laws whose answers are known."""
     output:
         table=f"{OUT}/tables/{{simulation}}.csv",
         environment=f"{WORK}/environments/simulations/{{simulation}}.json",
+        record=f"{WORK}/recipes/simulations/{{simulation}}.txt",
     log:
         f"{OUT}/logs/simulate_{{simulation}}.log",
     benchmark:
         f"{OUT}/benchmarks/simulate_{{simulation}}.tsv"
-    wildcard_constraints:
-        simulation="|".join(SIMULATIONS),
     priority: longest_first
     group:
         "simulations"
@@ -18,13 +20,14 @@ rule simulate:
         **needs(megabytes=500, minutes=15),
     params:
         run=RUN,
-        settings=settings("seed", "max_runs"),
+        settings=SIMULATION_SETTINGS,
         module=simulation_module,
-        source=simulation_source,
+        recipe=recipe(SIMULATION_SETTINGS, simulation_source),
     shell:
         "{params.run} {params.module}:write_simulation {params.settings:q}"
         " --simulation {wildcards.simulation} --table {output.table:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
+        " && echo {params.recipe} > {output.record:q}"
 
 
 rule power_part:

@@ -1,6 +1,6 @@
 ENVIRONMENTS = [
     "download",
-    TORCH,
+    *[TORCH] * (HAS_HEAD or not SETTINGS["features"]),
     "fit",
     "baselines",
     "timing",

@@ -30,24 +30,26 @@ use rule fit as study_fit with:
     input:
         features=rules.study_head.output.features,
     output:
-        table=f"{STUDY}/{CELL}/fit_{{shard}}.csv",
-        environment=f"{STUDY}/{CELL}/environments/fit_{{shard}}.json",
+        table=f"{STUDY}/{CELL}/fit_{{tuning}}_{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/fit_{{tuning}}_{{shard}}.npz"),
+        environment=f"{STUDY}/{CELL}/environments/fit_{{tuning}}_{{shard}}.json",
     log:
-        f"{OUT}/logs/study/{CELL}/fit_{{shard}}.log",
+        f"{OUT}/logs/study/{CELL}/fit_{{tuning}}_{{shard}}.log",
     benchmark:
-        f"{OUT}/benchmarks/study/{CELL}/fit_{{shard}}.tsv"
+        f"{OUT}/benchmarks/study/{CELL}/fit_{{tuning}}_{{shard}}.tsv"
 
 
 use rule baselines as study_baselines with:
     input:
         features=rules.study_head.output.features,
     output:
-        table=f"{STUDY}/{CELL}/baselines_{{shard}}.csv",
-        environment=f"{STUDY}/{CELL}/environments/baselines_{{shard}}.json",
+        table=f"{STUDY}/{CELL}/baselines_{{tuning}}_{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/baselines_{{tuning}}_{{shard}}.npz"),
+        environment=f"{STUDY}/{CELL}/environments/baselines_{{tuning}}_{{shard}}.json",
     log:
-        f"{OUT}/logs/study/{CELL}/baselines_{{shard}}.log",
+        f"{OUT}/logs/study/{CELL}/baselines_{{tuning}}_{{shard}}.log",
     benchmark:
-        f"{OUT}/benchmarks/study/{CELL}/baselines_{{shard}}.tsv"
+        f"{OUT}/benchmarks/study/{CELL}/baselines_{{tuning}}_{{shard}}.tsv"
 
 
 use rule own_method as study_own_method with:
@@ -56,6 +58,7 @@ use rule own_method as study_own_method with:
         checked=rules.check_method.output.record,
     output:
         table=f"{STUDY}/{CELL}/own/{{method}}/{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/own/{{method}}/{{shard}}.npz"),
         environment=f"{STUDY}/{CELL}/environments/{{method}}/{{shard}}.json",
     log:
         f"{OUT}/logs/study/{CELL}/{{method}}/{{shard}}.log",
@@ -68,6 +71,7 @@ use rule auc_table as study_auc_table with:
         parts=shards_of(rules.study_fit, rules.study_baselines, rules.study_own_method),
     output:
         table=f"{STUDY}/{CELL}/auc.csv",
+        tuning=f"{STUDY}/{CELL}/tuning.csv",
     log:
         f"{OUT}/logs/study/{CELL}/auc_table.log",
 
@@ -76,6 +80,7 @@ use rule simulate as study_simulate with:
     output:
         table=f"{STUDY}/seed-{{seed}}/{{simulation}}.csv",
         environment=f"{STUDY}/seed-{{seed}}/environments/{{simulation}}.json",
+        record=f"{STUDY}/seed-{{seed}}/recipes/{{simulation}}.txt",
     log:
         f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
     benchmark:

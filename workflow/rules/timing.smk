@@ -3,6 +3,7 @@ rule timing:
     output:
         table=f"{OUT}/tables/timing.csv",
         environment=f"{WORK}/environments/timing/timing.json",
+        record=f"{WORK}/recipes/timing.txt",
     log:
         f"{OUT}/logs/timing.log",
     benchmark:
@@ -14,9 +15,29 @@ rule timing:
         **needs(megabytes=500 + max(SETTINGS["timing_sizes"]) / 400, minutes=15),
     params:
         run=RUN,
-        settings=settings("timing_sizes", "timing_repeats", "timing_budget", "seed"),
-        source=source("experiments.timing", "timing"),
+        settings=settings(*SWEEP),
+        module="experiments.timing",
+        recipe=recipe(settings(*SWEEP), source("experiments.timing", "timing")),
     shell:
-        "{params.run} experiments.timing:write_timing"
+        "{params.run} {params.module}:write_timing"
         " {params.settings:q} --table {output.table:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
+        " && echo {params.recipe} > {output.record:q}"
+
+
+# The same sweep, for one of the user's methods. Its table is apart, so no verdict can see it.
+use rule timing as own_timing with:
+    output:
+        table=f"{OUT}/tables/own_timing/{{method}}.csv",
+        environment=f"{WORK}/environments/timing-{{method}}/timing.json",
+        record=f"{WORK}/recipes/own_timing/{{method}}.txt",
+    log:
+        f"{OUT}/logs/own_timing/{{method}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/own_timing/{{method}}.tsv"
+    conda:
+        method_environment
+    params:
+        settings=timed_settings,
+        module="experiments.own_methods",
+        recipe=recipe(timed_settings, method_source),

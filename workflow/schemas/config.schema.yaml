@@ -16,6 +16,7 @@ properties:
   image_size: { type: integer, minimum: 8, maximum: 512 }
   device: { enum: [auto, cpu, cuda, mps] }
   precision: { enum: [mixed, full, bfloat16] }
+  head: { enum: [paper, none] }
   head_epochs: { type: integer, minimum: 1 }
   backbone_epochs: { type: integer, minimum: 1 }
   training_threads: { type: integer, minimum: 1 }
@@ -36,6 +37,17 @@ properties:
         parameters: { type: object }
         grid: { type: object, additionalProperties: { type: array, minItems: 1 } }
         environment: { type: string, pattern: "\\.ya?ml$" }
+        timed: { enum: [true, false, "true", "false", "True", "False"], title: true or false }
+  metrics: { type: [array, "null"], items: { type: string } }
+  contrasts:
+    type: [array, "null"]
+    items:
+      title: pairs, as in [[METHOD, BASELINE]]
+      type: array
+      minItems: 2
+      maxItems: 2
+      items: { type: string }
+  show: { type: [array, "null"], minItems: 1, uniqueItems: true, items: { type: string } }
   seeds: { type: array, minItems: 1, uniqueItems: true, items: *seed }
   backbones: { type: [array, "null"], minItems: 1, uniqueItems: true, items: *backbone }
   timing_sizes: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 10, maximum: 10000000 } }

@@ -13,6 +13,7 @@ AGREES, DIFFERS, NOT_COMPARABLE = "agrees", "differs", "not comparable"
 _DECISIVE = (
     "backbone",
     "image_size",
+    "head",
     "head_epochs",
     "n_pos",
     "n_neg",
@@ -21,6 +22,8 @@ _DECISIVE = (
     "alphas",
     "max_runs",
 )
+# What a record means by lacking a key that came after it.
+_IMPLIED = {"head": "paper"}
 _TIMING = ("timing_sizes", "timing_repeats", "timing_budget")
 _COLUMNS = ["id", "measured", "reference", "tolerance", "verdict"]
 
@@ -44,7 +47,7 @@ def write_agreement(values: Path, provenance: Path, references: Path, table: Out
 def obstacle(run: Any, reference: Any, keys: tuple[str, ...]) -> str:
     """Why two runs on the same images cannot be compared; or nothing."""
     for key in keys:
-        own, theirs = (record["configuration"][key] for record in (run, reference))
+        own, theirs = ((_IMPLIED | record["configuration"])[key] for record in (run, reference))
         if sorted(own) != sorted(theirs) if isinstance(own, list) else own != theirs:
             return f"none with {key} = {own}; the reference has {theirs}"
     if run["backbone"]["weights_sha256"] != reference["backbone"]["weights_sha256"]:

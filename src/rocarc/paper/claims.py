@@ -1,6 +1,6 @@
-"""The fourteen claims, each with the criterion that was fixed before any run, and its judge."""
+"""The claims, each with the criterion that was fixed before any run, and its judge."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,8 @@ from rocarc.paper.intervals import paired_differences
 from rocarc.paper.records import Output, read_table, write_table
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
+# Whose claim it is. One that the appendix proves counts as stated there. The criteria are all ours.
+STATED, INFERRED, OURS = "stated in the appendix", "inferred from the appendix", "ours"
 # What was measured, the verdict, and the one number by which two runs are compared.
 Finding: TypeAlias = tuple[str, str, float]
 
@@ -23,9 +25,10 @@ _VIOLATION = 1e-7
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim, and the table that it is judged from."""
+    """A claim, whose it is, and the table that it is judged from."""
 
     id: str
+    origin: str
     claim: str
     criterion: str
     table: str
@@ -34,9 +37,32 @@ class Claim:
 
 def judge_all(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """One row a claim."""
-    records = [(c.id, c.claim, c.criterion, *c.judge(tables[c.table])) for c in CLAIMS]
-    columns = ["id", "claim", "criterion", "measured", "verdict", "value"]
+    records = [(c.id, c.origin, c.claim, c.criterion, *c.judge(tables[c.table])) for c in CLAIMS]
+    columns = ["id", "origin", "claim", "criterion", "measured", "verdict", "value"]
     return pd.DataFrame(records, columns=columns)
+
+
+def seed_notes(study: pd.DataFrame) -> dict[str, str]:
+    """For each claim on simulated data whose verdict changes with a study's seed, how often."""
+    simulated = [claim.id for claim in CLAIMS if claim.table != "auc"]
+    by_seed = study[study["id"].isin(simulated)].drop_duplicates(["id", "seed"])
+    return {
+        name: f"the seed decides: it holds for {(own == HOLDS).sum()} of the reference's {len(own)}"
+        " seeds"
+        for name, own in by_seed.groupby("id")["verdict"]
+        if own.nunique() > 1
+    }
+
+
+def marked(judged: pd.DataFrame, study: pd.DataFrame) -> pd.DataFrame:
+    """Put each claim's origin, and what the seed decides, into the text that goes with it."""
+    notes = judged["id"].map(seed_notes(study)).fillna("")
+    notes[judged["verdict"] == INCONCLUSIVE] = ""
+    return judged.assign(
+        claim=judged["claim"] + " (" + judged["origin"] + ")",
+        measured=["; ".join(filter(None, p)) for p in zip(judged["measured"], notes, strict=True)],
+        seed_decides=notes != "",
+    )
 
 
 def _verdict(met: bool, *, enough: bool = True) -> str:
@@ -158,6 +184,7 @@ def _fig6(baselines: list[str], threshold: float, auc: pd.DataFrame) -> Finding:
 CLAIMS = (
     Claim(
         "prop1",
+        STATED,
         "The arc length lies between √2 and 2",
         "No violation over random discrete laws",
         "tv_bounds",
@@ -165,6 +192,7 @@ CLAIMS = (
     ),
     Claim(
         "prop2",
+        STATED,
         "The paper's bounds on total variation hold",
         "No violation over the same laws",
         "tv_bounds",
@@ -172,6 +200,7 @@ CLAIMS = (
     ),
     Claim(
         "sharp_tv",
+        OURS,
         "Our bounds on total variation hold, and are never looser than the paper's",
         "No violation, and both ends are reached",
         "tv_bounds",
@@ -179,6 +208,7 @@ CLAIMS = (
     ),
     Claim(
         "prop3",
+        STATED,
         "The population gradient vanishes at the true angle",
         "Below 1e-6 by quadrature",
         "stationarity",
@@ -186,6 +216,7 @@ CLAIMS = (
     ),
     Claim(
         "prop4",
+        STATED,
         "With the true angle well inside its range, the constraints stop binding",
         "Under 5% of runs have an active constraint at the largest n",
         "convergence",
@@ -193,6 +224,7 @@ CLAIMS = (
     ),
     Claim(
         "prop5",
+        STATED,
         "The area formula gives the maximal AUC",
         "Within 1e-6 of the closed form",
         "roc_area",
@@ -200,6 +232,7 @@ CLAIMS = (
     ),
     Claim(
         "prop6",
+        STATED,
         "The optimal ROC curve is the longest concave one",
         "On discrete laws, no random score's exact ROC hull is longer",
         "roc_hull",
@@ -207,6 +240,7 @@ CLAIMS = (
     ),
     Claim(
         "thm1",
+        STATED,
         "With α ∝ n^(-1/4), the error falls as n^(-1/4) or faster",
         "The 95% interval of the L² error's log-log slope is below -1/4",
         "convergence",
@@ -214,6 +248,7 @@ CLAIMS = (
     ),
     Claim(
         "eq28",
+        STATED,
         "The log-ratio model recovers the log ratio",
         "Mean slope and intercept within 0.05 of the truth at n = 10,000",
         "log_ratio",
@@ -221,6 +256,7 @@ CLAIMS = (
     ),
     Claim(
         "fig8",
+        STATED,
         "The estimated angle is close to the truth, with little spread",
         "On [-2, 2], bias ≤ 0.1 and standard deviation ≤ 0.15",
         "arctan_ratio",
@@ -228,6 +264,7 @@ CLAIMS = (
     ),
     Claim(
         "fig7",
+        STATED,
         "Two-step time grows more slowly than naive pairwise time",
         "Its log-log slope is lower by 0.5 or more, over the largest decade of n that both finish",
         "timing",
@@ -235,6 +272,7 @@ CLAIMS = (
     ),
     Claim(
         "fig6_pairwise",
+        INFERRED,
         "Two-step is as good as pairwise AUC maximisation",
         "The 95% interval of the paired AUC difference is above -0.005",
         "auc",
@@ -242,6 +280,7 @@ CLAIMS = (
     ),
     Claim(
         "fig6_logistic",
+        INFERRED,
         "Two-step beats plain logistic regression",
         "The 95% interval of the paired AUC difference is above 0",
         "auc",
@@ -249,6 +288,7 @@ CLAIMS = (
     ),
     Claim(
         "fig6_tuned",
+        INFERRED,
         "Tuned two-step is as good as the tuned baselines",
         "The 95% interval of the paired AUC difference is above -0.005 against each",
         "auc",
@@ -257,13 +297,25 @@ CLAIMS = (
 )
 
 
-def write_claims(tables: list[Path], claims: Output, differences: Output, values: Output) -> None:
-    """Write the verdicts, the paired AUC differences, and the numbers that runs compare."""
+def write_claims(
+    tables: list[Path],
+    study: Path,
+    claims: Output,
+    differences: Output,
+    values: Output,
+    *,
+    contrasts: Sequence[Sequence[str]],
+) -> None:
+    """Write the verdicts, the paired AUC differences, and the numbers that runs compare.
+
+    ``study`` is the reference's. The user's contrasts reach no verdict.
+    """
     by_name = {path.stem: read_table(path) for path in tables}
-    judged = judge_all(by_name)
-    write_table(claims, judged.drop(columns="value"))
-    write_table(differences, paired_differences(by_name["auc"]))
+    judged = marked(judge_all(by_name), read_table(study))
+    write_table(claims, judged[["id", "claim", "criterion", "measured", "verdict"]])
+    write_table(differences, paired_differences(by_name["auc"], contrasts))
     means = by_name["auc"].groupby(["method", "n_pos"], as_index=False)["auc"].mean()
     means["id"] = "auc:" + means["method"] + ":" + means["n_pos"].astype(str)
-    numbers = [judged[["id", "value", "verdict"]], means.rename(columns={"auc": "value"})]
+    kept = judged[["id", "value", "verdict", "origin", "seed_decides"]]
+    numbers = [kept, means.rename(columns={"auc": "value"})]
     write_table(values, pd.concat(numbers).astype({"n_pos": "Int64"}))

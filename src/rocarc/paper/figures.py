@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,11 @@ from rocarc.paper.intervals import (
     last_decade,
     log_log_slope,
     mean_interval,
+    read_named,
     time_slope,
 )
 from rocarc.paper.methods import users_own
-from rocarc.paper.records import Output, read_json, read_table
+from rocarc.paper.records import Output, read_json
 from rocarc.presentation.style import (
     BAND,
     BLUE,
@@ -33,6 +35,9 @@ from rocarc.presentation.style import (
     house_style,
     plain_ticks,
 )
+
+# The methods to draw, in order; or all.
+Lines: TypeAlias = list[str] | None
 
 _COLUMNS = 5
 _FIG6_LINES = {
@@ -64,28 +69,75 @@ _CHECKS = {
 _SCORES = {"true": ("True angle", BLUE, -0.15), "learnt": ("Learnt score", ORANGE, 0.15)}
 
 
-def fig6_auc(table: pd.DataFrame, ceiling: pd.DataFrame) -> Figure:
-    """Figure 6: test AUC against the number of positives, overall and for each class."""
+def fig6_auc(table: pd.DataFrame, ceiling: pd.DataFrame, *, show: Lines = None) -> Figure:
+    """Figure 6: test AUC against the number of positives. ``show`` leaves out the ceiling."""
+    limits = None if show else ceiling.set_index("class")["auc"]
+    return _by_positives(table.rename(columns={"auc": "value"}), "Test AUC", show, limits)
+
+
+def metric(table: pd.DataFrame, *, show: Lines = None) -> Figure:
+    """Figure 6's plot, for another metric."""
+    return _by_positives(table, table["metric"][0], show, None)
+
+
+def _by_positives(
+    table: pd.DataFrame, measure: str, show: Lines, ceilings: pd.Series | None
+) -> Figure:
+    """One panel for the mean over classes, and a small one for each."""
+    own = zip(users_own(table["method"]), cycle(_OWN_LINES))
+    looks = _FIG6_LINES | {method: (method, *look) for method, look in own}
+    looks = {method: looks[method] for method in show or looks}
     classes = table.groupby("class")
-    n_rows = math.ceil(len(classes) / _COLUMNS)
+    n_rows, n_columns = math.ceil(len(classes) / _COLUMNS), min(len(classes), _COLUMNS)
     figure = Figure(figsize=(9, 4.2 + 1.8 * n_rows))
-    grid = figure.add_gridspec(1 + n_rows, _COLUMNS, height_ratios=[2.6] + [1] * n_rows)
+    grid = figure.add_gridspec(1 + n_rows, n_columns, height_ratios=[2.6] + [1] * n_rows)
     overall = figure.add_subplot(grid[0, :])
-    _panel(overall, table, ceiling["auc"].mean(), marker_size=5)
+    _panel(overall, table, looks, None if ceilings is None else ceilings.mean(), marker_size=5)
     overall.set(
         title="Each class against the rest: mean over classes, with 95% intervals over "
         f"{table['trial'].nunique()} trials",
         xlabel="Positives in the training draw",
-        ylabel="Test AUC",
+        ylabel=measure,
     )
-    labels = [str(line.get_label()) for line in overall.lines]
-    figure.legend(overall.lines, labels, loc="outside upper center", ncols=3, handlelength=3)
+    _legend_above(figure, overall, ncols=3, handlelength=3)
     for index, (name, rows) in enumerate(classes):
-        axes = figure.add_subplot(grid[1 + index // _COLUMNS, index % _COLUMNS])
-        _panel(axes, rows, ceiling.set_index("class")["auc"][name], marker_size=2)
-        axes.set(title=name, ylabel=None if index % _COLUMNS else "Test AUC")
+        axes = figure.add_subplot(grid[1 + index // n_columns, index % n_columns])
+        _panel(axes, rows, looks, None if ceilings is None else ceilings[name], marker_size=2)
+        axes.set(title=name, ylabel=None if index % n_columns else measure)
         axes.tick_params(labelsize=7)
     return figure
+
+
+def _panel(
+    axes: Axes,
+    table: pd.DataFrame,
+    looks: dict[str, tuple[str, str, str]],
+    ceiling: float | None,
+    marker_size: float,
+) -> None:
+    by_trial = table.groupby(["method", "n_pos", "trial"])["value"].mean()
+    sizes = np.unique(table["n_pos"])
+    # A share's band ends at 1. The user's own metric may have any range.
+    most = 1 if table["value"].between(0, 1).all() else np.inf
+    for method, (label, colour, line) in looks.items():
+        mean, low, high = np.transpose([mean_interval(by_trial[method, size]) for size in sizes])
+        axes.plot(
+            sizes, mean, line, color=colour, label=label, ms=marker_size, lw=0.6 + marker_size / 5
+        )
+        axes.fill_between(
+            sizes, low, high.clip(max=most), where=np.isfinite(low), color=colour, alpha=BAND, lw=0
+        )
+    if ceiling is not None:
+        axes.axhline(
+            ceiling, ls=":", color="black", lw=1, label="Whole training split (beyond the paper)"
+        )
+    axes.set_xticks(sizes)
+
+
+def _legend_above(figure: Figure, axes: Axes, **layout: Any) -> None:
+    """By hand, since Matplotlib would skip a method whose name starts with an underscore."""
+    labels = [str(line.get_label()) for line in axes.lines]
+    figure.legend(axes.lines, labels, loc="outside upper center", **layout)
 
 
 def study_differences(differences: pd.DataFrame) -> Figure:
@@ -109,33 +161,18 @@ def study_differences(differences: pd.DataFrame) -> Figure:
     return figure
 
 
-def _panel(axes: Axes, table: pd.DataFrame, ceiling: float, marker_size: float) -> None:
-    by_trial = table.groupby(["method", "n_pos", "trial"])["auc"].mean()
-    sizes = np.unique(table["n_pos"])
-    own = zip(users_own(table["method"]), cycle(_OWN_LINES))
-    for method, (label, colour, line) in (_FIG6_LINES | {m: (m, *look) for m, look in own}).items():
-        mean, low, high = np.transpose([mean_interval(by_trial[method, size]) for size in sizes])
-        axes.plot(
-            sizes, mean, line, color=colour, label=label, ms=marker_size, lw=0.6 + marker_size / 5
-        )
-        axes.fill_between(
-            sizes, low, np.minimum(high, 1), where=np.isfinite(low), color=colour, alpha=BAND, lw=0
-        )
-    axes.axhline(
-        ceiling, ls=":", color="black", lw=1, label="Whole training split (beyond the paper)"
-    )
-    axes.set_xticks(sizes)
-
-
-def fig7_timing(table: pd.DataFrame) -> Figure:
-    """Figure 7: wall-clock time against the sample size."""
+def fig7_timing(table: pd.DataFrame, *own_tables: pd.DataFrame) -> Figure:
+    """Figure 7: wall-clock time against the sample size. Each of the user's methods has a table."""
     figure = Figure(figsize=(7.5, 5))
     axes, stopped = figure.add_subplot(xscale="log", yscale="log"), []
-    for method, (label, colour, line) in _FIG7_LINES.items():
-        times = table[table["method"] == method].groupby("n")["seconds"]
+    lines = [(table, method, *look) for method, look in _FIG7_LINES.items()]
+    for own, look in zip(own_tables, cycle(_OWN_LINES[1:])):
+        lines.append((own, own["method"][0], own["method"][0], *look))
+    for rows, method, label, colour, line in lines:
+        times = rows[rows["method"] == method].groupby("n")["seconds"]
         median = times.median()
         decade = last_decade(median.index)
-        slope = f": slope {time_slope(table, method, decade):.2f}" if decade else ""
+        slope = f": slope {time_slope(rows, method, decade):.2f}" if decade else ""
         axes.plot(median, line, color=colour, label=label + slope)
         axes.fill_between(median.index, times.min(), times.max(), color=colour, alpha=BAND, lw=0)
         if median.index[-1] < table["n"].max():
@@ -150,7 +187,7 @@ def fig7_timing(table: pd.DataFrame) -> Figure:
         ylabel="Seconds (median and range)",
     )
     plain_ticks(axes.xaxis, axes.yaxis)
-    figure.legend(loc="outside upper center", ncols=2)
+    _legend_above(figure, axes, ncols=2)
     return figure
 
 
@@ -313,6 +350,7 @@ FIGURES: dict[str, Callable[..., Figure]] = {
     draw.__name__: draw
     for draw in (
         fig6_auc,
+        metric,
         study_differences,
         fig7_timing,
         fig8_arctan_ratio,
@@ -326,11 +364,11 @@ FIGURES: dict[str, Callable[..., Figure]] = {
 
 
 def write_figure(
-    name: str, tables: list[Path], subject: list[Path], pdf: Output, png: Output
+    name: str, tables: list[Path], subject: list[Path], pdf: Output, png: Output, **options: Any
 ) -> None:
     """``subject`` holds the summaries of the data set and the backbone, if images were used."""
     with house_style():
-        figure = FIGURES[name](*map(read_table, tables))
+        figure = FIGURES[name](*map(read_named, tables), **options)
         titles = [read_json(summary)["title"] for summary in subject]
         add_subject(figure, " · ".join(titles) or "Simulated data · no backbone")
         figure.savefig(pdf, metadata={"CreationDate": None})

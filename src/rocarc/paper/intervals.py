@@ -1,5 +1,7 @@
 """The summaries that both the verdicts and the figures rest on. Intervals are 95%."""
 
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +56,19 @@ def time_slope(timing: pd.DataFrame, method: str, sizes: list[int]) -> float:
     return log_log_slope(sizes, medians[sizes].to_numpy()).mean
 
 
-def paired_differences(auc: pd.DataFrame) -> pd.DataFrame:
-    """AUC differences on the same draws: averaged within a trial, with an interval over trials."""
-    wide = auc.pivot(index=["trial", "class", "n_pos"], columns="method", values="auc")
+def read_named(path: Path) -> pd.DataFrame:
+    """Like ``read_table``, where a baseline or a metric may also be called ``None`` or ``007``."""
+    names = dict.fromkeys(["class", "method", "baseline", "metric"], str)
+    return pd.read_csv(path, converters=names, float_precision="round_trip")
+
+
+def paired_differences(
+    table: pd.DataFrame, contrasts: Iterable[Sequence[str]] = (), column: str = "auc"
+) -> pd.DataFrame:
+    """Differences on the same draws: averaged within a trial, with an interval over trials."""
+    wide = table.pivot(index=["trial", "class", "n_pos"], columns="method", values=column)
     records = []
-    for method, baseline in pairs_among(wide.columns):
+    for method, baseline in pairs_among(wide.columns, contrasts):
         difference = wide[method] - wide[baseline]
         for n_pos, part in [("all", difference), *difference.groupby("n_pos")]:
             interval = mean_interval(part.groupby("trial").mean())

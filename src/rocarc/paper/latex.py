@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
+from rocarc.paper.intervals import read_named
 from rocarc.paper.methods import BUILT_IN, users_own
 from rocarc.paper.records import Output, read_json, read_table
 
@@ -32,16 +33,25 @@ def write_latex(
     claims: Path,
     differences: Path,
     values: Path,
+    metrics: list[Path],
     provenance: Path,
     verdicts: Output,
     means: Output,
     pairs: Output,
     macros: Output,
 ) -> None:
-    """Three tabulars, and the macros."""
-    judged, run = read_table(claims), read_json(provenance)
-    aucs = read_table(values).dropna(subset="n_pos").astype({"n_pos": int})
-    overall = read_table(differences).query("n_pos == 'all'")
+    """Three tabulars, and the macros. ``metrics`` is empty, or the values and their differences."""
+    judged, numbers, contrasts = read_table(claims), read_table(values), read_named(differences)
+    aucs = numbers.dropna(subset="n_pos").astype({"n_pos": int})
+    overall = contrasts.query("n_pos == 'all'")
+    keys = _run_keys(read_json(provenance)) | _claim_keys(numbers.dropna(subset="verdict"))
+    keys |= _mean_keys("auc", aucs) | _difference_keys("difference", contrasts)
+    if metrics:
+        measured, pairs_by_metric = (read_named(path).groupby("metric") for path in metrics)
+        for name, rows in measured:
+            prefix = f"metric/{key(name)}"
+            keys |= _mean_keys(prefix, rows)
+            keys |= _difference_keys(f"{prefix}/difference", pairs_by_metric.get_group(name))
     wide = aucs.pivot(index="method", columns="n_pos", values="value")
     wide = wide.loc[[*BUILT_IN, *users_own(wide.index)]]
     files = {
@@ -68,7 +78,7 @@ def write_latex(
                 for r in overall.itertuples()
             ),
         ),
-        macros: _macros(judged, aucs, overall, run),
+        macros: _macros(keys),
     }
     for path, content in files.items():
         path.write_text(content, "utf-8")
@@ -85,22 +95,45 @@ def key(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.-]", lambda found: f"+{ord(found[0]):X}", name)
 
 
-def _macros(judged: pd.DataFrame, aucs: pd.DataFrame, overall: pd.DataFrame, run: Any) -> str:
-    numbers = {
+def _run_keys(run: Any) -> dict[str, Any]:
+    accuracy = run["head"]["test_accuracy"]
+    return {
         "data": text(run["data"]["title"]),
         "backbone": text(run["backbone"]["title"]),
         "trials": run["configuration"]["trials"],
-        "accuracy": f"{100 * run['head']['test_accuracy']:.1f}",
-        "claims": len(judged),
-        "holds": (judged["verdict"] == "holds").sum(),
-        **{f"verdict/{row.id}": row.verdict for row in judged.itertuples()},
-        **{f"auc/{key(r.method)}/{r.n_pos}": f"{r.value:.4f}" for r in aucs.itertuples()},
-        **{
-            f"difference/{key(r.method)}/{r.baseline}": _signed(r.mean)
-            for r in overall.itertuples()
-        },
+    } | ({} if accuracy is None else {"accuracy": f"{100 * accuracy:.1f}"})
+
+
+def _claim_keys(judged: pd.DataFrame) -> dict[str, Any]:
+    """The counts are of all claims, and of each origin under its first word."""
+    keys: dict[str, Any] = {}
+    for suffix, own in [("", judged), *judged.groupby("/" + judged["origin"].str.split().str[0])]:
+        keys |= {f"claims{suffix}": len(own), f"holds{suffix}": (own["verdict"] == "holds").sum()}
+    for row in judged.itertuples():
+        keys[f"verdict/{row.id}"] = row.verdict + " (the seed decides)" * row.seed_decides
+    return keys
+
+
+def _mean_keys(prefix: str, table: pd.DataFrame) -> dict[str, str]:
+    means = table.groupby(["method", "n_pos"])["value"].mean()
+    return {
+        f"{prefix}/{key(method)}/{n_pos}": f"{mean:.4f}" if mean >= 0 else _signed(mean)
+        for (method, n_pos), mean in means.items()
     }
-    lines = (rf"\expandafter\def\csname rocarc:{k}\endcsname{{{v}}}" for k, v in numbers.items())
+
+
+def _difference_keys(prefix: str, differences: pd.DataFrame) -> dict[str, str]:
+    keys = {}
+    for row in differences.itertuples():
+        size = "" if row.n_pos == "all" else f"/{row.n_pos}"
+        name = f"{prefix}/{key(row.method)}/{key(row.baseline)}{size}"
+        for suffix, value in (("", row.mean), ("/low", row.low), ("/high", row.high)):
+            keys[name + suffix] = _signed(value)
+    return keys
+
+
+def _macros(keys: dict[str, Any]) -> str:
+    lines = (rf"\expandafter\def\csname rocarc:{k}\endcsname{{{v}}}" for k, v in keys.items())
     return _LOOK_UP + "\n".join(lines) + "\n"
 
 

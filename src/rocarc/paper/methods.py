@@ -1,6 +1,6 @@
 """The names of Figure 6's built-in methods, and which are compared draw by draw."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 BUILT_IN = (
     "arctan",
@@ -26,8 +26,12 @@ def users_own(methods: Iterable[str]) -> list[str]:
     return sorted(set(methods) - set(BUILT_IN))
 
 
-def pairs_among(methods: Iterable[str]) -> list[tuple[str, str]]:
+def pairs_among(
+    methods: Iterable[str], contrasts: Iterable[Sequence[str]] = ()
+) -> list[tuple[str, str]]:
     """A method and its baseline. Each one beyond the paper meets all three tuned methods."""
     present = set(methods)
     beyond = [(own, tuned) for own in ("soft_tuned", *users_own(present)) for tuned in _TUNED]
-    return [pair for pair in (*_PAPERS_PAIRS, *beyond) if set(pair) <= present]
+    chosen = [(method, baseline) for method, baseline in contrasts]
+    pairs = dict.fromkeys([*_PAPERS_PAIRS, *beyond, *chosen])
+    return [pair for pair in pairs if set(pair) <= present]

@@ -8,32 +8,36 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.arctan import both_steps, soft_path, two_step_path
-from rocarc.core.design import Design, Solution
+from rocarc.core.design import Design
 from rocarc.core.roc import auc
 from rocarc.core.solver import ROUGH, Solver
 from rocarc.core.tuning import stratified_folds
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments.auc import Draw, Protocol, score_shard
+from rocarc.paper.experiments.auc import Draw, Fit, Protocol, save_shard, score_shard
 from rocarc.paper.records import Output, write_table
 
 _CEILING_ALPHAS = (1.0, 0.1, 0.01, 1e-3, 1e-4)
 
 
-def write_shard(features: Path, shard: int, table: Output, **protocol: Any) -> None:
-    """Score these methods on one shard of the draws."""
-    found = FeatureSet.load(features)
-    write_table(table, score_shard(found, Protocol(**protocol), shard, fit_methods))
+def write_shard(
+    features: Path, tuning: str, shard: int, table: Output, fits: Output, **protocol: Any
+) -> None:
+    """Score the plain or the tuned methods on one shard of the draws."""
+    found, methods = FeatureSet.load(features), {"plain": plain, "tuned": tuned}[tuning]
+    save_shard(score_shard(found, Protocol(**protocol), shard, methods), table, fits)
 
 
-def fit_methods(draw: Draw) -> dict[str, Solution]:
-    """Step 1 alone, both steps, both steps with a tuned penalty, and the tuned soft fit."""
-    alpha = draw.best_alpha(partial(two_step_path, tolerance=ROUGH))
+def plain(draw: Draw) -> dict[str, Fit]:
+    """Step 1 alone, and both steps."""
     first, second = both_steps(Solver(Design(draw.X, draw.positive), alpha=0.0))
+    return {"arctan": Fit(first), "two_step": Fit(second)}
+
+
+def tuned(draw: Draw) -> dict[str, Fit]:
+    """Both steps, and the soft fit."""
     return {
-        "arctan": first,
-        "two_step": second,
-        "two_step_tuned": draw.fit(two_step_path, alpha),
-        "soft_tuned": draw.fit(soft_path, draw.best_alpha(partial(soft_path, tolerance=ROUGH))),
+        "two_step_tuned": draw.tuned(two_step_path, partial(two_step_path, tolerance=ROUGH)),
+        "soft_tuned": draw.tuned(soft_path, partial(soft_path, tolerance=ROUGH)),
     }
 
 

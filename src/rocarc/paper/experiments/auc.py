@@ -1,33 +1,60 @@
 """Figure 6's protocol: each class against the rest, from few positives."""
 
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.arrays import Bools, Floats, Integers, linear_scores
 from rocarc.core.design import Solution
 from rocarc.core.roc import auc
 from rocarc.core.tuning import PenaltyPath, cross_validate, stratified_folds
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.records import Output, read_table, write_table
 
+# What tells one fit from another, in every table of Figure 6.
+FIT = ["class", "n_pos", "trial", "method"]
+
 
 @dataclass(frozen=True)
 class Protocol:
-    """The configuration keys of the same names."""
+    """The configuration keys of the same names. A method that is not tuned lacks the last two."""
 
     seed: int
     n_pos: Sequence[int]
     n_neg: int
     trials: int
-    folds: int
-    alphas: Sequence[float]
     shards: int
+    folds: int = 1
+    alphas: Sequence[float] = ()
+
+
+class Choice(NamedTuple):
+    """A tuned parameter's value. ``edge`` is ``low`` or ``high`` at an end of a numeric grid."""
+
+    parameter: str
+    value: str
+    edge: str
+
+    @classmethod
+    def among(cls, parameter: str, value: Any, grid: Sequence[Any]) -> "Choice":
+        """A grid of one value has no edge, and neither has one of names or switches."""
+        is_range = all(type(point) in (int, float) for point in grid) and len(set(grid)) > 1
+        edge = {min(grid): "low", max(grid): "high"}.get(value, "") if is_range else ""
+        return cls(parameter, str(value), edge)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model that has ``scores`` and ``converged``, and what tuning chose for it."""
+
+    model: Any
+    choices: Sequence[Choice] = ()
 
 
 @dataclass(frozen=True)
@@ -48,15 +75,20 @@ class Draw:
         aucs = cross_validate(path, self.X, self.positive, self.folds, self.alphas, auc)
         return self.alphas[int(aucs.argmax())]
 
+    def tuned(self, path: PenaltyPath, search: PenaltyPath) -> Fit:
+        """``search`` is the same model as ``path``, solved only well enough to rank penalties."""
+        alpha = self.best_alpha(search)
+        return Fit(self.fit(path, alpha), [Choice.among("alpha", alpha, self.alphas)])
+
 
 def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int) -> Draw:
     """A draw depends on its own coordinates alone, not on the shard or on the other draws."""
     rng = np.random.default_rng([protocol.seed, label, n_pos, trial])
     own = features.train_labels == label
-    rows = [
-        *rng.choice(np.flatnonzero(own), n_pos, replace=False),
-        *rng.choice(np.flatnonzero(~own), protocol.n_neg, replace=False),
-    ]
+    rows = np.append(
+        rng.choice(np.flatnonzero(own), n_pos, replace=False),
+        rng.choice(np.flatnonzero(~own), protocol.n_neg, replace=False),
+    )
     folds = stratified_folds(own[rows], protocol.folds, rng)
     alphas = sorted(protocol.alphas, reverse=True)
     return Draw(features.train[rows].astype(np.float64), own[rows], folds, alphas)
@@ -66,22 +98,51 @@ def score_shard(
     features: FeatureSet,
     protocol: Protocol,
     shard: int,
-    fit_methods: Callable[[Draw], Mapping[str, Any]],
-) -> pd.DataFrame:
-    """The test split's AUC on every ``shards``-th draw. A fit has ``scores`` and ``converged``."""
+    fit_methods: Callable[[Draw], Mapping[str, Fit]],
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Fit every ``shards``-th draw: a row a fit, and the arrays from which to score it again.
+
+    A linear function is kept as its coefficients, and any other as its scores on the test split.
+    """
     test = features.test.astype(np.float64)
     draws = list(product(range(len(features.classes)), protocol.n_pos, range(protocol.trials)))
-    records = []
+    records, lines, scored = [], [], []
     for label, n_pos, trial in draws[shard :: protocol.shards]:
         name, positive = features.classes[label], features.test_labels == label
         for method, fit in fit_methods(make_draw(features, protocol, label, n_pos, trial)).items():
-            if not fit.converged:
+            if not fit.model.converged:
                 print(f"Warning: {method} did not converge on {name}, {n_pos=}, {trial=}.")
-            records.append((name, n_pos, trial, method, auc(fit.scores(test), positive)))
-    return pd.DataFrame(records, columns=["class", "n_pos", "trial", "method", "auc"])
+            scores = fit.model.scores(test)
+            if isinstance(fit.model, Solution):
+                lines.append(np.append(fit.model.coef, fit.model.intercept))
+            else:
+                scored.append(scores)
+            choices = json.dumps(fit.choices)
+            records.append((name, n_pos, trial, method, auc(scores, positive), choices))
+    table = pd.DataFrame(records, columns=[*FIT, "auc", "choices"])
+    return table, {"lines": lines, "scores": scored}
 
 
-def write_joined(parts: list[Path], table: Output) -> None:
+def save_shard(scored: tuple[pd.DataFrame, dict[str, Any]], table: Path, fits: Path) -> None:
+    """Write what ``score_shard`` gave."""
+    write_table(table, scored[0])
+    np.savez(fits, **scored[1])
+
+
+def kept_scores(fits: Path, test: Floats) -> Iterator[Floats]:
+    """The test split's scores, for each row of a shard's table. A shard holds one kind of fit."""
+    with np.load(fits) as kept:
+        yield from (linear_scores(test, line[:-1], line[-1]) for line in kept["lines"])
+        yield from kept["scores"]
+
+
+def write_joined(parts: list[Path], table: Output, tuning: Output) -> None:
     """Join the shards. Rows are sorted, so the number of shards does not show."""
-    joined = pd.concat(part for part in map(read_table, parts) if len(part))
-    write_table(table, joined.sort_values(["class", "n_pos", "trial", "method"]))
+    joined = pd.concat(part for part in map(read_table, parts) if len(part)).sort_values(FIT)
+    write_table(table, joined[[*FIT, "auc"]])
+    chosen = [
+        (*fit, *choice)
+        for *fit, choices in joined[[*FIT, "choices"]].to_numpy()
+        for choice in json.loads(choices)
+    ]
+    write_table(tuning, pd.DataFrame(chosen, columns=[*FIT, *Choice._fields]))

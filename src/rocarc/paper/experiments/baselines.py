@@ -12,30 +12,37 @@ from rocarc.core.arrays import Bools, Floats, class_masses
 from rocarc.core.design import Design, Solution
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments.auc import Draw, Protocol, score_shard
-from rocarc.paper.records import Output, write_table
+from rocarc.paper.experiments.auc import Draw, Fit, Protocol, save_shard, score_shard
+from rocarc.paper.records import Output
 
 _MAX_ITER = 5000
 
 
-def write_shard(features: Path, shard: int, table: Output, **protocol: Any) -> None:
-    """Score these methods on one shard of the draws."""
-    found = FeatureSet.load(features)
-    write_table(table, score_shard(found, Protocol(**protocol), shard, fit_methods))
+def write_shard(
+    features: Path, tuning: str, shard: int, table: Output, fits: Output, **protocol: Any
+) -> None:
+    """Score the plain or the tuned methods on one shard of the draws."""
+    found, methods = FeatureSet.load(features), {"plain": plain, "tuned": tuned}[tuning]
+    save_shard(score_shard(found, Protocol(**protocol), shard, methods), table, fits)
 
 
-def fit_methods(draw: Draw) -> dict[str, Solution]:
-    """Pairwise squared loss and logistic regression, without a penalty and with a tuned one."""
+def plain(draw: Draw) -> dict[str, Fit]:
+    """Pairwise squared loss and logistic regression, without a penalty."""
     with config_context(assume_finite=True, skip_parameter_validation=True):
         # Draws are often separable. L-BFGS then stops where the gradient has vanished.
-        plain = LogisticRegression(C=np.inf, max_iter=_MAX_ITER).fit(draw.X, draw.positive)
+        logistic = LogisticRegression(C=np.inf, max_iter=_MAX_ITER).fit(draw.X, draw.positive)
+    return {
+        "pairwise_squared": Fit(draw.fit(pairwise_path, 0.0)),
+        "logistic": Fit(_solution(logistic)),
+    }
+
+
+def tuned(draw: Draw) -> dict[str, Fit]:
+    """The same with a penalty, and with balanced classes."""
+    with config_context(assume_finite=True, skip_parameter_validation=True):
         return {
-            "pairwise_squared": draw.fit(pairwise_path, 0.0),
-            "pairwise_squared_tuned": draw.fit(pairwise_path, draw.best_alpha(pairwise_path)),
-            "logistic": _solution(plain),
-            "logistic_tuned": draw.fit(
-                balanced_logistic_path, draw.best_alpha(balanced_logistic_path)
-            ),
+            "pairwise_squared_tuned": draw.tuned(pairwise_path, pairwise_path),
+            "logistic_tuned": draw.tuned(balanced_logistic_path, balanced_logistic_path),
         }
 
 

@@ -1,12 +1,7 @@
-"""The user's own classifiers in Figure 6, on the same draws and folds as ours."""
+"""The user's own classifiers in Figures 6 and 7, on the same rows and folds as ours."""
 
-import sys
-import traceback
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module  # noqa: TID251 - the rule hashes the user's code itself
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +9,20 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
-from rocarc.core.arrays import Floats
+from rocarc.core.arrays import Bools, Floats
 from rocarc.core.roc import auc
 from rocarc.core.tuning import stratified_folds
 from rocarc.errors import InputError
 from rocarc.estimators.seeding import seeded
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments.auc import Draw, Protocol, score_shard
+from rocarc.paper.experiments.auc import Choice, Draw, Fit, Protocol, save_shard, score_shard
 from rocarc.paper.experiments.laws import clipped_columns
+from rocarc.paper.experiments.own_code import blaming, load
+from rocarc.paper.experiments.sweep import sweep
 from rocarc.paper.records import Output, write_json, write_table
+
+# How an unknown method's time is projected to the next size: as a kernel method's grows.
+_ASSUMED_POWER = 2
 
 
 @dataclass(frozen=True)
@@ -48,17 +48,22 @@ def write_checked(
     *,
     name: str,
     method: Mapping[str, Any],
+    head: str,
     seed: int,
     n_pos: list[int],
     n_neg: int,
-    folds: int,
+    folds: int = 1,
 ) -> None:
-    """Try the method on one made-up draw of the real size, before the features are computed."""
+    """Try the method on one made-up draw of the real size, before the features are computed.
+
+    Without a head their number is not yet known, so the classifier is only built.
+    """
     X, positive = clipped_columns(min(n_pos), n_neg, seed)
     draw = Draw(X, positive, stratified_folds(positive, folds, np.random.default_rng(seed)), ())
-    with _blaming(name):
+    with blaming(f"Method {name!r}"):
         classifier = _build(method, seed)
-        _train(classifier, method, draw).scores(X)
+        if head != "none":
+            _train(classifier, method, draw).model.scores(X)
     write_json(record, {"name": name, "classifier": repr(classifier)})
 
 
@@ -66,6 +71,7 @@ def write_shard(
     features: Path,
     shard: int,
     table: Output,
+    fits: Output,
     *,
     name: str,
     method: Mapping[str, Any],
@@ -73,61 +79,43 @@ def write_shard(
 ) -> None:
     """Score the method on one shard of the draws."""
     found, rules = FeatureSet.load(features), Protocol(**protocol)
-    with _blaming(name):
+    with blaming(f"Method {name!r}"):
         classifier = _build(method, rules.seed)
-        aucs = score_shard(found, rules, shard, lambda d: {name: _train(classifier, method, d)})
-    write_table(table, aucs)
+        scored = score_shard(found, rules, shard, lambda d: {name: _train(classifier, method, d)})
+    save_shard(scored, table, fits)
+
+
+def write_timing(table: Output, *, name: str, method: Mapping[str, Any], **protocol: Any) -> None:
+    """Time one fit with the fixed parameters. Like ours in Figure 7, it is not tuned."""
+
+    def fit(X: Floats, positive: Bools) -> None:
+        clone(classifier).fit(X, positive.astype(int))
+
+    with blaming(f"Method {name!r}"):
+        classifier = _build(method, protocol["seed"])
+        times = sweep({name: (fit, _ASSUMED_POWER)}, **protocol)
+    write_table(table, times)
 
 
 def _build(method: Mapping[str, Any], seed: int) -> Any:
     """Seeds that the classifier leaves open are set, so that results repeat."""
-    home, _, name = method["class"].rpartition(":")
-    module = _load(home)
-    if not hasattr(module, name):
-        raise InputError(f"{home} has no class {name}.")
-    classifier = getattr(module, name)(**method.get("parameters", {}))
+    classifier = load(method["class"], "class")(**method.get("parameters", {}))
     if not all(hasattr(classifier, needed) for needed in ("fit", "get_params")):
+        name = method["class"].rpartition(":")[2]
         raise InputError(f"{name} is no scikit-learn classifier: it needs fit and get_params.")
     return seeded(classifier, seed)
 
 
-def _load(home: str) -> Any:
-    """A file may import its neighbours, and a package may lie in the working folder."""
-    sys.path.append(str(Path(home).parent if home.endswith(".py") else Path.cwd()))
-    if not home.endswith(".py"):
-        return import_module(home)
-    # Under a name of its own, since the file may be called like a module that is already loaded.
-    spec: Any = spec_from_file_location("own_method", home)
-    sys.modules[spec.name] = module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-def _train(classifier: Any, method: Mapping[str, Any], draw: Draw) -> Trained:
-    model = clone(classifier)
-    if grid := method.get("grid"):
-        folds = PredefinedSplit(draw.folds)
-        model = GridSearchCV(model, grid, scoring=_score, cv=folds, error_score="raise")
-    model.fit(draw.X, draw.positive.astype(int))
-    return Trained(model.best_estimator_ if grid else model)
+def _train(classifier: Any, method: Mapping[str, Any], draw: Draw) -> Fit:
+    model, y = clone(classifier), draw.positive.astype(int)
+    if not (grid := method.get("grid")):
+        model.fit(draw.X, y)
+        return Fit(Trained(model))
+    folds = PredefinedSplit(draw.folds)
+    search = GridSearchCV(model, grid, scoring=_score, cv=folds, error_score="raise").fit(draw.X, y)
+    choices = [Choice.among(key, value, grid[key]) for key, value in search.best_params_.items()]
+    return Fit(Trained(search.best_estimator_), choices)
 
 
 def _score(classifier: Any, X: Floats, y: Any) -> float:
     return auc(Trained(classifier).scores(X), y == 1)
-
-
-@contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    """One line, with the last place that is in neither a package nor this workflow."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"Method {name!r}: {error}") from error
-    except Exception as error:
-        ours = (sys.prefix, str(Path(__file__).parents[2]), "<")
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [f" at {f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)]
-        cause = " ".join(str(error).split())
-        raise InputError(
-            f"Method {name!r} raised {type(error).__name__}{''.join(places[-1:])}: {cause}"
-        ) from error

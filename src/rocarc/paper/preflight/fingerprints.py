@@ -30,6 +30,11 @@ def of_contents(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
+def of_values(values: object) -> str:
+    """Hash strings, numbers and lists of them."""
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+
 def path_word(name: str) -> str:
     """For a name that may hold anything. Names that differ in case alone get different words."""
     if re.fullmatch(r"[a-z0-9_]{1,40}", name):

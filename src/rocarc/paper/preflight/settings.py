@@ -17,10 +17,9 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from rocarc.errors import InputError
-from rocarc.paper.methods import BUILT_IN
+from rocarc.paper.preflight.subjects import WORDS, check_exists, checked_subjects
 
 BUILT_IN_DATA = ("cifar10", "digits")
-_WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 _NAME = re.compile(r"\w[\w .+-]*")
 
 
@@ -41,17 +40,14 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
     for key in ("data", "weights", "features", "cache"):
         settings[key] = settings[key] and os.path.expanduser(settings[key])  # noqa: PTH111
     if settings["data"] not in BUILT_IN_DATA:
-        _check_exists("data", settings["data"], f" Give a path, {' or '.join(BUILT_IN_DATA)}.")
+        check_exists("data", settings["data"], f" Give a path, {' or '.join(BUILT_IN_DATA)}.")
     for key in filter(settings.get, ("weights", "features")):
-        _check_exists(key, settings[key])
+        check_exists(key, settings[key])
     if settings["features"] and settings["backbones"]:
         raise InputError("A study takes either backbones or one file of features, not both.")
     if settings["locked"] and (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise InputError("Configuration key locked: the locked builds are for Linux on x86-64.")
-    settings["methods"] = {
-        str(name): _checked_method(str(name), method)
-        for name, method in (settings["methods"] or {}).items()
-    }
+    settings |= checked_subjects(settings)
     if (fewest := min(*settings["n_pos"], settings["n_neg"])) < settings["folds"]:
         raise InputError(f"A draw of {fewest} rows is too small for {settings['folds']} folds.")
 
@@ -66,48 +62,6 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
     return settings
 
 
-def _checked_method(name: str, given: Any) -> dict[str, Any]:
-    """In the longer form."""
-    method = {"class": given} if isinstance(given, str) else dict(given)
-    if not name.strip() or not name.isprintable():
-        raise InputError(f"Configuration key methods: the name {name!r} is blank or unprintable.")
-    if name.strip().lower() in BUILT_IN:
-        raise InputError(f"Configuration key methods: the name {name!r} is taken by one of ours.")
-    for key in method.keys() & {"class", "environment"}:
-        method[key] = os.path.expanduser(method[key])  # noqa: PTH111
-    home, _, classifier = method["class"].rpartition(":")
-    is_module = all(part.isidentifier() for part in home.split("."))
-    if not (classifier.isidentifier() and (home.endswith(".py") or is_module)):
-        raise InputError(
-            f"Configuration key methods.{name}: write FILE.py:Class or package.module:Class, "
-            f"not {method['class']!r}."
-        )
-    for path in filter(None, (home if home.endswith(".py") else None, method.get("environment"))):
-        _check_exists(f"methods.{name}", path)
-    return method | {key: _literal(method[key]) for key in ("parameters", "grid") if key in method}
-
-
-def _literal(value: Any) -> Any:
-    """A classifier's parameters have no schema, so text that spells a number is taken for one."""
-    if isinstance(value, dict):
-        return {key: _literal(own) for key, own in value.items()}
-    if isinstance(value, list):
-        return list(map(_literal, value))
-    if not isinstance(value, str):
-        return value
-    for kind in (int, float):
-        with contextlib.suppress(ValueError):
-            return kind(value)
-    return _WORDS.get(value, value)
-
-
-def _check_exists(key: str, path: str, advice: str = "") -> None:
-    if not Path(path).exists():
-        raise InputError(
-            f"Configuration key {key}: {Path(path).absolute()} does not exist.{advice}"
-        )
-
-
 def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
     """YAML reads 1e-3 as text; --config does so inside lists, and reads name=2024 as a number."""
     types = schema.get("type", ())
@@ -116,7 +70,7 @@ def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
         if "null" in types and value in ("", "null", "None"):
             return None
     if "boolean" in types and isinstance(value, str):
-        return _WORDS.get(value, value)
+        return WORDS.get(value, value)
     if "array" in types and value is not None:
         items = value.split(",") if isinstance(value, str) else value
         return [

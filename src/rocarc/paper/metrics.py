@@ -1,0 +1,54 @@
+"""Further metrics of Figure 6's fits. They are taken from what the fits kept, and refit nothing."""
+
+from collections.abc import Callable, Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocarc.errors import InputError
+from rocarc.paper.datasets.labelled import FeatureSet
+from rocarc.paper.experiments.auc import FIT, kept_scores
+from rocarc.paper.experiments.own_code import blaming, load
+from rocarc.paper.intervals import paired_differences, read_named
+from rocarc.paper.records import Output, write_table
+
+
+def write_measured(
+    features: Path, parts: list[Path], fits: list[Path], table: Output, *, name: str, function: str
+) -> None:
+    """One metric of every fit. ``parts`` and ``fits`` hold the same shards in the same order."""
+    found = FeatureSet.load(features)
+    test, shards = found.test.astype(np.float64), []
+    with blaming(f"Metric {name!r}"):
+        metric = load(function, "function")
+        for part, kept in zip(map(read_named, parts), fits, strict=True):
+            values = [
+                _value(metric, found.test_labels == found.classes.index(own), scores)
+                for own, scores in zip(part["class"], kept_scores(kept, test), strict=True)
+            ]
+            shards.append(part[FIT].assign(metric=name, value=values))
+    write_table(table, pd.concat(shard for shard in shards if len(shard)).sort_values(FIT))
+
+
+def _value(metric: Callable[..., Any], positive: Any, scores: Any) -> float:
+    value = metric(positive.astype(int), scores)
+    if not (isinstance(value, Real) and np.isfinite(value)):
+        shown = " ".join(repr(value).split())
+        raise InputError(f"it must return one finite number, not {shown:.60}.")
+    return float(value)
+
+
+def write_tables(
+    parts: list[Path], table: Output, differences: Output, *, contrasts: Sequence[Sequence[str]]
+) -> None:
+    """Join the metrics, and take the same paired differences as of the AUC."""
+    measured = list(map(read_named, parts))
+    write_table(table, pd.concat(measured))
+    pairs = (
+        paired_differences(own, contrasts, "value").assign(metric=own["metric"][0])
+        for own in measured
+    )
+    write_table(differences, pd.concat(pairs))

@@ -1,0 +1,120 @@
+"""Further metrics, contrasts and lines, and what tuning chose."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from rocarc.errors import InputError
+from rocarc.paper import figures, metrics
+from rocarc.paper.datasets.labelled import FeatureSet
+from rocarc.paper.experiments import arctan_methods, own_methods
+from rocarc.paper.experiments.auc import Choice, write_joined
+from rocarc.paper.experiments.own_code import load
+from rocarc.paper.intervals import read_named
+from rocarc.paper.preflight.subjects import SCORERS, metric_functions
+from rocarc.paper.report import edge_warnings
+
+DRAWS = {"seed": 0, "n_pos": [6, 9], "n_neg": 30, "trials": 2, "shards": 1}
+FEATURES = Path("features.npz")
+PARTS, FITS = ([Path(f"{name}.{kind}") for name in ("ours", "own")] for kind in ("csv", "npz"))
+
+
+@pytest.fixture
+def measure(tmp_path, monkeypatch):
+    """After fits of ours, which are linear, and of a user's method called None, which is not."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "restored afterwards")
+    labels = np.arange(120) % 2
+    train, test = np.random.default_rng(0).normal(np.eye(3)[labels], 1, (2, 120, 3))
+    FeatureSet(["007", "NA"], train, labels, test, labels).save(FEATURES)
+    arctan_methods.write_shard(FEATURES, "plain", 0, PARTS[0], FITS[0], **DRAWS)
+    method = {"class": "sklearn.svm:SVC"}
+    own_methods.write_shard(FEATURES, 0, PARTS[1], FITS[1], name="None", method=method, **DRAWS)
+
+    def run(function):
+        metrics.write_measured(FEATURES, PARTS, FITS, Path("m.csv"), name="m", function=function)
+        return read_named(Path("m.csv"))
+
+    return run
+
+
+def test_what_the_fits_kept_gives_their_auc_again_by_scikit_learn(measure):
+    write_joined(PARTS, Path("auc.csv"), Path("tuning.csv"))
+    measured, expected = measure("sklearn.metrics:roc_auc_score"), read_named(Path("auc.csv"))
+    pd.testing.assert_frame_equal(
+        measured.drop(columns="metric").rename(columns={"value": "auc"}), expected
+    )
+
+
+def test_a_contrast_is_taken_once_and_in_the_order_given(measure):
+    means = measure("sklearn.metrics:average_precision_score").groupby("method")["value"].mean()
+    contrasts = [["two_step", "None"]] * 2
+    metrics.write_tables([Path("m.csv")], Path("all.csv"), Path("d.csv"), contrasts=contrasts)
+    rows = read_named(Path("d.csv"))
+    assert rows[["baseline", "n_pos"]].to_numpy().tolist() == [["None", n] for n in ("all", *"69")]
+    assert rows["mean"][0] == pytest.approx(means["two_step"] - means["None"])
+
+
+def test_a_plot_has_the_lines_that_show_names_and_no_other(measure):
+    table, show = measure("sklearn.metrics:roc_auc_score"), ["None", "two_step"]
+    ceiling = pd.DataFrame({"class": ["007", "NA"], "auc": 0.9})
+    aucs = table.rename(columns={"value": "auc"})
+    for figure in (figures.metric(table, show=show), figures.fig6_auc(aucs, ceiling, show=show)):
+        assert [text.get_text() for text in figure.legends[0].texts] == ["None", "Two-step"]
+        assert {len(axes.lines) for axes in figure.axes} == {2}
+        means = table[table["method"] == "None"].groupby("n_pos")["value"].mean()
+        np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), means)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError at .*mine.py:1"),
+        ("float('nan')", "one finite number, not nan"),
+        ("scores", "one finite number, not array"),
+    ],
+)
+def test_a_broken_metric_gets_one_line(body, cause, measure):
+    Path("mine.py").write_text(f"def f(labels, scores): return {body}")
+    with pytest.raises(InputError, match=f"^Metric 'm'.*{cause}.*\\Z"):
+        measure("mine.py:f")
+
+
+def test_the_named_metrics_are_scikit_learns_scorers_that_take_scores():
+    scorers = {name: get_scorer(name) for name in get_scorer_names()}
+    taking_scores = {n for n, s in scorers.items() if "decision_function" in s._response_method}
+    # With two classes, the true one is always among the top two.
+    assert taking_scores - {"top_k_accuracy"} == set(SCORERS)
+    for name, function in metric_functions(SCORERS).items():
+        assert load(function, "function") is scorers[name]._score_func
+
+
+@pytest.mark.parametrize(
+    ("value", "grid", "edge"),
+    [
+        (10, [1, 10, 0.1], "high"),
+        (0.1, [1, 10, 0.1], "low"),
+        (1, [1, 10, 0.1], ""),
+        (1, [1], ""),
+        (True, [False, True], ""),
+        ("rbf", ["linear", "rbf"], ""),
+        ([8], [[8], [8, 8]], ""),
+    ],
+)
+def test_only_a_range_of_numbers_has_edges(value, grid, edge):
+    assert Choice.among("p", value, grid).edge == edge
+
+
+def test_the_report_warns_where_most_fits_chose_one_edge():
+    chosen = {"stuck": [10, 10, 10, 1], "spread": [10, 10, 0.1, 1]}
+    tuning = pd.DataFrame(
+        {"method": method, **Choice.among("C", value, [0.1, 1, 10])._asdict()}
+        for method, values in chosen.items()
+        for value in values
+    ).replace("", None)
+    assert edge_warnings(tuning) == [
+        "stuck chose the highest C of its grid, 10, in 75% of its fits."
+    ]
