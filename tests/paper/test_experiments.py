@@ -6,11 +6,12 @@ import pytest
 from scipy import stats
 from scipy.integrate import quad
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from rocarc.paper import intervals
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments import arctan_methods, baselines, coverage, power, published, sweep
-from rocarc.paper.experiments.auc import Protocol, make_draw, score_shard
+from rocarc.paper.experiments.auc import Draw, Protocol, make_draw, score_shard
 from rocarc.paper.experiments.laws import Runs
 from rocarc.paper.experiments.simulations import hull_length
 from rocarc.paper.records import read_table, write_table
@@ -51,6 +52,22 @@ def test_a_method_that_is_not_tuned_gets_the_same_rows_without_the_tuning_keys(f
     bare = Protocol(seed=0, n_pos=[12], n_neg=50, trials=1, shards=1)
     ours, theirs = (make_draw(features, protocol, 1, 12, 0) for protocol in (bare, PROTOCOL))
     np.testing.assert_array_equal(ours.X, theirs.X)
+
+
+@pytest.mark.parametrize("steps", [400, 1], ids=["together", "out of steps"])
+@pytest.mark.parametrize("width", [3, 100])
+def test_tuning_chooses_as_a_grid_search_would(steps, width, monkeypatch):
+    monkeypatch.setattr("rocarc.core.folds._MAX_STEPS", steps)
+    rng, y, alphas = np.random.default_rng(0), np.arange(90) < 30, [100, 1, 0.01]
+    # The shift is along a narrow direction, which a large penalty hides.
+    X = rng.normal(size=(90, width)) * 0.3 + rng.normal(size=(90, 1)) * 2
+    X[:, 0] += y
+    draw = Draw(X, y, np.arange(90) % 3, alphas)
+    grid = {"C": [2 / (alpha * 60) for alpha in alphas]}
+    model = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
+    search = GridSearchCV(model, grid, scoring="roc_auc", cv=PredefinedSplit(draw.folds)).fit(X, y)
+    (choice,) = baselines.tuned(draw)["logistic_tuned"].choices
+    assert float(choice.value) == alphas[search.best_index_] < 100
 
 
 def test_the_tuned_logistic_baseline_is_class_balanced(features):

@@ -38,3 +38,19 @@ def cross_validate(
         rows, labels = X[held], positive[held]
         values.append([metric(solution.scores(rows), labels) for solution in solutions])
     return np.mean(values, axis=0)
+
+
+def held_out_metric(
+    coefs: Floats,
+    X: Floats,
+    positive: Bools,
+    folds: Integers,
+    metric: Callable[[Floats, Bools], float],
+) -> Floats:
+    """The same from ``coefs`` of shape (folds, penalties, columns), for a metric of ranks."""
+    held = (folds == fold for fold in np.unique(folds))
+    values = [
+        [metric(scores, positive[rows]) for scores in own @ X[rows].T]
+        for own, rows in zip(coefs, held, strict=True)
+    ]
+    return np.mean(values, axis=0)

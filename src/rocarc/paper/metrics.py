@@ -1,5 +1,6 @@
 """Further metrics of Figure 6's fits. They are taken from what the fits kept, and refit nothing."""
 
+import math
 from collections.abc import Callable, Sequence
 from numbers import Real
 from pathlib import Path
@@ -35,7 +36,7 @@ def write_measured(
 
 def _value(metric: Callable[..., Any], positive: Any, scores: Any) -> float:
     value = metric(positive.astype(int), scores)
-    if not (isinstance(value, Real) and np.isfinite(value)):
+    if not (isinstance(value, Real) and math.isfinite(value)):
         shown = " ".join(repr(value).split())
         raise InputError(f"it must return one finite number, not {shown:.60}.")
     return float(value)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rocarc.core.arctan import both_steps, soft_path, two_step_path
 from rocarc.core.design import Design
+from rocarc.core.folds import soft_folds, two_step_folds
 from rocarc.core.roc import auc
 from rocarc.core.solver import ROUGH, Solver
 from rocarc.core.tuning import stratified_folds
@@ -36,8 +37,8 @@ def plain(draw: Draw) -> dict[str, Fit]:
 def tuned(draw: Draw) -> dict[str, Fit]:
     """Both steps, and the soft fit."""
     return {
-        "two_step_tuned": draw.tuned(two_step_path, partial(two_step_path, tolerance=ROUGH)),
-        "soft_tuned": draw.tuned(soft_path, partial(soft_path, tolerance=ROUGH)),
+        "two_step_tuned": draw.tuned(two_step_path, two_step_folds),
+        "soft_tuned": draw.tuned(soft_path, soft_folds),
     }
 
 

@@ -12,8 +12,9 @@ import pandas as pd
 
 from rocarc.core.arrays import Bools, Floats, Integers, linear_scores
 from rocarc.core.design import Solution
+from rocarc.core.folds import FoldFits
 from rocarc.core.roc import auc
-from rocarc.core.tuning import PenaltyPath, cross_validate, stratified_folds
+from rocarc.core.tuning import PenaltyPath, cross_validate, held_out_metric, stratified_folds
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.records import Output, read_table, write_table
 
@@ -75,9 +76,16 @@ class Draw:
         aucs = cross_validate(path, self.X, self.positive, self.folds, self.alphas, auc)
         return self.alphas[int(aucs.argmax())]
 
-    def tuned(self, path: PenaltyPath, search: PenaltyPath) -> Fit:
-        """``search`` is the same model as ``path``, solved only well enough to rank penalties."""
-        alpha = self.best_alpha(search)
+    def tuned(self, path: PenaltyPath, together: FoldFits) -> Fit:
+        """``together`` fits the same model to all folds at once. ``path`` gives the final fit."""
+        # With more columns than rows, principal axes would cost more than they save.
+        is_tall = len(self.X) > self.X.shape[1]
+        coefs = together(self.X, self.positive, self.folds, self.alphas) if is_tall else None
+        if coefs is None:
+            alpha = self.best_alpha(path)
+        else:
+            aucs = held_out_metric(coefs, self.X, self.positive, self.folds, auc)
+            alpha = self.alphas[int(aucs.argmax())]
         return Fit(self.fit(path, alpha), [Choice.among("alpha", alpha, self.alphas)])
 
 

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rocarc.core.arrays import Bools, Floats, class_masses
 from rocarc.core.design import Design, Solution
+from rocarc.core.folds import logistic_folds, pairwise_folds
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments.auc import Draw, Fit, Protocol, save_shard, score_shard
@@ -38,11 +39,11 @@ def plain(draw: Draw) -> dict[str, Fit]:
 
 
 def tuned(draw: Draw) -> dict[str, Fit]:
-    """The same with a penalty, and with balanced classes."""
+    """The same with a penalty, and with balanced classes. The scored fit is scikit-learn's."""
     with config_context(assume_finite=True, skip_parameter_validation=True):
         return {
-            "pairwise_squared_tuned": draw.tuned(pairwise_path, pairwise_path),
-            "logistic_tuned": draw.tuned(balanced_logistic_path, balanced_logistic_path),
+            "pairwise_squared_tuned": draw.tuned(pairwise_path, pairwise_folds),
+            "logistic_tuned": draw.tuned(balanced_logistic_path, logistic_folds),
         }
 
 

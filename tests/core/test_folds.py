@@ -1,0 +1,52 @@
+"""All folds at once, against solvers that take one fit at a time by other methods."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from rocarc.core import folds as together
+from rocarc.core.arctan import soft_path, two_step_path
+from rocarc.core.design import Design
+from rocarc.core.pairwise import fit_pairwise
+from rocarc.core.tuning import stratified_folds
+from rocarc.paper.experiments.laws import clipped_columns
+
+# Far beyond 300, step 1's angles differ by less than the rounding that decides their ties.
+ALPHAS = [300, 10, 0.1, 0.01]
+
+
+def two_step(X, y, alpha):
+    return next(two_step_path(X, y, [alpha])).coef
+
+
+def soft(X, y, alpha):
+    return next(soft_path(X, y, [alpha])).coef
+
+
+def logistic(X, y, alpha):
+    model = LogisticRegression(C=2 / (alpha * len(y)), class_weight="balanced", tol=1e-10)
+    return model.set_params(solver="newton-cholesky").fit(X, y).coef_[0]
+
+
+def pairwise(X, y, alpha):
+    return fit_pairwise(Design(X, y).basis(alpha), "squared", naive=True).coef
+
+
+def columns(case):
+    X, y = clipped_columns(25, 402, seed=0)
+    if case == "one column":
+        return X[:, :1] + y[:, None] / 4, y
+    if case == "constant and repeated columns":
+        return np.column_stack([X[:, :5], X[:, :2], np.full(len(X), 0.1)]), y
+    return X, y
+
+
+@pytest.mark.parametrize("case", ["clipped", "one column", "constant and repeated columns"])
+@pytest.mark.parametrize("exact", [two_step, soft, logistic, pairwise])
+def test_each_folds_fit_is_the_exact_one_on_its_training_rows(exact, case):
+    X, y = columns(case)
+    folds = stratified_folds(y, 4, np.random.default_rng(0))
+    coefs = getattr(together, f"{exact.__name__}_folds")(X, y, folds, ALPHAS)
+    for fold, k in np.ndindex(4, len(ALPHAS)):
+        expected = exact(X[folds != fold], y[folds != fold], ALPHAS[k])
+        assert np.linalg.norm(coefs[fold, k] - expected) < 0.02 * np.linalg.norm(expected)
