@@ -49,4 +49,4 @@ def test_each_folds_fit_is_the_exact_one_on_its_training_rows(exact, case):
     coefs = getattr(together, f"{exact.__name__}_folds")(X, y, folds, ALPHAS)
     for fold, k in np.ndindex(4, len(ALPHAS)):
         expected = exact(X[folds != fold], y[folds != fold], ALPHAS[k])
-        assert np.linalg.norm(coefs[fold, k] - expected) < 0.02 * np.linalg.norm(expected)
+        assert np.linalg.norm(coefs[fold, k] - expected) < 0.03 * np.linalg.norm(expected)

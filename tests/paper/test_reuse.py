@@ -22,7 +22,8 @@ def make(job, folder):
 
 def copy(job):
     SECOND.mkdir(exist_ok=True)
-    write_copies(FIRST, SECOND, job.recipe, SECOND / job.record, [SECOND / p for p in job.outputs])
+    files = [SECOND / path for path in (*job.outputs, "log")]
+    write_copies(FIRST, SECOND, job.recipe, SECOND / job.record, SECOND / "log", files)
 
 
 def donors(forced=()):

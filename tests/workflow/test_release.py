@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from tests.workflow.conftest import ROOT, Checkout
+from tests.workflow.conftest import ROOT, Checkout, rules
 
 pytestmark = pytest.mark.workflow
 RELEASES = ("a3a2561", "0851deb")
@@ -85,6 +85,8 @@ def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
 
     assert "Epoch 2/2" in release.run(*command)
     files, weights, auc, claims = state()
+    reseeded = rules(checkout.run(*command, "--dry-run", "--config", "seed=1"))
+    assert {"simulate", "timing", "log_ratio"} <= reseeded
     assert "Epoch" not in checkout.run(*command)
     new_files, new_weights, new_auc, new_claims = state()
     assert files <= new_files

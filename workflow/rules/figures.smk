@@ -20,9 +20,9 @@ for figure, tables in DRAWN_FROM.items():
             pdf=f"{OUT}/figures/{figure}.pdf",
             png=reported_figure(figure),
             environment=f"{WORK}/environments/figures/{figure}.json",
-            record=f"{WORK}/recipes/figures/{figure}.txt",
         log:
-            f"{OUT}/logs/{figure}.log",
+            step=f"{OUT}/logs/{figure}.log",
+            record=f"{WORK}/recipes/figures/{figure}.txt",
         group:
             "figures"
         conda:
@@ -40,5 +40,5 @@ for figure, tables in DRAWN_FROM.items():
             "{params.run} figures:write_figure {params.settings:q}"
             " --name {params.name} --tables {input.tables:q}"
             " --subject {input.subject:q} --pdf {output.pdf:q} --png {output.png:q}"
-            " --environment {output.environment:q} 2>&1 | tee {log:q}"
-            " && echo {params.recipe} > {output.record:q}"
+            " --environment {output.environment:q} 2>&1 | tee {log.step:q}"
+            " && echo {params.recipe} > {log.record:q}"

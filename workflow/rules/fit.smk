@@ -71,8 +71,8 @@ use rule fit as own_method with:
         features=rules.head.output.features,
         checked=rules.check_method.output.record,
     output:
-        table=f"{WORK}/auc/own/{{method}}/{{shard}}.csv",
-        fits=f"{WORK}/auc/own/{{method}}/{{shard}}.npz",
+        table=f"{WORK}/auc/own_method/{{method}}/{{shard}}.csv",
+        fits=f"{WORK}/auc/own_method/{{method}}/{{shard}}.npz",
         environment=f"{WORK}/environments/method-{{method}}/{{shard}}.json",
     log:
         f"{OUT}/logs/own_method/{{method}}/{{shard}}.log",

@@ -1,4 +1,6 @@
 # What needs no data is copied from another folder under results/, where one has made it already.
+# Each such job's record is among its logs, and a rule that copies has just the outputs of the rule
+# that computes. Snakemake would not notice changed settings in a job with an output that is new.
 
 # Each such rule, and its jobs' wildcards. Tables come before their figures.
 REUSABLE = {
@@ -15,17 +17,18 @@ REUSABLE = {
 MAKERS = {name: getattr(rules, name) for name in REUSABLE}
 
 
-def outputs_of(maker):
-    """With the benchmark, so that the folder still says what the job took."""
+def logs_of(maker):
+    """With the benchmark, so that a copy still says what the job took."""
     measured = {"benchmark": maker.benchmark} if maker.rule.benchmark else {}
-    return {key: str(file) for key, file in (*maker.output.items(), *measured.items())}
+    return {key: str(file) for key, file in (*maker.log.items(), *measured.items())}
 
 
 def reusable_job(name, wildcards):
     maker = MAKERS[name]
     files = {
-        key: Path(file.format(**wildcards)).relative_to(OUT)
-        for key, file in outputs_of(maker).items()
+        key: Path(str(file).format(**wildcards)).relative_to(OUT)
+        for key, file in (*maker.output.items(), *logs_of(maker).items())
+        if key != "step"
     }
     return reuse.Job(
         rule_name=maker.rule.name,
@@ -51,7 +54,7 @@ def donors():
 
 
 def donor_of(maker, wildcards):
-    record = str(maker.output.record).format(**wildcards)
+    record = str(maker.log.record).format(**wildcards)
     return donors().get(Path(record).relative_to(OUT))
 
 
@@ -77,10 +80,10 @@ for name, maker in MAKERS.items():
         input:
             inputs_if_donor(maker),
         output:
-            **outputs_of(maker)
+            **{key: str(file) for key, file in maker.output.items()}
             | ({"png": reported_figure(name)} if name in FIGURES else {}),
         log:
-            maker.log,
+            **logs_of(maker),
         priority: 10
         localrule: True
         conda:
@@ -92,7 +95,7 @@ for name, maker in MAKERS.items():
             recipe=maker.params.recipe,
         shell:
             "{params.run} preflight.reuse:write_copies --donor {params.donor:q}"
-            " --folder {params.folder:q} --recipe {params.recipe} --record {output.record:q}"
-            " --outputs {output:q} 2>&1 | tee {log:q}"
+            " --folder {params.folder:q} --recipe {params.recipe} --record {log.record:q}"
+            " --log {log.step:q} --files {output:q} {log:q} 2>&1 | tee {log.step:q}"
 
     workflow.ruleorder(f"reuse_{name}", name)

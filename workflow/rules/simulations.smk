@@ -6,9 +6,9 @@ rule simulate:
     output:
         table=f"{OUT}/tables/{{simulation}}.csv",
         environment=f"{WORK}/environments/simulations/{{simulation}}.json",
-        record=f"{WORK}/recipes/simulations/{{simulation}}.txt",
     log:
-        f"{OUT}/logs/simulate_{{simulation}}.log",
+        step=f"{OUT}/logs/simulate_{{simulation}}.log",
+        record=f"{WORK}/recipes/simulations/{{simulation}}.txt",
     benchmark:
         f"{OUT}/benchmarks/simulate_{{simulation}}.tsv"
     priority: longest_first
@@ -26,8 +26,8 @@ rule simulate:
     shell:
         "{params.run} {params.module}:write_simulation {params.settings:q}"
         " --simulation {wildcards.simulation} --table {output.table:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log:q}"
-        " && echo {params.recipe} > {output.record:q}"
+        " --environment {output.environment:q} 2>&1 | tee {log.step:q}"
+        " && echo {params.recipe} > {log.record:q}"
 
 
 rule power_part:

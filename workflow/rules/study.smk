@@ -57,8 +57,8 @@ use rule own_method as study_own_method with:
         features=rules.study_head.output.features,
         checked=rules.check_method.output.record,
     output:
-        table=f"{STUDY}/{CELL}/own/{{method}}/{{shard}}.csv",
-        fits=temp(f"{STUDY}/{CELL}/own/{{method}}/{{shard}}.npz"),
+        table=f"{STUDY}/{CELL}/own_method/{{method}}/{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/own_method/{{method}}/{{shard}}.npz"),
         environment=f"{STUDY}/{CELL}/environments/{{method}}/{{shard}}.json",
     log:
         f"{OUT}/logs/study/{CELL}/{{method}}/{{shard}}.log",
@@ -80,9 +80,9 @@ use rule simulate as study_simulate with:
     output:
         table=f"{STUDY}/seed-{{seed}}/{{simulation}}.csv",
         environment=f"{STUDY}/seed-{{seed}}/environments/{{simulation}}.json",
-        record=f"{STUDY}/seed-{{seed}}/recipes/{{simulation}}.txt",
     log:
-        f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
+        step=f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
+        record=f"{STUDY}/seed-{{seed}}/recipes/{{simulation}}.txt",
     benchmark:
         f"{OUT}/benchmarks/study/seed-{{seed}}/{{simulation}}.tsv"
 

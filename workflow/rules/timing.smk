@@ -3,9 +3,9 @@ rule timing:
     output:
         table=f"{OUT}/tables/timing.csv",
         environment=f"{WORK}/environments/timing/timing.json",
-        record=f"{WORK}/recipes/timing.txt",
     log:
-        f"{OUT}/logs/timing.log",
+        step=f"{OUT}/logs/timing.log",
+        record=f"{WORK}/recipes/timing.txt",
     benchmark:
         f"{OUT}/benchmarks/timing.tsv"
     conda:
@@ -21,8 +21,8 @@ rule timing:
     shell:
         "{params.run} {params.module}:write_timing"
         " {params.settings:q} --table {output.table:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log:q}"
-        " && echo {params.recipe} > {output.record:q}"
+        " --environment {output.environment:q} 2>&1 | tee {log.step:q}"
+        " && echo {params.recipe} > {log.record:q}"
 
 
 # The same sweep, for one of the user's methods. Its table is apart, so no verdict can see it.
@@ -30,9 +30,9 @@ use rule timing as own_timing with:
     output:
         table=f"{OUT}/tables/own_timing/{{method}}.csv",
         environment=f"{WORK}/environments/timing-{{method}}/timing.json",
-        record=f"{WORK}/recipes/own_timing/{{method}}.txt",
     log:
-        f"{OUT}/logs/own_timing/{{method}}.log",
+        step=f"{OUT}/logs/own_timing/{{method}}.log",
+        record=f"{WORK}/recipes/own_timing/{{method}}.txt",
     benchmark:
         f"{OUT}/benchmarks/own_timing/{{method}}.tsv"
     conda:

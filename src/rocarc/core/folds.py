@@ -31,7 +31,7 @@ _Loss: TypeAlias = Callable[[Floats], tuple[Floats, Floats | float]]
 _GAP, _CHANGE = 2e-3, 2e-4
 _MAX_STEPS = 400
 _CHECK_EVERY = 5
-# ADMM converges for any value below 2, and fastest near it.
+# Over-relaxation, which must stay below 2.
 _RELAXATION = 1.8
 # How firmly z is tied to the scores, in units of a row's mass. This sets the speed, and not the
 # solution: a smooth loss does best near its own mean curvature, and a constraint needs far more.
@@ -44,7 +44,6 @@ def two_step_folds(
 ) -> Floats | None:
     """Both steps of the two-step procedure."""
     fits = _Fits(X, positive, folds, alphas, lambda mass: mass + _TIE_HARD / len(X))
-
     if fits.solve(_arctan, bound=MAX_TILT) is None:
         return None
     weights, angles = np.zeros_like(fits.margin), fits.scores().astype(float) + MAX_TILT

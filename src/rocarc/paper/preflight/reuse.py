@@ -66,10 +66,12 @@ def _lines(record: Path) -> list[str]:
     return record.read_text("utf-8").splitlines()
 
 
-def write_copies(donor: Path, folder: Path, recipe: str, record: Path, outputs: list[Path]) -> None:
-    """The record is checked and written last, since the donor's own run may have moved on."""
+def write_copies(
+    donor: Path, folder: Path, recipe: str, record: Path, log: Path, files: list[Path]
+) -> None:
+    """Copy all but the log. The record comes last, since the donor's run may have moved on."""
     try:
-        for path in set(outputs) - {record}:
+        for path in set(files) - {record, log}:
             shutil.copyfile(donor / path.relative_to(folder), path)
         is_same = _lines(donor / record.relative_to(folder))[:1] == [recipe]
     except FileNotFoundError:
