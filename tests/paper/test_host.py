@@ -45,6 +45,25 @@ def test_a_gpu_that_cuda_has_dropped_is_left_alone_with_a_word(answer, device, s
         ("echo Socket timed out >&2; exit 1", "running"),
     ],
 )
-def test_slurms_states(answer, status, stand_in):
-    stand_in("squeue", f'for last; do :; done; [ "$last" = 12 ] || exit 9\n{answer}')
-    assert subprocess.check_output([STATUS, "12;cluster"], text=True) == f"{status}\n"
+@pytest.mark.parametrize(
+    ("job", "asked", "heading"),
+    [("12", "--noheader*12", ""), ("12;far", '"--clusters far "*12', "echo CLUSTER: far")],
+)
+def test_slurms_states(answer, status, job, asked, heading, stand_in):
+    stand_in("squeue", f'case "$*" in {asked}) {heading} ;; *) exit 9 ;; esac\n{answer}')
+    assert subprocess.check_output([STATUS, job], text=True) == f"{status}\n"
+
+
+def test_lsf_is_cancelled_by_the_number_of_its_job(stand_in):
+    bsub = STATUS.with_name("rocarc-bsub")
+    stand_in("bsub", 'echo "Job <$2> is submitted to queue <gpu2>."')
+    assert subprocess.check_output([bsub, "-n", "34"], text=True) == "34\n"
+    stand_in("bsub", "exit 255")
+    assert subprocess.run([bsub]).returncode == 255
+
+
+@pytest.mark.parametrize(("visible", "device"), [("", "cpu"), ("-1", "cpu"), ("1,0", "cuda")])
+def test_a_hidden_gpu_is_not_taken(visible, device, stand_in, monkeypatch):
+    stand_in("nvidia-smi", '[ "$1" = --list-gpus ] && echo GPU 0: Some || echo 9.0, 580.65')
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert detect_device() == device

@@ -29,6 +29,11 @@ def test_every_documented_line_is_checked():
     assert set(LINES) == set(EXPECTED)
 
 
+@pytest.mark.parametrize(("name", "command"), [("SGE", "qdel"), ("PBS", "qdel"), ("LSF", "bkill")])
+def test_another_scheduler_cancels_with_its_own_command(name, command):
+    assert f"--cluster-generic-cancel-cmd {command} " in LINES[name]
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_documented_line_asks_for_the_right_partition_and_gpu(name, checkout, tmp_path):
     (work := tmp_path / "results/demo/work").mkdir(parents=True)

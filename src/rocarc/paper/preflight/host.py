@@ -24,6 +24,9 @@ def detect_device() -> str:
     """
     if (sys.platform, platform.machine()) == ("darwin", "arm64"):
         return "auto"
+    # nvidia-smi lists the GPUs that this hides from PyTorch.
+    if os.environ.get("CUDA_VISIBLE_DEVICES", "0").strip().partition(",")[0] in ("", "-1"):
+        return "cpu"
     if not shutil.which("nvidia-smi") or not _ask_nvidia("--list-gpus").startswith("GPU"):
         return "cpu"
     # Old drivers do not know the first of these fields.
