@@ -98,7 +98,7 @@ def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, brows
         assert rf"rocarc:{key}{suffix}\endcsname{{\ensuremath{{{value:+.4f}}}}}" in macros
 
     files = json.loads((results / "provenance.json").read_text())["files"]
-    assert files == {name: sha256_of(copied / name) for name in ("cancer.npz", "mine.py")}
+    assert files == {f: sha256_of(copied / f) for f in ("cancer.npz", "mine.py", "recall.py")}
     assert set(pd.read_csv(results / "tables/own_timing/mine.csv")["method"]) == {"mine"}
     page = browse(results / "report.html")
     assert page.locator("#metric_clean_recall img, #metric_average_precision img").count() == 2
@@ -121,6 +121,10 @@ def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, brows
     assert refitted("timing_repeats=1") == {("timing",), ("own_timing", "mine")}
     forced = follow(title, only=slice(1, 2), more="--dry-run --forcerun timing")
     assert rules(forced) & {*FITTING, "fig7_timing"} == {"timing", "fig7_timing"}
+    with (copied / "recall.py").open("a") as file:
+        file.write("# edited\n")
+    again = {"measure", "metric_clean_recall", "metrics_table", "provenance", "agreement"}
+    assert rules(plan()) == {*again, "latex", "report", "all"}
 
 
 def ablation_by_hand(folder):
