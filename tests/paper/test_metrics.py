@@ -30,7 +30,7 @@ def measure(tmp_path, monkeypatch):
     labels = np.arange(120) % 2
     train, test = np.random.default_rng(0).normal(np.eye(3)[labels], 1, (2, 120, 3))
     FeatureSet(["007", "NA"], train, labels, test, labels).save(FEATURES)
-    arctan_methods.write_shard(FEATURES, "plain", 0, PARTS[0], FITS[0], **DRAWS)
+    arctan_methods.write_shard(FEATURES, 0, PARTS[0], FITS[0], tuning="plain", **DRAWS)
     method = {"class": "sklearn.svm:SVC"}
     own_methods.write_shard(FEATURES, 0, PARTS[1], FITS[1], name="None", method=method, **DRAWS)
 

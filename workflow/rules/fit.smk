@@ -20,11 +20,10 @@ rule fit:
     params:
         run=RUN,
         settings=fit_settings(*DRAWS),
-        tuning="--tuning {tuning}",
         methods="experiments.arctan_methods",
         source=source("experiments.arctan_methods", "fit"),
     shell:
-        "{params.run} {params.methods}:write_shard {params.settings:q} {params.tuning}"
+        "{params.run} {params.methods}:write_shard {params.settings:q}"
         " --shard {wildcards.shard} --features {input.features:q} --table {output.table:q}"
         " --fits {output.fits:q} --environment {output.environment:q} 2>&1 | tee {log:q}"
 
@@ -84,7 +83,6 @@ use rule fit as own_method with:
         **needs(megabytes=1500, minutes=5 + 240 / SETTINGS["shards"]),
     params:
         settings=fit_settings(*DRAWS, "name", "method"),
-        tuning="",
         methods="experiments.own_methods",
         source=method_source,
 

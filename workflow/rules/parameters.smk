@@ -38,10 +38,10 @@ def fit_settings(*keys):
 
     def of_job(wildcards):
         if wildcards.get("method"):
-            tuning = ["folds"] if settings_for(wildcards)["method"].get("grid") else []
-        else:
-            tuning = ["folds", "alphas"] if wildcards.tuning == "tuned" else []
-        return settings(*keys, *tuning)(wildcards)
+            more = ["folds"] if settings_for(wildcards)["method"].get("grid") else []
+            return settings(*keys, *more)(wildcards)
+        more = ["folds", "alphas"] if wildcards.tuning == "tuned" else []
+        return settings(*keys, *more, tuning=wildcards.tuning)(wildcards)
 
     return of_job
 

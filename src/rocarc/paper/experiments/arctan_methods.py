@@ -21,7 +21,7 @@ _CEILING_ALPHAS = (1.0, 0.1, 0.01, 1e-3, 1e-4)
 
 
 def write_shard(
-    features: Path, tuning: str, shard: int, table: Output, fits: Output, **protocol: Any
+    features: Path, shard: int, table: Output, fits: Output, *, tuning: str, **protocol: Any
 ) -> None:
     """Score the plain or the tuned methods on one shard of the draws."""
     found, methods = FeatureSet.load(features), {"plain": plain, "tuned": tuned}[tuning]

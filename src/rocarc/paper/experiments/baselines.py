@@ -20,7 +20,7 @@ _MAX_ITER = 5000
 
 
 def write_shard(
-    features: Path, tuning: str, shard: int, table: Output, fits: Output, **protocol: Any
+    features: Path, shard: int, table: Output, fits: Output, *, tuning: str, **protocol: Any
 ) -> None:
     """Score the plain or the tuned methods on one shard of the draws."""
     found, methods = FeatureSet.load(features), {"plain": plain, "tuned": tuned}[tuning]
