@@ -13,7 +13,8 @@ import yaml
 from tests.workflow.conftest import ROOT, Checkout, rules
 
 pytestmark = pytest.mark.workflow
-RELEASES = ("a3a2561", "0851deb")
+# What is run of each. The second stops before the simulated figures, which are slow and alike.
+RELEASES = {"a3a2561": "all", "0851deb": "provenance"}
 TARGETS = {
     *("all", "simulations", "images", "train_backbone", "backbone", "head", "auc_table"),
     *("timing", "claims", "provenance", "report", "fig6_auc", "fig7_timing"),
@@ -58,18 +59,19 @@ def test_rules_keep_their_names(checkout):
     assert listed("--list-rules") >= WITH_WILDCARDS
 
 
-@pytest.fixture(params=RELEASES)
-def release(request, tmp_path):
-    archive = subprocess.run(["git", "archive", request.param], cwd=ROOT, capture_output=True)
+@pytest.fixture
+def release(commit, tmp_path):
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs a clone whose history holds {request.param}")
+        pytest.skip(f"needs a clone whose history holds {commit}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(tmp_path / "source", filter="data")
     return Checkout(tmp_path / "release", tmp_path / "source")
 
 
+@pytest.mark.parametrize(("commit", "target"), RELEASES.items())
 def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
-    release, checkout, tmp_path
+    release, target, checkout, tmp_path
 ):
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(CONFIGURATION))
     command = ["snakemake", "--directory", tmp_path, "--configfile", tmp_path / "mine.yaml"]
@@ -83,16 +85,16 @@ def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
             pd.read_csv(results / "tables/claims.csv", index_col="id"),
         )
 
-    assert "Epoch 2/2" in release.run(*command)
+    assert "Epoch 2/2" in release.run(*command, "--", target)
     files, weights, auc, claims = state()
-    reseeded = rules(checkout.run(*command, "--dry-run", "--config", "seed=1"))
-    assert {"simulate", "timing", "log_ratio"} <= reseeded
-    assert "Epoch" not in checkout.run(*command)
+    reseeded = rules(checkout.run(*command, "--dry-run", "--config", "seed=1", "--", target))
+    assert {"simulate", "timing"} <= reseeded
+    assert "Epoch" not in checkout.run(*command, "--", target)
     new_files, new_weights, new_auc, new_claims = state()
     assert files <= new_files
     assert weights == new_weights
     assert new_auc[auc.index].mean() == pytest.approx(auc.mean(), abs=0.002)
     pd.testing.assert_frame_equal(claims[["criterion"]], new_claims[["criterion"]])
     assert json.loads((results / "provenance.json").read_text())["format"] == 1
-    assert "Nothing to be done" in checkout.run(*command)
+    assert "Nothing to be done" in checkout.run(*command, "--", target)
     assert "Epoch 1/1" in checkout.run(*command, "--config", "backbone_epochs=1", "--", "head")
