@@ -1,4 +1,4 @@
-"""The workflow that commit a3a2561 released, and the folders that it wrote."""
+"""The workflows that were released, and the folders that they wrote."""
 
 import io
 import json
@@ -10,17 +10,19 @@ import pandas as pd
 import pytest
 import yaml
 
-from tests.workflow.conftest import ROOT, Checkout
+from tests.workflow.conftest import ROOT, Checkout, rules
 
 pytestmark = pytest.mark.workflow
-RELEASE = "a3a2561"
+# What is run of each. The second stops before the simulated figures, which are slow and alike.
+RELEASES = {"a3a2561": "all", "0851deb": "provenance"}
 TARGETS = {
     *("all", "simulations", "images", "train_backbone", "backbone", "head", "auc_table"),
     *("timing", "claims", "provenance", "report", "fig6_auc", "fig7_timing"),
     *("fig8_arctan_ratio", "tv_bounds", "convergence", "log_ratio", "roc_area", "coverage"),
+    *("ceiling", "agreement", "latex", "power", "stage", "study", "study_differences"),
 }
 # Users name these too, in --set-resources and --forcerun.
-WITH_WILDCARDS = {"pretrained_weights", "fit", "baselines", "simulate"}
+WITH_WILDCARDS = {"pretrained_weights", "fit", "baselines", "simulate", "own_method"}
 CONFIGURATION = {
     "data": "digits",
     "name": "mine",
@@ -58,17 +60,18 @@ def test_rules_keep_their_names(checkout):
 
 
 @pytest.fixture
-def release(tmp_path):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+def release(commit, tmp_path):
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs a clone whose history holds {RELEASE}")
+        pytest.skip(f"needs a clone whose history holds {commit}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(tmp_path / "source", filter="data")
     return Checkout(tmp_path / "release", tmp_path / "source")
 
 
+@pytest.mark.parametrize(("commit", "target"), RELEASES.items())
 def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
-    release, checkout, tmp_path
+    release, target, checkout, tmp_path
 ):
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(CONFIGURATION))
     command = ["snakemake", "--directory", tmp_path, "--configfile", tmp_path / "mine.yaml"]
@@ -82,14 +85,16 @@ def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
             pd.read_csv(results / "tables/claims.csv", index_col="id"),
         )
 
-    assert "Epoch 2/2" in release.run(*command)
+    assert "Epoch 2/2" in release.run(*command, "--", target)
     files, weights, auc, claims = state()
-    assert "Epoch" not in checkout.run(*command)
+    reseeded = rules(checkout.run(*command, "--dry-run", "--config", "seed=1", "--", target))
+    assert {"simulate", "timing"} <= reseeded
+    assert "Epoch" not in checkout.run(*command, "--", target)
     new_files, new_weights, new_auc, new_claims = state()
     assert files <= new_files
     assert weights == new_weights
     assert new_auc[auc.index].mean() == pytest.approx(auc.mean(), abs=0.002)
     pd.testing.assert_frame_equal(claims[["criterion"]], new_claims[["criterion"]])
     assert json.loads((results / "provenance.json").read_text())["format"] == 1
-    assert "Nothing to be done" in checkout.run(*command)
+    assert "Nothing to be done" in checkout.run(*command, "--", target)
     assert "Epoch 1/1" in checkout.run(*command, "--config", "backbone_epochs=1", "--", "head")

@@ -1,12 +1,17 @@
-# The lists and the functions that rules share.
+# The lists that rules share, and the functions that name their files.
 
-import json
-import shlex
+# The user's methods, by a word that can stand in a path; and those of them that join Figure 7.
+METHODS = {fingerprints.path_word(name): name for name in SETTINGS["methods"]}
+TIMED = [
+    word for word, name in METHODS.items() if SETTINGS["methods"][name].get("timed")
+]
+METRICS = metric_functions(SETTINGS["metrics"])
+HAS_HEAD = SETTINGS["head"] != "none"
 
 # Each figure, and the tables that it is drawn from.
 FIGURES = {
     "fig6_auc": ["auc", "auc_ceiling"],
-    "fig7_timing": ["timing"],
+    "fig7_timing": ["timing", *(f"own_timing/{word}" for word in TIMED)],
     "fig8_arctan_ratio": ["arctan_ratio", "averaged_ratio"],
     "tv_bounds": ["tv_bounds"],
     "convergence": ["convergence"],
@@ -14,6 +19,9 @@ FIGURES = {
     "roc_area": ["roc_area"],
     "coverage": ["coverage"],
 }
+# Figure 6, and its plot for each further metric; and then all figures, in the report's order.
+FIGURE_6 = ["fig6_auc", *(f"metric_{name}" for name in METRICS)]
+ALL_FIGURES = list(dict.fromkeys([*FIGURE_6, *FIGURES]))
 # The simulations that claims are judged from, and then all.
 JUDGED = [
     "arctan_ratio",
@@ -28,109 +36,23 @@ SIMULATIONS = [*JUDGED, "averaged_ratio", "coverage"]
 # The summaries of the data and of the features, whichever rule writes them.
 SUBJECT = [f"{WORK}/images.json", f"{WORK}/backbone.json"]
 POWER_JOBS = 7
-PROTOCOL = ["seed", "n_pos", "n_neg", "trials", "folds", "alphas", "shards"]
+DRAWS = ["seed", "n_pos", "n_neg", "trials", "shards"]
+SWEEP = ["timing_sizes", "timing_repeats", "timing_budget", "seed"]
 OWN_BACKBONE = "features" if SETTINGS["features"] else SETTINGS["backbone"]
 BACKBONES = SETTINGS["backbones"] or [OWN_BACKBONE]
 STUDY = f"{WORK}/study"
 ON_GPU = SETTINGS["device"] == "cuda"
 TORCH = "features-cuda" if ON_GPU else "features-cpu"
-# The user's methods, by a word that can stand in a path.
-METHODS = {fingerprints.path_word(name): name for name in SETTINGS["methods"]}
-# On a cluster, two Snakemake processes share each job's memory with its step.
-SNAKEMAKE_MB = 400
 
 
 wildcard_constraints:
     backbone=r"resnet18|resnet50|paper|features|timm/[\w.-]+",
     method=r"[\w-]+",
+    metric=r"\w+",
     seed=r"\d+",
     shard=r"\d+",
-
-
-def settings_for(wildcards):
-    """In a study, a job's seed and backbone are in its path. `weights` is for `backbone` alone."""
-    own = dict(SETTINGS, seed=int(wildcards.get("seed", SETTINGS["seed"])))
-    if wildcards.get("backbone", own["backbone"]) != own["backbone"]:
-        own.update(backbone=wildcards.backbone, weights=None)
-    own.update(own_weights=bool(own["weights"]), stamp=DATA_STAMP)
-    if "method" in wildcards.keys():
-        name = METHODS[wildcards.method]
-        own.update(name=name, method=SETTINGS["methods"][name])
-    return own
-
-
-def settings(*keys, **more):
-    """Only the settings that a step uses, so that editing another reruns nothing.
-
-    A function, because Snakemake would take braces in a plain string for wildcards.
-    """
-    return lambda wildcards: json.dumps(
-        {key: settings_for(wildcards)[key] for key in keys} | more
-    )
-
-
-def environment(name):
-    """The file of a step's environment. The reference run, and so the lock, has no GPU."""
-    locked = SETTINGS["locked"] and name != "features-cuda"
-    return str(ROOT / ("envs/locked" if locked else "envs") / f"{name}.yaml")
-
-
-def source(module, name):
-    """Hashes of a step's code and environment. Snakemake does not see imported modules."""
-    return lambda wildcards: [
-        fingerprints.of_source(
-            ROOT / "src/rocarc", ["paper.__main__", f"paper.{module}"]
-        ),
-        fingerprints.of_contents([Path(environment(name))]),
-    ]
-
-
-def method_environment(wildcards):
-    own = settings_for(wildcards)["method"].get("environment")
-    return str(Path(own).absolute()) if own else environment("baselines")
-
-
-def method_source(wildcards):
-    home = settings_for(wildcards)["method"]["class"].rpartition(":")[0]
-    files = [Path(method_environment(wildcards)), *fingerprints.own_source_files(home)]
-    ours = source("experiments.own_methods", "baselines")(wildcards)
-    return [*ours, fingerprints.of_contents(files)]
-
-
-def simulation_module(wildcards):
-    """`coverage` has a module of its own, since it alone depends on `compare`."""
-    name = "coverage" if wildcards.simulation == "coverage" else "simulations"
-    return f"experiments.{name}"
-
-
-def simulation_source(wildcards):
-    return source(simulation_module(wildcards), "simulations")(wildcards)
-
-
-def untracked(value):
-    """A parameter that decides no result, so that changing it must not rerun the rule.
-
-    Snakemake does not track a parameter whose function takes `input`.
-    """
-    return lambda wildcards, input: value
-
-
-# Steps see src/ and their own environment, nothing else. With one BLAS thread, sums are taken
-# in the same order whatever --cores is.
-RUN = untracked(
-    f"PYTHONPATH={shlex.quote(str(ROOT / 'src'))} PYTHONSAFEPATH=1 PYTHONNOUSERSITE=1"
-    " OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 python -m rocarc.paper"
-)
-
-
-def needs(megabytes, minutes, gpu=False):
-    """A job's resources. Memory and time double with each retry."""
-
-    def growing(first):
-        return lambda wildcards, attempt: int(first) * 2 ** (attempt - 1)
-
-    memory, runtime = growing(megabytes + SNAKEMAKE_MB), growing(minutes)
-    return {"mem_mb": memory, "runtime": runtime, "gpu": int(gpu)}
+    simulation="|".join(SIMULATIONS),
+    tuning="plain|tuned",
 
 
 def longest_first(wildcards):
@@ -163,20 +85,35 @@ def figure_files(names, formats=("pdf", "png")):
     return [f"{OUT}/figures/{name}.{suffix}" for name in names for suffix in formats]
 
 
+def kind_of(figure):
+    """The name of its function and of its caption, which all metrics share."""
+    return "metric" if figure.startswith("metric_") else figure
+
+
 def caption_file(name):
-    return str(ROOT / "workflow/report" / f"{name}.rst")
+    return str(ROOT / "workflow/report" / f"{kind_of(name)}.rst")
 
 
-def shards_of(ours, baselines, own):
-    """Every method's parts of one table. A study's wildcards stay open."""
+def reported_figure(name):
+    return report(
+        f"{OUT}/figures/{name}.png",
+        caption=caption_file(name),
+        category="Figures",
+        labels={"figure": name},
+    )
+
+
+def shards_of(ours, baselines, own, output="table"):
+    """Every method's parts of one output. A study's wildcards stay open."""
     shards = range(SETTINGS["shards"])
     return [
         *expand(
-            [ours.output.table, baselines.output.table],
+            [ours.output[output], baselines.output[output]],
+            tuning=["plain", "tuned"],
             shard=shards,
             allow_missing=True,
         ),
-        *expand(own.output.table, method=METHODS, shard=shards, allow_missing=True),
+        *expand(own.output[output], method=METHODS, shard=shards, allow_missing=True),
     ]
 
 

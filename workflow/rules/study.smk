@@ -30,24 +30,26 @@ use rule fit as study_fit with:
     input:
         features=rules.study_head.output.features,
     output:
-        table=f"{STUDY}/{CELL}/fit_{{shard}}.csv",
-        environment=f"{STUDY}/{CELL}/environments/fit_{{shard}}.json",
+        table=f"{STUDY}/{CELL}/fit_{{tuning}}_{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/fit_{{tuning}}_{{shard}}.npz"),
+        environment=f"{STUDY}/{CELL}/environments/fit_{{tuning}}_{{shard}}.json",
     log:
-        f"{OUT}/logs/study/{CELL}/fit_{{shard}}.log",
+        f"{OUT}/logs/study/{CELL}/fit_{{tuning}}_{{shard}}.log",
     benchmark:
-        f"{OUT}/benchmarks/study/{CELL}/fit_{{shard}}.tsv"
+        f"{OUT}/benchmarks/study/{CELL}/fit_{{tuning}}_{{shard}}.tsv"
 
 
 use rule baselines as study_baselines with:
     input:
         features=rules.study_head.output.features,
     output:
-        table=f"{STUDY}/{CELL}/baselines_{{shard}}.csv",
-        environment=f"{STUDY}/{CELL}/environments/baselines_{{shard}}.json",
+        table=f"{STUDY}/{CELL}/baselines_{{tuning}}_{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/baselines_{{tuning}}_{{shard}}.npz"),
+        environment=f"{STUDY}/{CELL}/environments/baselines_{{tuning}}_{{shard}}.json",
     log:
-        f"{OUT}/logs/study/{CELL}/baselines_{{shard}}.log",
+        f"{OUT}/logs/study/{CELL}/baselines_{{tuning}}_{{shard}}.log",
     benchmark:
-        f"{OUT}/benchmarks/study/{CELL}/baselines_{{shard}}.tsv"
+        f"{OUT}/benchmarks/study/{CELL}/baselines_{{tuning}}_{{shard}}.tsv"
 
 
 use rule own_method as study_own_method with:
@@ -55,7 +57,8 @@ use rule own_method as study_own_method with:
         features=rules.study_head.output.features,
         checked=rules.check_method.output.record,
     output:
-        table=f"{STUDY}/{CELL}/own/{{method}}/{{shard}}.csv",
+        table=f"{STUDY}/{CELL}/own_method/{{method}}/{{shard}}.csv",
+        fits=temp(f"{STUDY}/{CELL}/own_method/{{method}}/{{shard}}.npz"),
         environment=f"{STUDY}/{CELL}/environments/{{method}}/{{shard}}.json",
     log:
         f"{OUT}/logs/study/{CELL}/{{method}}/{{shard}}.log",
@@ -68,6 +71,7 @@ use rule auc_table as study_auc_table with:
         parts=shards_of(rules.study_fit, rules.study_baselines, rules.study_own_method),
     output:
         table=f"{STUDY}/{CELL}/auc.csv",
+        tuning=f"{STUDY}/{CELL}/tuning.csv",
     log:
         f"{OUT}/logs/study/{CELL}/auc_table.log",
 
@@ -77,7 +81,8 @@ use rule simulate as study_simulate with:
         table=f"{STUDY}/seed-{{seed}}/{{simulation}}.csv",
         environment=f"{STUDY}/seed-{{seed}}/environments/{{simulation}}.json",
     log:
-        f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
+        step=f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
+        record=f"{STUDY}/seed-{{seed}}/recipes/{{simulation}}.txt",
     benchmark:
         f"{OUT}/benchmarks/study/seed-{{seed}}/{{simulation}}.tsv"
 
