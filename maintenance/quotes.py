@@ -134,9 +134,11 @@ def levels() -> str:
     """The worse of equal and different laws, and of the two scores."""
     table = _table("levels")
     shares = (table["misses"] / table["runs"]).groupby([table["scenario"], table["check"]]).max()
-    wide = shares.unstack()[["test", "max_auc", "tv", "arc_length"]]
-    rows = ([n.replace("_", " "), *map("{:.1%}".format, row)] for n, row in wide.iterrows())
-    return _markdown(["scenario", "test", "AUC bound", "TV bound", "length bound"], rows)
+    wide = shares.unstack()[["test", "max_auc", "tv", "arc_length", "findings"]]
+    shown = wide.map("{:.1%}".format, na_action="ignore").fillna("")
+    rows = ([name.replace("_", " "), *row] for name, row in shown.iterrows())
+    header = ["scenario", "test", "AUC bound", "TV bound", "length bound", "findings"]
+    return _markdown(header, rows)
 
 
 _QUOTES: dict[str, Callable[[], str]] = {
