@@ -178,6 +178,7 @@ def test_rounding_in_one_sample_is_not_blamed_on_copies(width, decimals):
     assert not any("repeated" in str(warning.message) for warning in caught)
 
 
+@pytest.mark.slow
 def test_the_pooled_test_holds_its_level_on_sorted_rows_with_categories_and_gaps():
     """Sorting makes the order of appearance depend on the labels, and the test must not see it."""
     p_values = []
@@ -194,6 +195,7 @@ def test_the_pooled_test_holds_its_level_on_sorted_rows_with_categories_and_gaps
     assert kstest(p_values, "uniform").pvalue > 0.005
 
 
+@pytest.mark.slow
 def test_unequal_and_shared_groups_do_not_fool_the_pooled_test():
     p_values = []
     for seed in range(100):

@@ -119,6 +119,7 @@ COLUMN, CATEGORY = '<img src=x onerror="alert(1)"> $\\frac$', "</text><b>$\\x$"
 
 @pytest.mark.parametrize("view", ["to_html", "_repr_html_"])
 @pytest.mark.parametrize("many", [False, True])
+@pytest.mark.slow
 def test_markup_and_dollars_stay_text_in_every_view(view, many, browse, tmp_path):
     rng = np.random.default_rng(0)
     first, second = (people(600, rng).rename(columns={"height": COLUMN}) for _ in "ab")

@@ -125,6 +125,7 @@ def test_a_verdict_that_the_seed_decides_says_so_unless_the_run_is_too_short(tab
     assert not marked(judge_all(short), study)["seed_decides"].any()
 
 
+@pytest.mark.slow
 def test_figure_8s_error():
     inner = arctan_ratio(Runs(seed=0)).query("abs(x) <= 2")
     assert np.sqrt(((inner["angle"] - np.arctan(np.exp(2 * inner["x"]))) ** 2).mean()) <= 0.10

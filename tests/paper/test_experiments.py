@@ -122,6 +122,7 @@ def rejects_the_level(table):
     return (stats.binom.sf(table["misses"] - 1, table["runs"], table["level"]) < 0.001).any()
 
 
+@pytest.mark.slow
 def test_bounds_and_the_test_hold_their_level():
     table = coverage.coverage(Runs(seed=1), {"true": 60, "learnt": 6})
     assert set(table["scenario"]) == set(coverage.SCENARIOS)
@@ -140,6 +141,7 @@ def test_the_published_bumps_have_the_stated_density():
     assert np.abs(4 * shares - 1) == pytest.approx(0.8 * area, abs=0.02)
 
 
+@pytest.mark.slow
 def test_most_of_a_published_difference_is_detected():
     (row,) = power.power(Runs(0, max_runs=12), slice(1)).to_dict("records")
     assert (row["draws"], row["MMD-FUSE"]) == (12, 0.945)

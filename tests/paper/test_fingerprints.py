@@ -55,6 +55,7 @@ def steps():
 
 
 @pytest.mark.parametrize("step", steps())
+@pytest.mark.slow
 def test_all_that_a_step_really_loads_is_hashed(step):
     code = f"import sys, rocarc.paper.{step}\nfor name, module in sys.modules.items():\n"
     code += "    name.startswith('rocarc.') and print(module.__file__)"

@@ -82,6 +82,7 @@ def test_a_study_names_what_a_verdict_depends_on(verdicts, cause):
     assert stability(rows).endswith(cause)
 
 
+@pytest.mark.slow
 def test_one_sound_row_in_500_lies_outside_its_tolerance():
     runs = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 100_000)))
     allowed = recording.tolerances(runs[:10], runs[:3])["tolerance"]

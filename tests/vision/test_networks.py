@@ -20,6 +20,8 @@ from rocarc.vision.hardware import choose_device
 from rocarc.vision.networks import build_backbone, load_backbone, network_input
 from rocarc.vision.weights import fetch_weights
 
+pytestmark = pytest.mark.slow
+
 DIGITS = read_digits()
 RECIPE = Recipe(epochs=12, image_size=8, seed=0, device="cpu", threads=2)
 
