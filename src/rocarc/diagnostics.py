@@ -23,7 +23,7 @@ class Diagnostic(str):
     Examples
     --------
     >>> from rocarc import compare
-    >>> (note,) = compare(["Bern", "Chur"] * 50, ["BERN", "CHUR"] * 30).notes
+    >>> (note,) = compare(["Bern", "Chur"] * 50, ["BERN", "CHUR"] * 30, block=1).notes
     >>> note.code, note.column, "letter case" in note
     ('spellings-merged', '0', True)
     """

@@ -108,14 +108,14 @@ def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterato
     n_pos, n_neg = result.units_pos or 0, result.units_neg or 0
     if 4 * len(pool.columns) * (n_pos + n_neg + 1) * np.exp(betaln(n_pos + 1, n_neg + 1)) >= 0.05:
         return
-    found = [role.name for role in result.columns if role.alone >= 0.99]
+    alone = {role.name: role.alone for role in result.columns}
     for column, values in zip(pool.columns, pool.values.T, strict=True):
-        if column.name in found and column.kind == NUMBERS and not column.is_place:
+        if alone.get(column.name, 0) >= 0.9 and column.kind == NUMBERS and not column.is_place:
             sides = (values[~positive], values[positive])
             if unit := changed_unit(column.name, called(result.names[1]), *sides):
-                found.remove(column.name)
+                del alone[column.name]
                 yield unit
-    if found:
+    if found := [name for name, area in alone.items() if area >= 0.99]:
         more = f" (and so do {listed(found[1:], 5)})" if found[1:] else ""
         yield Diagnostic(
             "separating-column",

@@ -52,14 +52,13 @@ def check_rounding(cells: Cells, grid: Grid, values: Sequence[Floats], side: int
     """A model sees rounding through ties: finer values that would be the coarse table's own."""
     if cells.name in cells.hints.as_written:
         return
-    coarse, cause = examined(values[side]), f"{cells.table.title} has {grid.description}"
+    coarse, title = examined(values[side]), cells.table.title
+    cause = f"{title} has {grid.description}"
     for fine in map(examined, [*values[:side], *values[side + 1 :]]):
         snapped = grid.snap(fine)
         if np.isin(snapped[snapped != fine], grid.snap(coarse)).sum() < 0.02 * len(fine):
             cells.note("slight-rounding", f"{cause}, which is too little rounding to matter")
-        elif NUMBERS in cells.kinds and (
-            unit := changed_unit(cells.name, cells.table.title, coarse, fine)
-        ):
+        elif unit := NUMBERS in cells.kinds and changed_unit(cells.name, title, coarse, fine):
             cells.remarks.warnings.append(unit)
         else:
             remedy = f"If it was rounded when saved, use round=[COLUMN]; {_IF_REAL}"
@@ -80,9 +79,8 @@ def changed_unit(column: str, title: str, own: Floats, other: Floats) -> Diagnos
         noise = np.random.default_rng(0).normal(0, ours.std() / 3, len(own) + len(other))
         blurred = np.split(np.append(own, ratio * other + offset) + noise, [len(own)])
         if not 2 / 3 < ratio < 3 / 2 and ks_2samp(*blurred, method="asymp").pvalue > 1e-3:
-            times = f"about {float(f'{ratio:.2g}'):,.12g} times" + f" (and {offset:+.2g})" * bool(
-                offset
-            )
+            times = f"about {float(f'{ratio:.2g}'):,.12g} times"
+            times += f" (and {offset:+.2g})" if offset else ""
             cause = f"its unit may have changed: the values in {title} are {times} the others"
             return Diagnostic("unit", f'Column "{column}": {cause}.', "If so, convert one.", column)
     return None

@@ -52,7 +52,7 @@ def _sheet_sources(path: Path, title: str, wanted: str | None) -> dict[str, byte
         check_size(title, n_bytes=sum(member.file_size for member in archive.infolist()))
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         files = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
-        sheets = fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")
+        sheets = fromstring(book := archive.read("xl/workbook.xml")).findall(".//{*}sheet")
         sources = {}
         for sheet in sheets:
             name, is_shown = sheet.attrib["name"], sheet.get("state", "visible") == "visible"
@@ -60,6 +60,9 @@ def _sheet_sources(path: Path, title: str, wanted: str | None) -> dict[str, byte
             if "chartsheets" not in file.parts and fold(name) == fold(wanted or is_shown * name):
                 sources[name] = archive.read(str(file)[1:])
                 _check_extent(sources[name], title)
+                # Some programs store 0 for every formula, and ask for all to be computed later.
+                if b"fullCalc" in book and not re.search(rb"</f><v>(?!0<)", sources[name]):
+                    sources[name] = sources[name].replace(b"</f><v>0</v>", b"</f>")
     if wanted and not sources:
         names = ", ".join(sheet.attrib["name"] for sheet in sheets)
         raise refusal(f"{title} has these sheets: {names}.", "Name one with sheet=NAME.")
@@ -88,18 +91,16 @@ def _fill_merged(cells: Any, source: bytes, title: str, hints: Hints) -> None:
 
 
 def _refusing_bare_formulas(table: RawTable, source: bytes) -> RawTable:
-    """A program that writes formulas stores no value for them, or else 0 for all."""
-    formulas = _FORMULA.findall(source)
-    all_zero = {value for *_, value in formulas} == {b"0"}
+    """A program that writes formulas stores no value for them."""
     bare = {
         _place(cell)[1] - 1: cell.decode()
-        for cell, attributes, value in reversed(formulas)
-        if (all_zero or not (value or b'"str"' in attributes)) and _place(cell)[0] in table.rows
+        for cell, attributes, value in reversed(_FORMULA.findall(source))
+        if not (value or b'"str"' in attributes) and _place(cell)[0] in table.rows
     }
 
     def column(j: int) -> pd.Series:
         if j in bare:
-            cause = f"{table.title}: formulas, as in {bare[j]}, have no stored value, or only 0."
+            cause = f"{table.title}: formulas, as in {bare[j]}, have no stored value."
             raise refusal(cause, "Save it from a spreadsheet program, or use ignore=[COLUMN].")
         return table.column(j)
 
