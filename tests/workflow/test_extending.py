@@ -34,7 +34,8 @@ def follow(checkout, copied):
     def section(title, *, only=slice(None), more=""):
         text = PAGE.partition(f"## {title}\n")[2].partition("\n## ")[0]
         for name, content in re.findall(r"```\w+\n[#%] (\S+)\n(.*?)```", text, re.S):
-            (copied / name).write_text(content)
+            if not (copied / name).exists():
+                (copied / name).write_text(content)
         commands = re.findall(r"^    (\./run .*|pdflatex .*)", text, re.M)[only]
         assert commands
         return "".join(shell(f"{command} {more}", copied) for command in commands)
