@@ -3,14 +3,18 @@ channels:
   - conda-forge
 dependencies:
   - python=3.13
+  - pytorch-cpu>=2.13
+  - torchvision>=0.28
   - pip
   - pip:
       - charset-normalizer
+      - huggingface-hub
       - jinja2
       - matplotlib
       - pandas
       - pyarrow
       - python-calamine
+      - safetensors
       - scikit-learn
       - scipy
       - tqdm

@@ -24,8 +24,8 @@ def soft(X, y, alpha):
 
 
 def logistic(X, y, alpha):
-    model = LogisticRegression(C=2 / (alpha * len(y)), class_weight="balanced", tol=1e-10)
-    return model.set_params(solver="newton-cholesky").fit(X, y).coef_[0]
+    model = LogisticRegression(class_weight="balanced", tol=1e-10, solver="newton-cholesky")
+    return model.fit(X, y, np.full(len(y), 2 / (alpha * len(y)))).coef_[0]
 
 
 def pairwise(X, y, alpha):

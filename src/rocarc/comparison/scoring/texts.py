@@ -19,8 +19,9 @@ from rocarc.reading.sample import Sample
 
 # Pieces of words are slow to count. These two keep that within some ten seconds.
 _MOST_TEXTS, _CHARACTERS = 30_000, 3_000_000
-# TF-IDF rows have length 1, so scikit-learn's default would shrink too much.
-_STRENGTH = 3.0
+# TF-IDF rows have length 1, so the default penalty would shrink too much. Its keyword differs
+# between versions of scikit-learn, and a weight on every row does the same.
+_ROW_WEIGHT = 3.0
 # Each sign of punctuation is a word.
 _WORD = r"\w\w+|[^\w\s]"
 
@@ -45,8 +46,8 @@ def text_score(
         return None
     for fold in np.unique(folds):
         inside, rest = folds[used] != fold, ~used & (folds == fold)
-        model = LogisticRegression(C=_STRENGTH, class_weight="balanced", solver="newton-cg")
-        model.fit(X[inside], positive[used][inside])
+        model = LogisticRegression(class_weight="balanced", solver="newton-cg")
+        model.fit(X[inside], positive[used][inside], np.full(inside.sum(), _ROW_WEIGHT))
         fits.append(np.append(model.coef_, model.intercept_))
         out_of_fold[used & (folds == fold)] = model.decision_function(X[~inside])
         if rest.any():
