@@ -1,20 +1,17 @@
 # The library's tests on the newest dependencies, whichever those are when it is built.
+# The tests of images are skipped: envs/dev.yaml has the newest torch that conda-forge builds.
 channels:
   - conda-forge
 dependencies:
   - python=3.13
-  - pytorch-cpu>=2.13
-  - torchvision>=0.28
   - pip
   - pip:
       - charset-normalizer
-      - huggingface-hub
       - jinja2
       - matplotlib
       - pandas
       - pyarrow
       - python-calamine
-      - safetensors
       - scikit-learn
       - scipy
       - tqdm

@@ -188,6 +188,7 @@ def test_labels_stay_text_and_cannot_command_the_terminal(rocarc, table, browse)
 
 
 def test_two_folders_of_images(rocarc, browse, monkeypatch):
+    pytest.importorskip("torchvision")
     digits = read_digits().test
     unpack(
         {
