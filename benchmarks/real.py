@@ -12,6 +12,7 @@ TABLES = {
     "mlc_churn": ("modeldata", "churn", "yes"),
     "wa_churn": ("modeldata", "churn", "Yes"),
     "Wage": ("ISLR", "health_ins", "1. Yes"),
+    "HMDA": ("AER", "deny", "yes"),
     "birthwt": ("MASS", "smoke", 1),
     "licorice_gargle": ("medicaldata", "treat", 1),
 }

@@ -8,6 +8,7 @@ from importlib import import_module  # noqa: TID251 - the imports below name wha
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rocarc.auditing.api import audit
     from rocarc.comparison.api import compare
     from rocarc.comparison.given_scores import certify
     from rocarc.comparison.many import compare_many
@@ -18,18 +19,21 @@ if TYPE_CHECKING:
     from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV, TwoStepAUC
     from rocarc.estimators.linear import LogRatio, PairwiseAUC
     from rocarc.reading.api import read_samples
+    from rocarc.reporting.audit import Audit
 
 __version__ = "0.1.0"
 __all__ = [
     "ArctanRatio",
     "ArctanRatioCV",
     "AssumptionWarning",
+    "Audit",
     "Comparison",
     "Diagnostic",
     "InputError",
     "LogRatio",
     "PairwiseAUC",
     "TwoStepAUC",
+    "audit",
     "certify",
     "compare",
     "compare_many",
@@ -41,12 +45,14 @@ _MODULES = {
     "ArctanRatio": "estimators.arctan",
     "ArctanRatioCV": "estimators.arctan",
     "AssumptionWarning": "errors",
+    "Audit": "reporting.audit",
     "Comparison": "comparison.result",
     "Diagnostic": "diagnostics",
     "InputError": "errors",
     "LogRatio": "estimators.linear",
     "PairwiseAUC": "estimators.linear",
     "TwoStepAUC": "estimators.arctan",
+    "audit": "auditing.api",
     "certify": "comparison.given_scores",
     "compare": "comparison.api",
     "compare_many": "comparison.many",

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 # What samples are called when they come with no name.
 UNNAMED = ("first sample", "second sample")
+AUDITED = ("synthetic table", "training table", "held-out table")
 
 
 def called(name: str) -> str:
     """A sample's name, with an article if it needs one."""
-    return f"the {name}" if name in (*UNNAMED, "reference", "table") else name
+    return f"the {name}" if name in (*UNNAMED, *AUDITED, "reference", "table") else name
 
 
 def bare(title: str) -> str:

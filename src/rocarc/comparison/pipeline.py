@@ -69,7 +69,8 @@ def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Com
         remarks.warnings += checks.fitted_beforehand(settings.model)
 
     grouped = groups is not None or (settings.block or 1) > 1
-    unit = unit_codes(positive, groups, settings.block, pool.rows if reading.one_table else None)
+    times = pool.rows if reading.one_table else None
+    unit = unit_codes(positive, groups, settings.block, times, names)
     remarks.warnings += checks.shared_groups(positive, unit)
     n_shared, twins = look_for_copies(pool.values, positive, unit, remarks)
     split = split_rows(positive, unit if grouped else twins, settings.seed, grouped=grouped)

@@ -1,10 +1,10 @@
 """What ``compare`` and ``compare_many`` return: a record that can show itself."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rocarc.reporting import pages, text
-from rocarc.reporting.records import Breakdown, ColumnRole, Examples, Finding, Record, Records
+from rocarc.reporting.records import Breakdown, ColumnRole, Examples, Finding, Record, Records, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,7 +67,7 @@ class Comparison(Record):
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the curve and the names, ready for JSON."""
-        return _plain(self)
+        return plain(self)
 
     def plot(self) -> "Figure":
         """The report's plots in one figure: each finding, the ROC curve and the angles."""
@@ -75,10 +75,10 @@ class Comparison(Record):
 
     def to_html(self) -> str:
         """The report: one page that needs no other file. It holds a few of the rows."""
-        return pages.page(self, notebook=False)
+        return pages.page("comparison", notebook=False, result=self)
 
     def _repr_html_(self) -> str:
-        return pages.page(self, notebook=True)
+        return pages.page("comparison", notebook=True, result=self)
 
     def __str__(self) -> str:
         return text.summary(self)
@@ -98,18 +98,10 @@ class Comparisons(Records):
 
     def to_html(self) -> str:
         """One page: the timeline, and the findings of each sample that differs."""
-        return pages.page(self, notebook=False)
+        return pages.page("many", notebook=False, results=self)
 
     def _repr_html_(self) -> str:
-        return pages.page(self, notebook=True)
+        return pages.page("many", notebook=True, results=self)
 
     def __str__(self) -> str:
         return text.summary_of_many(self)
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value) and not isinstance(value, type):
-        return {item.name: _plain(getattr(value, item.name)) for item in fields(value) if item.repr}
-    if isinstance(value, tuple):
-        return list(map(_plain, value))
-    return str(value) if isinstance(value, str) else value

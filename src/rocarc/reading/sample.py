@@ -74,6 +74,12 @@ class Sample:
         values = self.values.T.take(positions, axis=1).T
         return replace(self, rows=self.rows[positions], values=values, subjects=subjects)
 
+    def with_columns(self, columns: Sequence[Column]) -> Self:
+        """Its own columns, in the order of these."""
+        place = {column.name: j for j, column in enumerate(self.columns)}
+        order = [place[column.name] for column in columns]
+        return replace(self, columns=[self.columns[j] for j in order], values=self.values[:, order])
+
     def to_frame(self) -> pd.DataFrame:
         """With the subjects, and without the measures of texts."""
         columns = {

@@ -4,18 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from rocarc.reporting import text
-from rocarc.reporting.records import Record, Records
 
 
-def page(result: Record | Records, *, notebook: bool) -> str:
+def page(name: str, *, notebook: bool, **values: Any) -> str:
     """What a reader can act on comes first. A notebook gets that alone."""
     from rocarc.presentation.page import render
 
     frame = "reporting/pages.notebook.html" if notebook else "presentation/page.html"
     shared = {"frame": frame, "notebook": notebook, "text": text, "plots": plots()}
-    if isinstance(result, Records):
-        return render("reporting/pages.many.html", results=result, picture=_picture, **shared)
-    return render("reporting/pages.html", result=result, picture=_picture, **shared)
+    return render(f"reporting/pages.{name}.html", picture=_picture, **shared, **values)
 
 
 def plots() -> Any:

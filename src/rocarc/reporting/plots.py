@@ -15,8 +15,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Patch, Rectangle
 
+from rocarc.core.arrays import Floats
 from rocarc.phrases import printable, shortened
-from rocarc.presentation.style import BLUE, GREY, RED, house_style
+from rocarc.presentation.style import BLUE, GREY, RED, house_style, plain_ticks
 from rocarc.reporting.records import Breakdown, Finding, Record, Records
 from rocarc.reporting.text import level
 
@@ -72,6 +73,27 @@ def timeline(results: Records) -> Figure:
         )
         keys = [Patch(color=RED, label="Differs"), Patch(color=GREY, label="No difference found")]
         figure.legend(handles=keys, loc="outside lower right", ncols=2)
+    return figure
+
+
+def closeness(distances: tuple[Floats, Floats]) -> Figure:
+    """From training and held-out rows to the nearest synthetic one: all rows, and the closest."""
+    pooled = np.concatenate(distances)
+    edges = np.linspace(0, np.quantile(pooled, 0.99) or 1, 41)
+    steps = np.linspace(0, np.quantile(pooled, 0.7) or edges[-1], 300)
+    with house_style():
+        figure = _Shown(figsize=(_WIDTH, 3.4))
+        whole, tail = figure.subplots(1, 2)
+        for own, colour, name in zip(distances, (RED, BLUE), ("Training", "Held-out"), strict=True):
+            share = 100 * np.histogram(own.clip(0, edges[-1]), edges)[0] / len(own)
+            whole.stairs(share, edges, color=colour, fill=True, alpha=0.5, label=f"{name} rows")
+            within = 100 * np.searchsorted(np.sort(own), steps, "right") / len(own)
+            tail.step(steps, np.where(within > 0, within, np.nan), where="post", color=colour)
+        whole.set(xlabel="Distance to the nearest synthetic row", ylabel="Per cent of the rows")
+        tail.set(xlabel=whole.get_xlabel(), ylabel="Per cent this close or closer", yscale="log")
+        tail.set_ylim(50 / max(map(len, distances)), 130)
+        plain_ticks(tail.yaxis)
+        figure.legend(loc="outside upper left", ncols=2)
     return figure
 
 

@@ -1,6 +1,6 @@
 """A comparison as plain data: all that text, figures and pages are made from."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any
 
 from rocarc.core.arrays import Bools, Floats
@@ -115,3 +115,12 @@ class Records(dict[Any, Any]):
             restated(message, "" if len(names) == len(self) else f"{listed(names)}: ")
             for message, names in owners.items()
         ]
+
+
+def plain(value: Any) -> Any:
+    """A record's shown fields, as JSON can hold them."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return {item.name: plain(getattr(value, item.name)) for item in fields(value) if item.repr}
+    if isinstance(value, tuple):
+        return list(map(plain, value))
+    return str(value) if isinstance(value, str) else value

@@ -62,7 +62,7 @@ def summary(result: Record) -> str:
         f"Second: {printable(result.names[1])} ({result.n_neg:,} rows)",
         "",
         textwrap.fill(sentence(result), 80),
-        *(f"- {printable(finding.text)}\n  {gap(finding)}" for finding in result.findings),
+        *finding_lines(result),
         "",
         f"{'':16}{'estimate':>9}{bound:>20}   range",
         *(
@@ -78,6 +78,11 @@ def summary(result: Record) -> str:
         loss = "" if role.loss is None else f"{role.loss:.3f}"
         lines.append(f"{role.alone:9.3f}{loss:>19}   {printable(role.name)}")
     return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
+
+
+def finding_lines(result: Record) -> list[str]:
+    """Each with its certified size."""
+    return [f"- {printable(finding.text)}\n  {gap(finding)}" for finding in result.findings]
 
 
 def gap(finding: Finding) -> str:

@@ -13,7 +13,7 @@ from rocarc.core.certificates import Scored
 from rocarc.core.permutation import at_most
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
-from rocarc.phrases import UNNAMED
+from rocarc.phrases import UNNAMED, called
 from rocarc.reading.parsing.spelling import category_key, written
 
 # The fewest that leave each of the three folds some of both samples to learn from.
@@ -64,7 +64,9 @@ class Split:
         return float(first), float(second)
 
 
-def unit_codes(positive: Bools, groups: Any, block: int | None, times: Any = None) -> Integers:
+def unit_codes(
+    positive: Bools, groups: Any, block: int | None, times: Any = None, names: Any = UNNAMED
+) -> Integers:
     """Each row's group or block. Without either, each row is its own unit.
 
     Blocks are cut within each sample, unless ``times`` places both samples' rows in one order.
@@ -81,9 +83,9 @@ def unit_codes(positive: Bools, groups: Any, block: int | None, times: Any = Non
     else:
         first, second = (np.arange(size) // (block or 1) for size in sizes)
         codes = np.concatenate([first, second + first[-1] + 1])
-    for name, rows in zip(UNNAMED, (positive, ~positive), strict=True):
+    for name, rows in zip(names, (positive, ~positive), strict=True):
         count = int(np.count_nonzero(np.bincount(codes[rows])))
-        check_count("blocks" if block else "groups", f"the {name}", count)
+        check_count("blocks" if block else "groups", called(name), count)
     return codes
 
 

@@ -1,0 +1,58 @@
+"""False statements by ``audit``'s copy test and its bound, at 5%, over 1,000 runs a row.
+
+The tables take turns. Each of the three has 200 rows, unless a row says otherwise.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.real import as_numbers, load
+from benchmarks.tables import Row
+from rocarc.auditing.api import read_three
+from rocarc.auditing.closeness import closeness
+from rocarc.comparison.pipeline import pool_samples
+from rocarc.core.copying import Copies, count_copies
+from rocarc.reading.hints import Hints
+
+TABLES = ("credit_data", "mlc_churn", "diamonds", "HMDA", "Wage")
+_RUNS, _COPIED = 1000, 60
+
+
+def measure() -> Iterator[Row]:
+    """One row a design."""
+    whole = [load(name) for name in TABLES]
+    coarse = [table.loc[:, table.nunique() <= 8].iloc[:, :3] for table in whole]
+    designs = {
+        "new rows": (whole, 200, 200, None),
+        "new rows, three coarse columns": (coarse, 200, 200, None),
+        "new rows, 350 training and 50 held-out": (whole, 350, 50, None),
+        "60 random rows copied": (whole, 200, 200, "random"),
+        "the 60 most outlying copied": (whole, 200, 200, "outlying"),
+    }
+    for key, (name, (tables, *design)) in enumerate(designs.items()):
+        rngs = (np.random.default_rng([key, run]) for run in range(_RUNS))
+        lower = np.array([_run(tables[k % 5], *design, rng) for k, rng in enumerate(rngs)])
+        false = (lower > (_COPIED if design[-1] else 0)).sum()
+        yield {"synthetic rows": name, "false": false, "median bound, rows": int(np.median(lower))}
+
+
+def copies_alone(synthetic: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Copies:
+    """``audit`` without its two comparisons, which take most of its time."""
+    made, *sides = read_three([synthetic, train, holdout], Hints())[0].samples
+    is_train, real = pool_samples(sides)
+    scores = closeness(real, made.with_columns(real.columns), rng).scores
+    return count_copies(scores, is_train, np.arange(len(is_train)), 0.05, rng)
+
+
+def _run(table: pd.DataFrame, n_train: int, n_held: int, copied: str | None, rng: Any) -> int:
+    rows = table.sample(n_train + n_held + 200, random_state=rng)
+    train, holdout, new = rows[:n_train], rows[n_train:-200], rows[-200:]
+    if copied:
+        X = as_numbers(train)
+        farness = np.abs((X - X.mean(axis=0)) / (X.std(axis=0) + 1e-9)).max(axis=1)
+        chosen = np.argsort(-farness if copied == "outlying" else np.arange(n_train))[:_COPIED]
+        new = pd.concat([train.iloc[chosen], new[_COPIED:]])
+    return copies_alone(new, train, holdout, rng).lower

@@ -1,0 +1,1 @@
+"""Is synthetic data faithful, and did its generator copy?"""

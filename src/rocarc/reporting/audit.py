@@ -1,0 +1,147 @@
+"""What ``audit`` returns, and its two verdicts in words."""
+
+import math
+import textwrap
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from rocarc.core.arrays import Floats
+from rocarc.diagnostics import Diagnostic
+from rocarc.phrases import percent, printable
+from rocarc.reporting import pages, text
+from rocarc.reporting.records import Record, plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# The code of the warnings under which the copy test does not hold.
+UNSOUND = "unsound-split"
+# As many as a reader will look through.
+SHOWN_PAIRS = 20
+_NO_PROOF = "Finding no copies proves no privacy."
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Real rows, for the page."""
+
+    # From each training row, and from each held-out row, to the nearest synthetic one.
+    distances: tuple[Floats, Floats]
+    columns: list[str]
+    # The synthetic row's label and cells, the training row's, and which cells are equal.
+    pairs: list[tuple[tuple[str, list[str]], tuple[str, list[str]], list[bool]]]
+    pictures: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit:
+    """Whether synthetic rows are faithful, and whether they copy training rows.
+
+    Attributes
+    ----------
+    fidelity : Comparison
+        Of the held-out rows, as the first sample, with the synthetic ones.
+    copy_p_value : float
+        For the hypothesis that synthetic rows come no closer to training than to held-out rows.
+    copies : bool
+        Whether the test rejects that, at the fidelity's level.
+    split_is_sound : bool
+        False if the training and held-out rows differ or overlap. The copy test then does not hold.
+    copied_share_lower : float
+        A lower confidence bound on the share of training rows that were copied, closely or exactly.
+    chance_share : float
+        The share that chance can make the closest. The bound falls short by about this or more.
+    twins : DataFrame
+        The closest pairs, closest first: 20, or as many as the bound rests on. ``synthetic`` and
+        ``train`` are row positions, from 0, and ``equal_share`` is that of the pair's cells.
+    names, sizes : tuple
+        Of the synthetic, the training and the held-out table.
+    units, n_units : str, int
+        What the shares are of, such as rows or subjects, and how many the training table has.
+    notes, warnings : tuple of Diagnostic
+        Harmless repairs to the input, and doubts about the result.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from rocarc import audit
+    >>> train, holdout = np.random.default_rng(0).normal(size=(2, 200, 3))
+    >>> result = audit(train[::-1], train=train, holdout=holdout)
+    >>> result.copied_share_lower > 0.9, set(result.twins["synthetic"] + result.twins["train"])
+    (True, {199})
+    """
+
+    fidelity: Record
+    copy_p_value: float
+    copied_share_lower: float
+    chance_share: float
+    twins: pd.DataFrame = field(repr=False, compare=False)
+    names: tuple[str, str, str]
+    sizes: tuple[int, int, int]
+    units: str
+    n_units: int
+    notes: tuple[Diagnostic, ...]
+    warnings: tuple[Diagnostic, ...]
+    _evidence: Evidence = field(repr=False, compare=False)
+
+    @property
+    def copies(self) -> bool:
+        """Whether the copy test rejects."""
+        return self.copied_share_lower > 0
+
+    @property
+    def split_is_sound(self) -> bool:
+        """Whether nothing speaks against a random split."""
+        return all(warning.code != UNSOUND for warning in self.warnings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. Of the twins it holds the positions, and no cell."""
+        verdicts = {"copies": self.copies, "split_is_sound": self.split_is_sound}
+        return verdicts | plain(self) | {"twins": self.twins.to_dict("records")}
+
+    def plot(self) -> "Figure":
+        """How close the synthetic rows come to training rows and to held-out ones."""
+        return pages.plots().closeness(self._evidence.distances)
+
+    def to_html(self) -> str:
+        """The report: one page that needs no other file. It holds real rows."""
+        return pages.page("audit", notebook=False, audit=self, verdicts=_verdicts(self))
+
+    def _repr_html_(self) -> str:
+        return pages.page("audit", notebook=True, audit=self, verdicts=_verdicts(self))
+
+    def __str__(self) -> str:
+        titles = zip(("Synthetic:", "Training:", "Held out:"), self.names, self.sizes, strict=True)
+        lines = [f"{title:11}{printable(name)} ({size:,} rows)" for title, name, size in titles]
+        for question, answer, _, detail in _verdicts(self):
+            lines += ["", textwrap.fill(f"{question} {answer}. {detail}", 80)]
+        return "\n".join([*lines, *text.finding_lines(self.fidelity)])
+
+
+def _verdicts(audit: Audit) -> list[tuple[str, str, bool, str]]:
+    """Each question, its answer, whether that is an alarm, and the figures."""
+    return [("Did it copy?", *_copying(audit)), ("Is it faithful?", *_fidelity(audit.fidelity))]
+
+
+def _copying(audit: Audit) -> tuple[str, bool, str]:
+    units, p_value = f"training {audit.units}", f"p = {audit.copy_p_value:.2g}"
+    if not audit.split_is_sound:
+        lie = "lie closer" if audit.copies else "lie no closer"
+        seen = f"Synthetic rows {lie} to {units} than to held-out ones ({p_value})"
+        return "Cannot tell", True, f"{seen}, but the two are no random split. {_NO_PROOF}"
+    if not audit.copies:
+        few = math.ceil(round(audit.chance_share * audit.n_units, 6))
+        seen = f"Synthetic rows lie no closer to {units} than to held-out ones ({p_value})."
+        return "None found", False, f"{seen} About {few:,} copies could go unseen. {_NO_PROOF}"
+    count = round(audit.copied_share_lower * audit.n_units)
+    digits = 10 ** (2 + max(0, -math.floor(math.log10(audit.copied_share_lower)) - 1))
+    share = percent(math.floor(round(digits * audit.copied_share_lower, 6)) / digits)
+    detail = f"Of the {audit.n_units:,} {units}, at least {count:,} ({share}) can be traced in "
+    detail += f"exact or near copies ({text.level(audit.fidelity)} confidence, {p_value})."
+    return "Yes", True, detail
+
+
+def _fidelity(result: Record) -> tuple[str, bool, str]:
+    return "No" if result.differs else "No fault found", result.differs, text.sentence(result)
