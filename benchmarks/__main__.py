@@ -21,6 +21,7 @@ SECTIONS = (
     "overlap",
     "slack",
     "small_samples",
+    "copy_levels",
     "reading",
     "command",
     "features",

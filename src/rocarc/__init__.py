@@ -18,8 +18,11 @@ if TYPE_CHECKING:
     from rocarc.errors import AssumptionWarning, InputError
     from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV, TwoStepAUC
     from rocarc.estimators.linear import LogRatio, PairwiseAUC
+    from rocarc.monitoring.api import monitor
     from rocarc.reading.api import read_samples
     from rocarc.reporting.audit import Audit
+    from rocarc.reporting.periods import Periods
+    from rocarc.reporting.records import Finding
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,14 +32,17 @@ __all__ = [
     "Audit",
     "Comparison",
     "Diagnostic",
+    "Finding",
     "InputError",
     "LogRatio",
     "PairwiseAUC",
+    "Periods",
     "TwoStepAUC",
     "audit",
     "certify",
     "compare",
     "compare_many",
+    "monitor",
     "read_samples",
     "tv_bounds",
 ]
@@ -48,14 +54,17 @@ _MODULES = {
     "Audit": "reporting.audit",
     "Comparison": "comparison.result",
     "Diagnostic": "diagnostics",
+    "Finding": "reporting.records",
     "InputError": "errors",
     "LogRatio": "estimators.linear",
     "PairwiseAUC": "estimators.linear",
+    "Periods": "reporting.periods",
     "TwoStepAUC": "estimators.arctan",
     "audit": "auditing.api",
     "certify": "comparison.given_scores",
     "compare": "comparison.api",
     "compare_many": "comparison.many",
+    "monitor": "monitoring.api",
     "read_samples": "reading.api",
     "tv_bounds": "core.total_variation",
 }

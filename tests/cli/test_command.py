@@ -237,7 +237,7 @@ def test_nothing_usable_is_an_error_and_a_lost_column_a_warning(rocarc, table):
 
 
 def test_a_report_is_refused_before_the_analysis(rocarc, monkeypatch):
-    monkeypatch.delattr("rocarc.cli.compare.compare")
+    monkeypatch.setattr("rocarc.compare", None)
     Path("t.csv").rename("t.html")
     assert rocarc("t.html", "--label", "kind", "--report", "./t.html").refused("is an input")
     assert rocarc(*LABELLED, "--report", "/proc/r.html").refused("cannot be written")
@@ -251,7 +251,7 @@ def test_an_interrupt_or_a_lack_of_memory_gives_no_traceback(raised, rocarc, mon
                 signal.raise_signal(signal.SIGINT)
         raise raised("Query interrupted")
 
-    monkeypatch.setattr("rocarc.cli.compare.compare", read)
+    monkeypatch.setattr("rocarc.compare", read)
     outcome = rocarc(*LABELLED)
     assert outcome == (130, "", "") if raised is RuntimeError else outcome.refused("memory")
 

@@ -1,4 +1,4 @@
-"""Formats and frames that a library reads wrongly or in part are read rightly, or refused by name."""
+"""What a library reads wrongly or in part is read rightly, or refused by name."""
 
 import datetime
 import pickle

@@ -28,7 +28,8 @@ stored = {"result": rocarc.compare(first[["x"]], second[["x"]], model="linear")}
 if hasattr(rocarc, "read_samples"):
     first.assign(who=np.arange(200) // 2).to_csv("a.csv", index=False)
     second.assign(who=100 + np.arange(200) // 2, extra=1).to_csv("b.csv", index=False)
-    stored["frames"] = rocarc.read_samples("a.csv", "b.csv", group="who", device="cpu", weights=None)
+    hints = {"group": "who", "device": "cpu", "weights": None}
+    stored["frames"] = rocarc.read_samples("a.csv", "b.csv", **hints)
     stored["read"] = rocarc.compare(*stored["frames"], model="linear")
     stored["many"] = rocarc.compare_many(first, {"b": second}, model="linear", device="cpu")
     stored["given"] = rocarc.certify(np.arange(400) < 200, [*first.x, *second.x])
@@ -61,7 +62,8 @@ def test_a_releases_program_runs_and_its_pickles_open(release, today, tmp_path):
     archive = subprocess.run(["git", "archive", release, "src"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("this copy has no history")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(tmp_path, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as release:
+        release.extractall(tmp_path, filter="data")
     stored, as_json = run(tmp_path / "src", tmp_path)
 
     for name, values in as_json.items():

@@ -1,1 +1,1 @@
-"""Is synthetic data faithful, and did its generator copy?"""
+"""Whether synthetic data is faithful, and whether its generator copied."""

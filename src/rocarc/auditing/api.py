@@ -16,7 +16,7 @@ from rocarc.comparison.inference.units import unit_codes
 from rocarc.comparison.pipeline import Settings, compare_read, pool_samples
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.copying import count_copies
-from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal
+from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, restated
 from rocarc.phrases import AUDITED, called, shortened
 from rocarc.reading.api import Reading, check_paths, open_source, read_tables
 from rocarc.reading.hints import Hints
@@ -62,7 +62,7 @@ def audit(
     groups : str, optional
         The column of subjects. They are then what is split, and what is counted as copied.
     block, **hints
-        As in :func:`compare`.
+        As in :func:`compare`. ``subsample`` leaves the copy test all the synthetic rows.
 
     Returns
     -------
@@ -79,11 +79,13 @@ def audit(
     (False, True, True)
     """
     settings = Settings(Level(confidence), "auto", random_state, block)
-    reading, positions = read_three([synthetic, train, holdout], Hints.of(groups, **hints))
+    reading, tables = read_three(
+        [synthetic, train, holdout], Hints.of(random_state, block, groups, **hints)
+    )
     made, trained, held = reading.samples
     rng, risk = np.random.default_rng(random_state), settings.level.risk
 
-    fidelity = compare_read(_pair(reading, held, made), settings)
+    fidelity = compare_read(_pair(reading, held, _drawn(made, tables[0], reading)), settings)
     is_train, real = pool_samples([trained, held])
     subjects = [trained.subjects, held.subjects] if reading.group else None
     unit = unit_codes(is_train, subjects, block, names=(trained.name, held.name))
@@ -91,23 +93,28 @@ def audit(
 
     _log.info("Looking for copies")
     close = closeness(real, made := made.with_columns(real.columns), rng)
-    copies = count_copies(close.scores, is_train, unit, risk, rng)
+    is_part = bool(tables[1].drawn and tables[1].drawn.n_rows > len(tables[1].rows))
+    copies = count_copies(close.scores, is_train, unit, risk, rng, is_part=is_part)
+
     rows = _closest_rows(close, is_train, max(SHOWN_PAIRS, copies.suspects))
-    twins = {"synthetic": positions[0][close.twin[rows]], "train": positions[1][rows]}
+    twins: dict[str, Any] = {
+        "synthetic": made.positions[close.twin[rows]],
+        "train": trained.positions[rows],
+    }
     is_equal = _equal_cells(real.values[rows], made.values[close.twin[rows]])
     twins["equal_share"] = is_equal[:, [not c.measure_of for c in real.columns]].mean(axis=1)
     result = Audit(
         fidelity=fidelity,
         copy_p_value=copies.p_value,
-        copied_share_lower=copies.lower / copies.n_units,
+        copied_share_lower=copies.share,
         chance_share=copies.by_chance / copies.n_units,
         twins=pd.DataFrame(twins),
         names=(made.name, trained.name, held.name),
         sizes=(len(made.rows), len(trained.rows), len(held.rows)),
         units="subjects" if reading.group else "blocks" if (block or 1) > 1 else "rows",
         n_units=copies.n_units,
-        notes=merged([*reading.notes, *fidelity.notes]),
-        warnings=merged([*doubts, *reading.warnings, *fidelity.warnings]),
+        notes=merged([*reading.notes, *map(restated, fidelity.notes)]),
+        warnings=merged([*doubts, *reading.warnings, *map(restated, fidelity.warnings)]),
         _evidence=Evidence(
             (close.distance[is_train], close.distance[~is_train]),
             *_side_by_side(reading, rows[:SHOWN_PAIRS], close.twin[rows[:SHOWN_PAIRS]]),
@@ -118,12 +125,13 @@ def audit(
     return result
 
 
-def read_three(sources: list[Any], hints: Hints) -> tuple[Reading, list[Integers]]:
-    """The three samples, and where their rows stand in the tables as given."""
+def read_three(sources: list[Any], hints: Hints) -> tuple[Reading, list[RawTable]]:
+    """The three samples, and their tables. The synthetic one is always whole."""
     if hints.label is not None or hints.positive is not None:
         raise refusal("An audit takes three tables:", "label=COLUMN is for a comparison.")
     check_paths(sources, hints)
-    tables = [open_source(*own, hints) for own in zip(sources, AUDITED, strict=True)]
+    each = (replace(hints, subsample=None), hints, hints)
+    tables = [open_source(*own) for own in zip(sources, AUDITED, each, strict=True)]
     remarks = Remarks()
     if hints.group and fold(hints.group) not in map(fold, tables[0].names):
         tables[0] = _with_row_numbers(tables[0], hints.group)
@@ -134,8 +142,17 @@ def read_three(sources: list[Any], hints: Hints) -> tuple[Reading, list[Integers
         # A generator's subject 7 is not the real one.
         own = subjects.cat.rename_categories(lambda label: f"synthetic {label}")
         reading.samples[0] = replace(reading.samples[0], subjects=own)
-    kept = (table.rows.isin(one.rows) for table, one in zip(tables, reading.samples, strict=True))
-    return reading, list(map(np.flatnonzero, kept))
+    return reading, tables
+
+
+def _drawn(made: Sample, table: RawTable, reading: Reading) -> Sample:
+    """The synthetic rows whose fidelity is measured."""
+    if not (reading.schema and reading.schema.hints.subsample):
+        return made
+    from rocarc.reading.drawing import draw_table
+
+    drawn = draw_table(table, reading.schema.hints, None)
+    return made.take(np.flatnonzero(np.isin(made.positions, drawn.positions)))  # type: ignore[arg-type]
 
 
 def _with_row_numbers(table: RawTable, name: str) -> RawTable:

@@ -83,6 +83,7 @@ def closeness(real: Sample, synthetic: Sample, rng: np.random.Generator) -> Clos
     del columns
 
     count = max(_FEWEST_LISTED, _CHEAP_CELLS // (n_real * len(weights)))
+    listed: Integers
     if count >= len(distinct):
         listed, rare = np.broadcast_to(np.arange(len(distinct)), (n_real, len(distinct))), None
     else:

@@ -17,15 +17,35 @@ _COMPARE_FORMS = (
 )
 _COMPARE_EXAMPLES = """\
 examples:
-  rocarc compare real.csv synthetic.csv --report report.html
+  rocarc compare train.csv test.csv --report report.html
   rocarc compare patients.xlsx --label diagnosis --positive case --group patient_id
   rocarc compare march.parquet april.parquet --ignore id date --fail-above 0.6 --strict
   rocarc compare year.parquet --by month --group day --report drift.html
   rocarc compare photos/ generated/ --json
 
-exit status: 0 done; 2 bad input; 3 the certified AUC exceeds --fail-above;
-             4 a warning, under --strict
+exit status: 0 done; 2 bad input; 3 a --fail limit is exceeded; 4 a warning, under --strict
 """
+_AUDIT_EXAMPLES = """\
+examples:
+  rocarc audit synthetic.csv --train train.csv --holdout holdout.csv --report audit.html
+  rocarc audit made/ --train seen/ --holdout unseen/ --fail-copied 0.01 --fail-above 0.7
+
+exit status: 0 done; 2 bad input, or a limit that cannot be checked; 3 a --fail limit is
+             exceeded; 4 a warning, under --strict
+"""
+_MONITOR_EXAMPLES = """\
+examples:
+  rocarc monitor orders.parquet --period created_at --every day --report today.html
+  rocarc monitor events/ --period date --subsample 100000 --json
+  rocarc monitor exports/*.csv --last 7
+
+exit status: 0 ordinary; 2 bad input, or too few past periods; 3 the newest period that was
+             judged is unusual; 4 a warning, under --strict
+"""
+_SOURCE = (
+    "a table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard input), or a "
+    "folder of Parquet parts or of images"
+)
 _REPRODUCE_EXAMPLES = """\
 examples:
   rocarc reproduce --demo
@@ -49,12 +69,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Both commands."""
+    """All commands."""
     raw = argparse.RawDescriptionHelpFormatter
     parser = _Parser(
         prog="rocarc",
         description="How well could any classifier tell two samples apart?",
-        epilog="examples:\n  rocarc compare real.csv synthetic.csv\n  rocarc reproduce --demo",
+        epilog="examples:\n  rocarc compare march.csv april.csv\n  rocarc reproduce --demo",
         formatter_class=raw,
     )
     parser.add_argument("--version", action="version", version=f"rocarc {rocarc.__version__}")
@@ -76,9 +96,11 @@ def build_parser() -> argparse.ArgumentParser:
         _COMPARE_EXAMPLES,
     )
     compare.usage = "\n       ".join(f"%(prog)s {form} [options]" for form in _COMPARE_FORMS)
-    _add_samples(compare)
-    _add_analysis(compare)
-    _add_reading(compare)
+    _add_compare(compare)
+    summary = "Ask whether synthetic data is faithful, and whether it copies training rows."
+    _add_audit(command("audit", summary, _AUDIT_EXAMPLES))
+    summary = "Ask whether the newest period is unusual among those before it."
+    _add_monitor(command("monitor", summary, _MONITOR_EXAMPLES))
     reproduce = command(
         "reproduce", "Run the paper's workflow, into results/ in this folder.", _REPRODUCE_EXAMPLES
     )
@@ -87,15 +109,9 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_samples(parser: argparse.ArgumentParser) -> None:
+def _add_compare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("samples").add_argument
-    add(
-        "first",
-        type=Path,
-        metavar="A",
-        help="a table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard "
-        "input), or a folder of Parquet parts or of images",
-    )
+    add("first", type=Path, metavar="A", help=_SOURCE)
     add("others", type=Path, metavar="B", nargs="*", help="the other sample, or several")
     add("--by", metavar="COLUMN", help="the column that cuts one table into parts")
     add(
@@ -110,8 +126,50 @@ def _add_samples(parser: argparse.ArgumentParser) -> None:
         metavar="VALUE",
         help="the first sample's label (default: last in the alphabet)",
     )
-    add("--columns", **_many("COLUMN"), help="compare only these")
-    add("--ignore", **_many("COLUMN"), help="leave these out")
+    _add_dependence(parser)
+    analysis, output = _add_shared(parser)
+    analysis(
+        "--model", choices=["auto", "linear", "quadratic", "kernel", "boosting"], default="auto"
+    )
+    output("--scores", type=Path, metavar="FILE.csv", help="also write each row's angle and weight")
+    output("--fail-above", **_FAIL_ABOVE)
+    output(
+        "--fail-share",
+        type=_within(0, 100, "points"),
+        metavar="POINTS",
+        help="exit with 3 if a finding's certified difference exceeds so many percentage points",
+    )
+
+
+def _add_audit(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("tables").add_argument
+    add("first", type=Path, metavar="SYNTHETIC", help=_SOURCE)
+    table: dict[str, Any] = {"type": Path, "metavar": "FILE", "required": True}
+    add("--train", **table, help="the real rows that the generator saw")
+    add("--holdout", **table, help="real rows that it never saw, split off at random")
+    _add_dependence(parser)
+    _, output = _add_shared(parser)
+    output("--fail-above", **_FAIL_ABOVE)
+    output(
+        "--fail-copied",
+        type=_within(0, 1, "a share"),
+        metavar="SHARE",
+        help="exit with 3 if the certified share of copied training rows exceeds this",
+    )
+
+
+def _add_monitor(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("periods").add_argument
+    add("first", type=Path, metavar="TABLE", help="a table, or a partitioned folder of Parquet")
+    add("others", type=Path, metavar="FILE", nargs="*", help="or a file a period, oldest first")
+    add("--period", metavar="COLUMN", help="the column whose values are the periods")
+    add("--every", choices=["hour", "day", "week", "month"], help="cuts that column's moments")
+    add("--window", type=_count(1), default=60, metavar="PERIODS", help="of history (default: 60)")
+    add("--last", type=_count(1), default=1, metavar="COUNT", help="periods to judge (default: 1)")
+    _add_shared(parser)
+
+
+def _add_dependence(parser: argparse.ArgumentParser) -> None:
     dependence = (
         parser.add_argument_group("dependent rows").add_mutually_exclusive_group().add_argument
     )
@@ -125,23 +183,27 @@ def _add_samples(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_analysis(parser: argparse.ArgumentParser) -> None:
+def _add_shared(parser: argparse.ArgumentParser) -> tuple[Any, Any]:
+    """Returns what adds a flag to the analysis, and to the output."""
     add = parser.add_argument_group("analysis").add_argument
-    add("--model", choices=["auto", "linear", "quadratic", "kernel", "boosting"], default="auto")
+    add("--columns", **_many("COLUMN"), help="use only these")
+    add("--ignore", **_many("COLUMN"), help="leave these out")
+    add(
+        "--subsample",
+        type=_count(1),
+        metavar="ROWS",
+        help="draw at most so many of each sample or period, from a table of any length",
+    )
     add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="default: 0.95")
-    add("--seed", type=_count(0), default=0, help="draws the split (default: 0)")
+    add("--seed", type=_count(0), default=0, dest="random_state", metavar="SEED", help="default: 0")
     add("--device", choices=["auto", "cpu", "cuda", "mps"], default="auto", help="for images")
     add("--weights", type=Path, metavar="FILE", help="for images: your own ResNet-18 weights")
-    add = parser.add_argument_group("output").add_argument
-    add("--json", action="store_true", help="print only the result's keys, as JSON")
-    add("--report", type=Path, metavar="FILE.html", help="also write a self-contained page")
-    add(
-        "--fail-above",
-        type=float,
-        metavar="AUC",
-        help="exit with 3 if the certified AUC exceeds this",
-    )
-    add("--strict", action="store_true", help="exit with 4 if there is a warning")
+    output = parser.add_argument_group("output").add_argument
+    output("--json", action="store_true", help="print only the result's keys, as JSON")
+    output("--report", type=Path, metavar="FILE.html", help="also write a self-contained page")
+    output("--strict", action="store_true", help="exit with 4 if there is a warning")
+    _add_reading(parser)
+    return add, output
 
 
 def _add_reading(parser: argparse.ArgumentParser) -> None:
@@ -190,6 +252,23 @@ def _level(text: str) -> float:
         if 0 < float(text) < 1:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1, such as 0.95")
+
+
+def _within(low: float, high: float, what: str) -> Callable[[str], float]:
+    def limit(text: str) -> float:
+        with contextlib.suppress(ValueError):
+            if low <= float(text) < high:
+                return float(text)
+        raise argparse.ArgumentTypeError(f"takes {what} from {low} to below {high}, not {text}")
+
+    return limit
+
+
+_FAIL_ABOVE: dict[str, Any] = {
+    "type": _within(0.5, 1, "an AUC"),
+    "metavar": "AUC",
+    "help": "exit with 3 if the certified AUC exceeds this",
+}
 
 
 def _character(names: dict[str, str], allowed: str) -> Callable[[str], str]:

@@ -45,15 +45,15 @@ def _run(arguments: Sequence[str] | None) -> int:
         args = build_parser().parse_args(arguments)
         if args.command == "reproduce":
             reproduce(args.snakemake, demo=args.demo)
-        from rocarc.cli.compare import run_compare
+        from rocarc.cli import commands
 
-        return run_compare(args)
+        return getattr(commands, f"run_{args.command}")(args)
     except InputError as error:
         complain("error", error.args[0])
     except OSError as error:
         complain("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError:
-        complain("error", "Out of memory. Compare fewer rows, or fewer --columns.")
+        complain("error", "Out of memory. Take a --subsample, or fewer --columns.")
     return BAD_INPUT
 
 

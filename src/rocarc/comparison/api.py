@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,10 @@ from scipy import sparse
 from rocarc.comparison.inference.bounds import Level
 from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.comparison.result import Comparison
-from rocarc.diagnostics import Diagnostic
+from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED
-from rocarc.reading.api import Reading, is_path, read_two
+from rocarc.reading.api import Reading, is_path, read_by, read_two
 from rocarc.reading.hints import Hints
 from rocarc.reading.parsing.spelling import fold, written
 from rocarc.reading.sample import Sample
@@ -33,6 +34,7 @@ def compare(
     random_state: int | None = 0,
     groups: str | Sequence[ArrayLike] | None = None,
     block: int | None = None,
+    keep_scores: bool = False,
     **hints: Any,
 ) -> Comparison:
     """Estimate how well any classifier could tell two samples apart, with certified lower bounds.
@@ -60,8 +62,10 @@ def compare(
     block : int, optional
         For rows in time order: group this many consecutive rows, more than the series remembers.
         1 says that rows are independent, and that their order means nothing.
+    keep_scores : bool, default=False
+        Fit again on all rows, and keep that model, each row's angle, and importance weights.
     **hints
-        The keywords of :func:`read_samples`, such as ``label`` and ``ignore``.
+        The keywords of :func:`read_samples`, such as ``label``, ``ignore`` and ``subsample``.
 
     Returns
     -------
@@ -82,8 +86,11 @@ def compare(
     True
     """
     column, labels = (groups, None) if isinstance(groups, str) else (None, groups)
-    settings = Settings(Level(confidence), model, random_state, block, labels)
-    result = compare_sources(x_pos, x_neg, UNNAMED, Hints.of(column, **hints), settings)
+    settings = Settings(Level(confidence), model, random_state, block, labels, keep_scores)
+    reading = Hints.of(random_state, block, column, **hints)
+    if reading.subsample and labels is not None:
+        raise refusal("Arrays of groups cannot be drawn from:", "give subsample= groups=COLUMN.")
+    result = compare_sources(x_pos, x_neg, UNNAMED, reading, settings)
     warn(result.warnings)
     return result
 
@@ -98,7 +105,8 @@ def compare_sources(
     first: Any, second: Any, names: Sequence[str], hints: Hints, settings: Settings
 ) -> Comparison:
     """Read two samples, and give a user's classifier the rows in the form that it expects."""
-    sources, is_plain = [loaded(first), loaded(second)], hints == Hints(group=hints.group)
+    sources = [own if hints.subsample else loaded(own) for own in (first, second)]
+    is_plain = hints == Hints(group=hints.group)
     if any(map(sparse.issparse, sources)):
         if settings.is_built_in or not is_plain or hints.group:
             raise InputError("Sparse samples have no columns, and need a model of your own.")
@@ -108,14 +116,15 @@ def compare_sources(
         return compare_read(reading, settings)
     if not is_plain or any(is_path(own) or isinstance(own, RawTable) for own in sources):
         frames = [replace(sample, subjects=None).to_frame() for sample in reading.samples]
-        return compare_read(reading, settings, pd.concat(frames))
+        return compare_read(reading, settings, pd.concat(frames), partial(_frame, reading.schema))
     # The model does not see the repairs, so it may find the difference that they remove.
     repairs = [one for one in reading.notes if one.code in ("precision", "spellings-merged")]
     unseen = "Your model sees the rows as given."
     doubts = [Diagnostic(one.code, one.cause, unseen, one.column) for one in repairs]
     notes = tuple(note for note in reading.notes if note not in repairs)
     reading = replace(reading, notes=notes, warnings=(*reading.warnings, *doubts))
-    return compare_read(reading, settings, _as_given(sources, reading.group))
+    given = _as_given(sources, reading.group)
+    return compare_read(reading, settings, given, partial(_like, given[:0].copy()))
 
 
 def _compare_sparse(rows: list[Any], names: Sequence[str], settings: Settings) -> Comparison:
@@ -126,7 +135,18 @@ def _compare_sparse(rows: list[Any], names: Sequence[str], settings: Settings) -
         Sample(name, pd.RangeIndex(n_rows), [], np.empty((n_rows, 0)))
         for name, (n_rows, _) in zip(names, shapes, strict=True)
     ]
-    return compare_read(Reading(samples), settings, sparse.vstack(rows, "csr"))
+    return compare_read(Reading(samples), settings, sparse.vstack(rows, "csr"), sparse.csr_matrix)
+
+
+def _frame(schema: Any, rows: Any) -> pd.DataFrame:
+    return read_by(schema, rows).to_frame()
+
+
+def _like(given: Any, rows: Any) -> Any:
+    """New rows, in the columns that the model was given."""
+    if not isinstance(given, pd.DataFrame):
+        return pd.DataFrame(loaded(rows)).to_numpy()
+    return _as_given([given, loaded(rows)], None).astype(given.dtypes, errors="ignore")
 
 
 def _as_given(sources: list[Any], group: str | None) -> Any:

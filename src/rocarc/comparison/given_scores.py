@@ -82,6 +82,7 @@ def certify(
     result = Comparison(
         model="given",
         names=names,
+        seed=random_state if isinstance(random_state, int) else None,
         **measure_ranking(whole, scores, None, level),
         **measure_angles(halves, angles[held_out], angles[train], level),
     )

@@ -14,7 +14,7 @@ from rocarc.diagnostics import refusal, restated
 from rocarc.errors import InputError
 from rocarc.reading.api import check_paths, is_path, open_source
 from rocarc.reading.hints import Hints
-from rocarc.reading.labels import MOST_PARTS, named, split_in_parts
+from rocarc.reading.labels import MOST_PARTS, named, split_in_parts, strata
 from rocarc.reading.sources.memory import loaded
 
 _log = logging.getLogger("rocarc")
@@ -68,7 +68,7 @@ def compare_many(
     ['March']
     """
     settings = Settings(Level(confidence), model, random_state, block)
-    reading = Hints.of(groups, **hints)
+    reading = Hints.of(random_state, block, groups, **hints)
     if reading.label is not None or reading.positive is not None:
         raise refusal("A label makes two samples.", "For more, use by= alone.")
     if reference_part is not None and not (by and samples is None):
@@ -81,7 +81,8 @@ def compare_many(
     if by:
         reference, samples = _parts(reference, samples, by, reference_part, reading)
         reading = replace(reading, ignore=(*reading.ignore, by))
-    first = open_source(reference, "", reading) if is_path(reference) else loaded(reference)
+    is_opened = is_path(reference) or reading.subsample
+    first = open_source(reference, "reference", reading) if is_opened else loaded(reference)
 
     # Each sample is typed with the reference alone, so that a fault in one changes no other.
     results, settings = Comparisons(), replace(settings, level=Level(confidence, len(samples)))
@@ -104,7 +105,9 @@ def compare_many(
 def _parts(reference: Any, other: Any, by: str, chosen: Any, hints: Hints) -> tuple[Any, Any]:
     """The reference and the rest."""
     # As text, "NA" and long codes stay the names that they are.
-    whole = open_source(reference if other is None else other, "table", replace(hints, label=by))
+    each = strata(by, "by", lambda keys: split_in_parts(keys, by, hints).values())
+    source = reference if other is None else other
+    whole = open_source(source, "table", replace(hints, label=by), each)
     parts = split_in_parts(whole, by, hints)
     if len(parts) < 1 + (other is None):
         raise InputError(f'Column "{by}" has too few values to compare: {len(parts)}.')

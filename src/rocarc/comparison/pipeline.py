@@ -2,29 +2,31 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from sklearn.utils import _safe_indexing
 
 from rocarc.comparison import checks
 from rocarc.comparison.explain.columns import column_roles
 from rocarc.comparison.explain.findings import find
+from rocarc.comparison.explain.overview import profiles
 from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ranking, with_verdict
 from rocarc.comparison.inference.copies import look_for_copies
 from rocarc.comparison.inference.pooled import MOST_POOLED_ROWS, pooled_test
-from rocarc.comparison.inference.units import Split, check_count, split_rows, unit_codes
+from rocarc.comparison.inference.units import Split, check_count, split_rows, take_rows, unit_codes
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
 from rocarc.comparison.scoring.leans import Screening
 from rocarc.comparison.scoring.stacking import calibrated_angles
-from rocarc.core.arrays import Floats, Integers
+from rocarc.comparison.weights import fit_scores, overlap_doubts
+from rocarc.core.arrays import Floats
 from rocarc.core.permutation import permutations_for
 from rocarc.diagnostics import Remarks, merged
 from rocarc.errors import InputError
 from rocarc.phrases import called, shortened
-from rocarc.reading.api import Reading
+from rocarc.reading.api import Reading, read_by
 from rocarc.reading.sample import TEXTS, Sample
 from rocarc.reporting.records import Examples
 
@@ -43,6 +45,7 @@ class Settings:
     block: int | None
     # A label for each row of each sample, where no column has them.
     groups: Any = None
+    keep_scores: bool = False
 
     def __post_init__(self) -> None:
         if not (self.model in BUILT_IN if self.is_built_in else hasattr(self.model, "fit")):
@@ -55,13 +58,19 @@ class Settings:
         return isinstance(self.model, str)
 
 
-def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Comparison:
-    """``given`` holds both samples' rows, one below the other, for the user's own classifier."""
+def compare_read(
+    reading: Reading, settings: Settings, given: Any = None, prepare: Any = None
+) -> Comparison:
+    """``given`` holds both samples' rows, one below the other, for the user's own classifier.
+
+    ``prepare`` brings new rows into that form.
+    """
     remarks, level = Remarks([*reading.notes], [*reading.warnings]), settings.level
     names = (reading.samples[0].name, reading.samples[1].name)
     subjects = [sample.subjects for sample in reading.samples] if reading.group else None
     groups = subjects if settings.groups is None else settings.groups
 
+    positions = tuple(sample.positions for sample in reading.samples)
     positive, pool = pool_samples(reading.samples)
     if settings.is_built_in:
         remarks.warnings += checks.unusable_columns(pool)
@@ -80,6 +89,7 @@ def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Com
     angles = calibrated_angles(np.append(scores, known), known, positive[split.train])
     measured = measure_ranking(split, scores, known, level)
     measured |= measure_angles(split, angles[: len(scores)], angles[len(scores) :], level)
+    measured["seed"] = int(settings.seed) if isinstance(settings.seed, Integral) else None
     result = Comparison(model=scorer.fitted_.name, names=names, n_shared=n_shared, **measured)
 
     # The samples can differ only in the rows that are no twins, so only their share is risked.
@@ -103,6 +113,17 @@ def compare_read(reading: Reading, settings: Settings, given: Any = None) -> Com
             remarks.warnings += checks.serial_correlation(pool, split, names)
         remarks.warnings += checks.near_copies(pool, split)
     examples = _examples(result, pool, split, scores, angles[: len(scores)], reading.pictures)
+    if settings.keep_scores:
+        _log.info("Scoring every row")
+        X, prepare = (
+            pool if given is None else given,
+            prepare or partial(_typed, reading.schema, pool.columns),
+        )
+        kept, effective, left = fit_scores(
+            X, positive, split.unit, settings.model, split.rng, positions=positions, prepare=prepare
+        )
+        result = replace(result, effective_size=effective, auc_left=left, _scores=kept)
+        remarks.warnings += overlap_doubts(effective, left, positive)
     notes, warnings = merged(remarks.notes), merged(remarks.warnings)
     return replace(result, notes=notes, warnings=warnings, _examples=examples)
 
@@ -124,22 +145,23 @@ def pool_samples(samples: list[Sample]) -> tuple[Any, Sample]:
     return np.arange(len(rows)) < len(first.rows), pool
 
 
+def _typed(schema: Any, columns: Any, rows: Any) -> Sample:
+    return read_by(schema, rows).with_columns(columns)
+
+
 def _scored(X: Any, split: Split, model: Any) -> tuple[Discriminator, Floats]:
     """Everything that is chosen is chosen before the held-out rows are scored."""
-
-    def take(rows: Integers) -> Any:
-        own = X.take(rows) if isinstance(X, Sample) else _safe_indexing(X, rows)
-        return own.reset_index(drop=True) if isinstance(own, pd.DataFrame) else own
-
     _log.info("Fitting the models")
     seed, positive = int(split.rng.integers(2**31)), split.positive[split.train]
-    scorer = Discriminator(model).fit(take(split.train), positive, folds=split.folds, seed=seed)
+    scorer = Discriminator(model).fit(
+        take_rows(X, split.train), positive, folds=split.folds, seed=seed
+    )
     _log.info("Scoring the held-out rows")
     # A pipeline may scale each batch, so a row's company must not give its side away.
     order = np.random.default_rng(seed).permutation(len(split.held_out))
     scores = np.empty(len(order))
     for batch in np.array_split(order, 1 + len(order) // _SCORED_AT_ONCE):
-        scores[batch] = scorer.decision_function(take(split.held_out[batch]))
+        scores[batch] = scorer.decision_function(take_rows(X, split.held_out[batch]))
     if not (np.isfinite(scores).all() and np.isfinite(scorer.fitted_.out_of_fold).all()):
         raise InputError(f"{scorer.fitted_.name} gave NaN or infinite scores.")
     return scorer, scores
@@ -172,4 +194,5 @@ def _examples(
 
     sides = (order[positive[order]][::-1], order[~positive[order]])
     extreme = [list(map(shown, split.held_out[ranked[:6]])) for ranked in sides]
-    return Examples((angles[positive], angles[~positive]), names, extreme, pictures)
+    overview = (*profiles(pool, split.positive, [role.name for role in result.columns]),)
+    return Examples((angles[positive], angles[~positive]), names, extreme, pictures, overview)

@@ -1,16 +1,34 @@
 """What ``compare`` and ``compare_many`` return: a record that can show itself."""
 
+import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from rocarc.core.arrays import Floats
+from rocarc.errors import AssumptionWarning, InputError
 from rocarc.reporting import pages, text
-from rocarc.reporting.records import Breakdown, ColumnRole, Examples, Finding, Record, Records, plain
+from rocarc.reporting.records import (
+    Breakdown,
+    ColumnRole,
+    Examples,
+    Finding,
+    Record,
+    Records,
+    plain,
+    stamped,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Pickled results look for their classes here.
 __all__ = ["Breakdown", "ColumnRole", "Comparison", "Comparisons", "Examples", "Finding"]
+
+
+class _NotKeptError(InputError, AttributeError):
+    """Also an attribute that is absent, for tools that list them all."""
 
 
 @dataclass(frozen=True)
@@ -44,17 +62,23 @@ class Comparison(Record):
         The independent held-out rows, groups or blocks. They set the width of the bounds.
     comparisons : int
         How many comparisons the p-value and the bounds hold for jointly.
-    findings : tuple
-        Up to five certified differences, the most useful first. Each has a ``text``, the names
-        of its one or two ``columns``, its shares ``share_pos`` and ``share_neg``, and a
-        ``difference_lower`` between them. All hold together at ``confidence``.
+    findings : tuple of Finding
+        Up to five certified differences, the most useful first.
     names : pair of str
         What the samples are called.
+    seed : int or None
+        The ``random_state``.
     notes, warnings : tuple of Diagnostic
         Harmless repairs to the input, and doubts about the result.
     columns : tuple
         A guide to the columns that carry the difference. Each has a ``name``, its AUC ``alone``,
         and the model's ``loss`` of AUC when it is shuffled.
+    angles_pos, angles_neg : ndarray
+        Under ``keep_scores``, each row's angle, out of fold. Its tangent estimates the first
+        sample's density over the second's: π/2 is typical of the first alone, and 0 of the second.
+    effective_size, auc_left : float or None
+        Under ``keep_scores``, how many rows the weighted second sample is worth, and how well a
+        new model still tells it from the first. These are estimates, with no guarantee.
 
     Examples
     --------
@@ -65,9 +89,46 @@ class Comparison(Record):
     (500, 1, '<!doctype html>')
     """
 
+    @property
+    def angles_pos(self) -> Floats:
+        """For each row of the first sample."""
+        return self._kept().angles[0]
+
+    @property
+    def angles_neg(self) -> Floats:
+        """For each row of the second."""
+        return self._kept().angles[1]
+
+    def angle(self, rows: Any) -> Floats:
+        """The angles of new rows, given as the samples were. Needs ``keep_scores``."""
+        return self._kept().angle(rows)
+
+    def importance_weights(self) -> Floats:
+        """Weights with mean 1 that make the second sample like the first. Needs ``keep_scores``."""
+        for doubt in self.warnings:
+            if getattr(doubt, "code", "") == "little-overlap":
+                warnings.warn(doubt, AssumptionWarning, stacklevel=2)
+        return self._kept().weights()
+
+    def scores(self) -> pd.DataFrame:
+        """Each row's ``sample``, its ``position`` in its table, ``angle`` and ``weight``."""
+        kept = self._kept()
+        sides = zip(
+            ("first", "second"), kept.positions, kept.angles, (1.0, kept.weights()), strict=True
+        )
+        keys = ("sample", "position", "angle", "weight")
+        return pd.concat(
+            [pd.DataFrame(dict(zip(keys, own, strict=True))) for own in sides], ignore_index=True
+        )
+
+    def _kept(self) -> Any:
+        if self._scores is None:
+            raise _NotKeptError("Angles and weights need compare(..., keep_scores=True).")
+        return self._scores
+
     def to_dict(self) -> dict[str, Any]:
-        """Everything but the curve and the names, ready for JSON."""
-        return plain(self)
+        """Everything but the curve and the rows' scores, ready for JSON."""
+        return stamped(plain(self) | {"differs": self.differs}, text.sentence(self))
 
     def plot(self) -> "Figure":
         """The report's plots in one figure: each finding, the ROC curve and the angles."""

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import hypergeom, nbinom
+from scipy.stats import beta, hypergeom, nbinom
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.permutation import fused_test, permutations_for
@@ -24,6 +24,8 @@ class Copies(NamedTuple):
     p_value: float
     n_units: int
     lower: int
+    # The bound as a share, of all the training units if these are a random part of them.
+    share: float
     # Those among the closest units from which the bound comes.
     suspects: int
     # So many can lead the order by chance, so the bound falls short by about this or more.
@@ -31,7 +33,13 @@ class Copies(NamedTuple):
 
 
 def count_copies(
-    scores: Floats, is_train: Bools, unit: Integers, risk: float, rng: np.random.Generator
+    scores: Floats,
+    is_train: Bools,
+    unit: Integers,
+    risk: float,
+    rng: np.random.Generator,
+    *,
+    is_part: bool = False,
 ) -> Copies:
     """``scores`` has a row for each score, blind to the sides. A unit has its closest row's."""
     own, place = np.unique(2 * unit + is_train, return_inverse=True)
@@ -43,19 +51,20 @@ def count_copies(
     p_value, n_units = _p_value(orders, is_train, risk, rng), int(is_train.sum())
 
     training = _training(orders, is_train)
-    by_chance = partial(nbinom.isf, risk / training.size, p=1 - is_train.mean())
+    each = risk / (1 + is_part)
+    by_chance = partial(nbinom.isf, each / training.size, p=1 - is_train.mean())
     excess = training - by_chance(_sizes(is_train) - training + 1)
     # A test that rejects has shown one copy at least.
     lower = max(1, int(excess.max())) if p_value <= risk else 0
+    share = beta.ppf(each, lower, n_units - lower + 1) if is_part and lower else lower / n_units
     suspects = int(training.flat[excess.argmax()]) if lower > 1 else 0
-    return Copies(p_value, n_units, lower, suspects, min(n_units, int(by_chance(1))))
+    return Copies(p_value, n_units, lower, float(share), suspects, min(n_units, int(by_chance(1))))
 
 
 def _p_value(orders: Integers, is_train: Bools, risk: float, rng: np.random.Generator) -> float:
     """An exact p-value, from the training units among the closest few, and from their log ranks."""
     sizes, ranks = _sizes(is_train), np.argsort(orders).astype(np.float32)
-    parts = [*(ranks < size for size in sizes), -np.log1p(ranks)]
-    parts = np.concatenate(parts, dtype=np.float32)
+    parts = np.concatenate([*(ranks < size for size in sizes), -np.log1p(ranks)], dtype=np.float32)
     parts -= parts.mean(axis=1, keepdims=True)
     sides, count = is_train.astype(np.float32), permutations_for(risk)
     statistics, step = [parts @ sides[:, None]], max(1, _SIDES_AT_ONCE // len(sides))

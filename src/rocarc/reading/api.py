@@ -1,6 +1,7 @@
 """The one door for paths, frames and relations, and the public ``read_samples``."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,14 +13,14 @@ import pandas as pd
 from scipy.stats import fisher_exact
 
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, restated
-from rocarc.errors import InputError
+from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED, called
 from rocarc.reading.hints import Hints
-from rocarc.reading.labels import split_in_two
+from rocarc.reading.labels import split_in_two, strata
 from rocarc.reading.sample import Sample
 from rocarc.reading.schema import Schema
 from rocarc.reading.sources.memory import loaded, memory_table
-from rocarc.reading.sources.table import RawTable
+from rocarc.reading.sources.table import RawTable, Strata
 
 # The key in ``DataFrame.attrs`` under which ``read_samples`` hands on what it learnt.
 _ORIGIN = "rocarc"
@@ -37,6 +38,7 @@ class Reading:
     pictures: bool = False
     # The name of the column of subjects.
     group: str | None = None
+    schema: Schema | None = None
 
 
 def read_samples(
@@ -53,7 +55,8 @@ def read_samples(
         The column that splits one table in two.
     **hints
         The command's flags for reading, such as ``groups="patient"``, ``ignore=["id"]`` or
-        ``date_order="dmy"``; and, for images, ``device`` and ``weights``.
+        ``date_order="dmy"``; ``subsample=ROWS``, for at most so many random rows of each sample;
+        and, for images, ``device`` and ``weights``.
 
     Returns
     -------
@@ -92,7 +95,10 @@ def read_two(first: Any, second: Any, hints: Hints, names: Sequence[str] = UNNAM
         )
     check_paths([first, second], hints)
     if second is None:
-        whole = open_source(first, "table", hints)
+        classes = strata(
+            str(hints.label), "label", lambda keys: split_in_two(keys, hints, Remarks())
+        )
+        whole = open_source(first, "table", hints, classes)
         return read_tables(split_in_two(whole, hints, remarks := Remarks()), hints, remarks)
     origins = [getattr(one, "attrs", {}).get(_ORIGIN, {}) for one in (first, second)]
     for group in (origin.get("group") for origin in origins):
@@ -117,13 +123,17 @@ def check_paths(sources: Sequence[Any], hints: Hints) -> None:
         raise InputError("Only one sample can come from standard input.")
 
 
-def open_source(source: Any, name: str, hints: Hints) -> RawTable:
-    """A path is its own name."""
+def open_source(source: Any, name: str, hints: Hints, strata: Strata | None = None) -> RawTable:
+    """A path is its own name. A subsample is of each of the ``strata``, if there are any."""
     if isinstance(source, RawTable):
         return source
+    # Arrays and frames need none of the libraries that read files, and only a subsample DuckDB.
+    if hints.subsample:
+        from rocarc.reading.drawing import draw
+
+        return draw(Path(source) if is_path(source) else source, called(name), hints, strata)
     if not is_path(source):
         return memory_table(loaded(source), called(name))
-    # Arrays and frames need none of the libraries that read files.
     from rocarc.reading.sources.formats import open_path
 
     return open_path(Path(source), hints)
@@ -138,8 +148,21 @@ def read_tables(tables: Sequence[RawTable], hints: Hints, remarks: Remarks) -> R
     if hints.empty_rows is None and len(samples[0].columns) > 1:
         _remark_on_empty_rows(samples, remarks)
     one_table = all(table.is_part for table in tables)
-    notes, warnings = merged(remarks.notes), merged(remarks.warnings)
-    return Reading(samples, notes, warnings, one_table, tables[0].pictures, schema.hints.group)
+    notes, doubts = merged(remarks.notes), merged(remarks.warnings)
+    return Reading(
+        samples, notes, doubts, one_table, tables[0].pictures, schema.hints.group, schema
+    )
+
+
+def read_by(schema: Schema, source: Any) -> Sample:
+    """Every row of a further table, which needs no subjects. What is in doubt is a warning."""
+    hints = replace(schema.hints, group=None, subsample=None, empty_rows="keep")
+    check_paths([source], hints)
+    table, remarks = open_source(source, "table", hints), Remarks()
+    sample = replace(schema, hints=hints, subjects=None).apply(table, remarks)
+    for doubt in merged(remarks.warnings):
+        warnings.warn(doubt, AssumptionWarning, stacklevel=5)
+    return sample
 
 
 def _read_again(first: Any, second: Any, hints: Hints, origins: list[Any]) -> Reading:
@@ -160,6 +183,7 @@ def _read_again(first: Any, second: Any, hints: Hints, origins: list[Any]) -> Re
         origin["one_table"] and first.index.intersection(second.index).empty,
         origin["pictures"] and first.index.name == second.index.name == "file",
         reading.group,
+        reading.schema,
     )
 
 

@@ -41,14 +41,32 @@ class Catalogue:
         split = ([name] if self._key(name) in self._spelling else name.split(",") for name in names)
         return dict.fromkeys(self.find(part, keyword) for parts in split for part in parts)
 
+    @property
+    def names(self) -> list[str]:
+        """Those that any table has."""
+        return [*self._spelling.values()]
+
     def cells(self, name: str, hints: Hints) -> list[Cells]:
         """Each table's cells of a column that all must have."""
-        known, found = self._spelling.get(self._key(name), ""), []
-        for table, positions in zip(self.tables, self._positions, strict=True):
-            if known not in positions:
+        found = self.cells_if_any(name, hints)
+        for table, cells in zip(self.tables, found, strict=True):
+            if not cells:
                 raise InputError(f'{table.title} has no column "{name}".')
-            found.append(Cells(table, name, table.column(positions[known]), hints, self.remarks))
-        return found
+        return [*filter(None, found)]
+
+    def cells_if_any(self, name: str, hints: Hints) -> list[Cells | None]:
+        """The same, with None for a table that lacks it."""
+        known = self._spelling.get(self._key(name), "")
+        return [
+            Cells(table, name, table.column(own[known]), hints, self.remarks)
+            if known in own
+            else None
+            for table, own in zip(self.tables, self._positions, strict=True)
+        ]
+
+    def cells_of(self, name: object, hints: Hints, keyword: str) -> Cells:
+        """The only table's cells of the column that the user means."""
+        return self.cells(self.find(name, keyword), hints)[0]
 
     def compared(self, hints: Hints) -> list[str]:
         """The columns asked for, or else those that all tables have, less the ones set aside."""

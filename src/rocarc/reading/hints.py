@@ -4,8 +4,10 @@ import difflib
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
 
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
@@ -21,6 +23,14 @@ _CHOICES = {
 _WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "point": ".", "comma": ","}
 
 
+class Subsample(NamedTuple):
+    """The most rows of each sample, the seed of the draw, and the rows that stay together."""
+
+    most: int
+    seed: int
+    block: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Hints:
     """Which rows and columns to take, where a file's table lies, and how its cells are meant."""
@@ -32,6 +42,7 @@ class Hints:
     ignore: Collection[str] = ()
     device: str = "auto"
     weights: Any = None
+    subsample: Subsample | None = None
 
     encoding: str | None = None
     delimiter: str | None = None
@@ -52,7 +63,7 @@ class Hints:
     as_written: Collection[str] = ()
 
     @classmethod
-    def of(cls, groups: Any = None, **keywords: Any) -> Self:
+    def of(cls, seed: Any = 0, block: Any = None, /, groups: Any = None, **keywords: Any) -> Self:
         """Checked, and in one form. ``groups`` is the name that ``compare`` has for ``group``."""
         if not isinstance(groups, str | None):
             raise InputError("Here groups must be a column's name.")
@@ -69,6 +80,10 @@ class Hints:
                 keywords[name] = _WORDS.get(value, value)
             if keywords[name] is not None and (allowed := _fault(name, keywords[name])):
                 raise refusal(f"{value!r} cannot be used:", f"{name}=VALUE takes {allowed}.")
+        if keywords.get("subsample"):
+            seed = int(np.random.default_rng(seed).integers(2**63))
+            block = block if isinstance(block, Integral) else 1
+            keywords["subsample"] = Subsample(int(keywords["subsample"]), seed, int(block))
         return cls(**keywords)
 
 
@@ -76,7 +91,7 @@ def _fault(name: str, value: Any) -> str | None:
     """What the keyword takes, if this is not among it."""
     if name in _CHOICES and value not in _CHOICES[name]:
         return listed(_CHOICES[name])
-    most = {"header_row": 10**7, "first_year": 9900}.get(name)
+    most = {"header_row": 10**7, "first_year": 9900, "subsample": 10**7}.get(name)
     if most and not (isinstance(value, Integral) and 1 <= int(value) <= most):
         return f"a number from 1 to {most}"
     if name == "delimiter" and (len(value) != 1 or value in '"\r\n'):

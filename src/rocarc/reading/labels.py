@@ -2,11 +2,14 @@
 
 import calendar
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from rocarc.core.arrays import Integers
 from rocarc.diagnostics import Diagnostic, Remarks, refusal
 from rocarc.errors import InputError
 from rocarc.phrases import listed
@@ -14,7 +17,7 @@ from rocarc.reading.catalogue import Catalogue
 from rocarc.reading.columns.categories import Categories
 from rocarc.reading.hints import Hints
 from rocarc.reading.parsing.spelling import MISSING, category_key, fold
-from rocarc.reading.sources.table import RawTable, skipped
+from rocarc.reading.sources.table import RawTable, Strata, skipped
 
 # Each takes a share of the risk, and more would leave the permutation test too few draws.
 MOST_PARTS = 500
@@ -51,7 +54,19 @@ def split_in_parts(table: RawTable, by: str, hints: Hints) -> dict[str, RawTable
     values = list(pd.unique(labels.dropna()))
     if (count := len(values)) > MOST_PARTS:
         raise InputError(f'Column "{column}" has {count:,} values, over the limit of {MOST_PARTS}.')
-    return {one: table.part(f"{column} = {one}", labels == one) for one in _in_order(values)}
+    return {one: table.part(f"{column} = {one}", labels == one) for one in in_order(values)}
+
+
+def strata(column: str, keyword: str, cut: Callable[[RawTable], Iterable[RawTable]]) -> Strata:
+    """For a subsample of each part that ``cut`` would make."""
+
+    def assign(keys: RawTable, _: Integers) -> Integers:
+        stratum = np.full(len(keys.rows), -1)
+        for k, part in enumerate(cut(replace(keys, rows=pd.RangeIndex(len(stratum))))):
+            stratum[part.rows] = k
+        return stratum
+
+    return Strata(column, keyword, assign)
 
 
 def named(value: object, labels: list[str], keyword: str) -> str:
@@ -65,8 +80,7 @@ def named(value: object, labels: list[str], keyword: str) -> str:
 
 def _labelled(table: RawTable, name: Any, keyword: str, hints: Hints) -> tuple[RawTable, str, Any]:
     """The table with its notes, the column's name, and each row's label."""
-    catalogue = Catalogue([table], Remarks())
-    (cells,) = catalogue.cells(catalogue.find(name, keyword), hints)
+    cells = Catalogue([table], Remarks()).cells_of(name, hints, keyword)
     ((column, codes),) = Categories.of_labels([cells]).read(cells)
     rows = table.rows[pd.isna(codes)]
     what = f'{len(rows):,} rows with no "{column.name}", the first being row'
@@ -74,7 +88,7 @@ def _labelled(table: RawTable, name: Any, keyword: str, hints: Hints) -> tuple[R
     return replace(table, notes=(*table.notes, *notes)), column.name, column.restored(codes)
 
 
-def _in_order(values: list[str]) -> list[str]:
+def in_order(values: list[str]) -> list[str]:
     """Numbers, months, and dates with the year first are sorted. Others stay as they appear."""
     if not pd.to_numeric(pd.Series(values), errors="coerce").isna().any():
         return sorted(values, key=float)

@@ -67,12 +67,20 @@ class Sample:
     values: Floats
     # Each row's subject, under the name of its column.
     subjects: pd.Series | None = None
+    # None if these are all of the table's rows.
+    source_positions: Integers | None = None
+
+    @property
+    def positions(self) -> Integers:
+        """Where each row stands in the table as given, from 0."""
+        return np.arange(len(self.rows)) if self.source_positions is None else self.source_positions
 
     def take(self, positions: Integers) -> Self:
         """Some of the rows, still stored column by column."""
         subjects = None if self.subjects is None else self.subjects.iloc[positions]
         values = self.values.T.take(positions, axis=1).T
-        return replace(self, rows=self.rows[positions], values=values, subjects=subjects)
+        rows, places = self.rows[positions], self.positions[positions]
+        return replace(self, rows=rows, values=values, subjects=subjects, source_positions=places)
 
     def with_columns(self, columns: Sequence[Column]) -> Self:
         """Its own columns, in the order of these."""

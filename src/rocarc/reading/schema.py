@@ -69,7 +69,7 @@ class Schema:
         values = np.empty((len(table.rows), len(typed)), order="F")
         while typed:
             values[:, len(typed)] = typed.pop()[1]
-        sample = Sample(bare(table.title), table.rows, columns, values)
+        sample = Sample(bare(table.title), table.rows, columns, values, None, table.positions)
         if self.subjects and subjects:
             ((column, codes),) = self.subjects.read(subjects)
             sample = replace(sample, subjects=pd.Series(column.restored(codes), name=column.name))

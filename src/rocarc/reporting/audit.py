@@ -11,10 +11,12 @@ from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
 from rocarc.phrases import percent, printable
 from rocarc.reporting import pages, text
-from rocarc.reporting.records import Record, plain
+from rocarc.reporting.records import Record, plain, stamped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from rocarc.comparison.result import Comparison
 
 # The code of the warnings under which the copy test does not hold.
 UNSOUND = "unsound-split"
@@ -73,7 +75,7 @@ class Audit:
     (True, {199})
     """
 
-    fidelity: Record
+    fidelity: "Comparison"
     copy_p_value: float
     copied_share_lower: float
     chance_share: float
@@ -99,7 +101,9 @@ class Audit:
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Of the twins it holds the positions, and no cell."""
         verdicts = {"copies": self.copies, "split_is_sound": self.split_is_sound}
-        return verdicts | plain(self) | {"twins": self.twins.to_dict("records")}
+        parts = {"fidelity": self.fidelity.to_dict(), "twins": self.twins.to_dict("records")}
+        verdict = " ".join(f"{question} {answer}." for question, answer, _, _ in _verdicts(self))
+        return stamped(verdicts | plain(self) | parts | {"seed": self.fidelity.seed}, verdict)
 
     def plot(self) -> "Figure":
         """How close the synthetic rows come to training rows and to held-out ones."""
@@ -135,11 +139,11 @@ def _copying(audit: Audit) -> tuple[str, bool, str]:
         few = math.ceil(round(audit.chance_share * audit.n_units, 6))
         seen = f"Synthetic rows lie no closer to {units} than to held-out ones ({p_value})."
         return "None found", False, f"{seen} About {few:,} copies could go unseen. {_NO_PROOF}"
-    count = round(audit.copied_share_lower * audit.n_units)
-    digits = 10 ** (2 + max(0, -math.floor(math.log10(audit.copied_share_lower)) - 1))
+    digits = 10 ** (1 - math.floor(math.log10(audit.copied_share_lower) - 1e-9))
     share = percent(math.floor(round(digits * audit.copied_share_lower, 6)) / digits)
-    detail = f"Of the {audit.n_units:,} {units}, at least {count:,} ({share}) can be traced in "
-    detail += f"exact or near copies ({text.level(audit.fidelity)} confidence, {p_value})."
+    count = math.floor(round(audit.copied_share_lower * audit.n_units, 6))
+    detail = f"At least {share} of the {units}{f' ({count:,} of {audit.n_units:,})' * bool(count)} "
+    detail += f"have an exact or near copy ({text.level(audit.fidelity)} confidence, {p_value})."
     return "Yes", True, detail
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from rocarc.phrases import percent
 from rocarc.reporting import text
 
 
@@ -12,14 +13,16 @@ def page(name: str, *, notebook: bool, **values: Any) -> str:
 
     frame = "reporting/pages.notebook.html" if notebook else "presentation/page.html"
     shared = {"frame": frame, "notebook": notebook, "text": text, "plots": plots()}
-    return render(f"reporting/pages.{name}.html", picture=_picture, **shared, **values)
+    return render(
+        f"reporting/pages.{name}.html", picture=_picture, percent=percent, **shared, **values
+    )
 
 
-def plots() -> Any:
+def plots(kind: str = "samples") -> Any:
     """Matplotlib takes a second to load, so it waits until something is drawn."""
-    from rocarc.reporting import plots
+    from rocarc.reporting import period_plots, plots
 
-    return plots
+    return period_plots if kind == "periods" else plots
 
 
 def _picture(path: str) -> tuple[str, bytes]:

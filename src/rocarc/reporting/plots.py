@@ -24,10 +24,10 @@ from rocarc.reporting.text import level
 _COLOURS = (BLUE, RED)
 _SHADE = "#fff0c2"
 # In inches: the page's column of text.
-_WIDTH = 9.0
+WIDTH = 9.0
 
 
-class _Shown(Figure):
+class Shown(Figure):
     """A notebook shows it, with or without pyplot."""
 
     def _repr_png_(self) -> bytes:
@@ -40,7 +40,7 @@ def overview(result: Record) -> Figure:
     """Each finding under its sentence, and then the curve and the angles."""
     heights = [*(_height(finding) + 0.4 for finding in result.findings), 3.6]
     with house_style():
-        figure = _Shown(figsize=(_WIDTH, sum(heights)))
+        figure = Shown(figsize=(WIDTH, sum(heights)))
         *parts, last = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
         for part, finding in zip(parts, result.findings, strict=True):
             part.suptitle(textwrap.fill(printable(finding.text), 100), x=0.01, ha="left")
@@ -55,18 +55,18 @@ def timeline(results: Records) -> Figure:
     """Each sample's AUC against the reference, and a line down to its bound."""
     first = next(iter(results.values()))
     with house_style():
-        figure = _Shown(figsize=(_WIDTH, 3.6))
+        figure = Shown(figsize=(WIDTH, 3.6))
         axes = figure.add_subplot()
         for k, result in enumerate(results.values()):
             colour = RED if result.differs else GREY
             axes.plot([k, k], [result.max_auc_lower, result.max_auc], "_-", color=colour, ms=8)
             axes.plot(k, result.max_auc, "o", color=colour, ms=6)
         step = 1 + len(results) // 40
-        names = [_name(str(name), 24) for name in results][::step]
+        names = [end_of(str(name), 24) for name in results][::step]
         slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if len("".join(names)) > 70 else {}
         axes.xaxis.set_ticks(range(0, len(results), step), names, parse_math=False, **slant)
         axes.set(
-            title=f"Against {_name(first.names[0])}: estimate and joint {level(first)} bound",
+            title=f"Against {end_of(first.names[0])}: estimate and joint {level(first)} bound",
             ylabel="Maximal AUC",
             xlim=(-0.5, len(results) - 0.5),
             ylim=(0.48, 1.02),
@@ -82,7 +82,7 @@ def closeness(distances: tuple[Floats, Floats]) -> Figure:
     edges = np.linspace(0, np.quantile(pooled, 0.99) or 1, 41)
     steps = np.linspace(0, np.quantile(pooled, 0.7) or edges[-1], 300)
     with house_style():
-        figure = _Shown(figsize=(_WIDTH, 3.4))
+        figure = Shown(figsize=(WIDTH, 3.4))
         whole, tail = figure.subplots(1, 2)
         for own, colour, name in zip(distances, (RED, BLUE), ("Training", "Held-out"), strict=True):
             share = 100 * np.histogram(own.clip(0, edges[-1]), edges)[0] / len(own)
@@ -99,7 +99,7 @@ def closeness(distances: tuple[Floats, Floats]) -> Figure:
 
 def finding_svg(result: Record, finding: Finding) -> str:
     """Both samples' shares over its one or two columns."""
-    return drawn(partial(_finding, finding=finding), result, (_WIDTH, _height(finding)))
+    return drawn(partial(_finding, finding=finding), result, (WIDTH, _height(finding)))
 
 
 def drawn(draw: Callable[[Record, FigureBase], None], result: Record, size: Any) -> str:
@@ -146,7 +146,7 @@ def _grids(result: Record, breakdown: Breakdown, titles: tuple[str, ...], part: 
     """One for each sample, with a frame round each cell that meets the rule."""
     panels = [part.add_subplot(1, 2, side) for side in (1, 2)]
     for axes, shares, colour, name in zip(
-        panels, breakdown.shares, _COLOURS, map(_name, result.names), strict=True
+        panels, breakdown.shares, _COLOURS, map(end_of, result.names), strict=True
     ):
         shades = LinearSegmentedColormap.from_list("", ["white", colour])
         edges = (np.arange(size + 1) - 0.5 for size in shares.shape[::-1])
@@ -190,7 +190,7 @@ def angles(result: Record, part: FigureBase) -> None:
 
 
 def _legend(result: Record, axes: Axes, columns: int = 2) -> None:
-    keys, names = [Patch(color=colour) for colour in _COLOURS], list(map(_name, result.names))
+    keys, names = [Patch(color=colour) for colour in _COLOURS], list(map(end_of, result.names))
     axes.legend(keys, names, loc=(0, 1), ncols=columns, borderaxespad=0)
 
 
@@ -200,6 +200,6 @@ def _label(axis: Axis, name: str, labels: Iterable[str], **look: Any) -> None:
     axis.set_label_text(textwrap.fill(shortened(printable(name), 60), 22), parse_math=False)
 
 
-def _name(name: str, most: int = 45) -> str:
+def end_of(name: str, most: int = 45) -> str:
     """A path keeps its end."""
     return printable(name if len(name) <= most else "…" + name[1 - most :])

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any
 
+import rocarc
 from rocarc.core.arrays import Bools, Floats
 from rocarc.diagnostics import Diagnostic, restated
 from rocarc.phrases import UNNAMED, listed
@@ -31,8 +32,38 @@ class Breakdown:
 
 
 @dataclass(frozen=True)
+class Clause:
+    """One condition of a finding, such as ``("age", "is above", 65.0)``."""
+
+    column: str
+    relation: str
+    value: str | float | None
+
+
+@dataclass(frozen=True)
 class Finding:
-    """A rule, its share of each sample's rows, and a lower bound on their difference."""
+    """A rule on one or two columns, whose share differs between two samples.
+
+    Attributes
+    ----------
+    text : str
+        The rule and its shares, in a sentence.
+    columns : tuple of str
+        The names of its columns.
+    share_pos, share_neg : float
+        Of all rows of the first sample, and of the second.
+    difference_lower : float
+        A lower bound on the true difference. A result's findings all hold together at its level.
+    conditions : tuple
+        Each has a ``column``, a ``relation`` such as ``"is above"``, and a ``value`` or None.
+
+    Examples
+    --------
+    >>> from rocarc import compare
+    >>> (finding,) = compare(["cash", "card"] * 100, ["card"] * 200, block=1).findings
+    >>> finding.conditions[0].value, finding.share_pos, finding.share_neg
+    ('cash', 0.5, 0.0)
+    """
 
     text: str
     columns: tuple[str, ...]
@@ -40,6 +71,18 @@ class Finding:
     share_neg: float
     difference_lower: float
     _breakdown: Breakdown = field(repr=False, compare=False)
+    conditions: tuple[Clause, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A column in both samples: its median or commonest value, its gaps, and a few bars."""
+
+    name: str
+    typical: list[str]
+    gaps: list[float]
+    ends: tuple[str, str]
+    shares: Floats
 
 
 @dataclass(frozen=True)
@@ -51,6 +94,7 @@ class Examples:
     # The most extreme rows: each one's label, and its cells. An image's label is its path.
     typical: list[list[tuple[str, list[str]]]]
     pictures: bool
+    overview: tuple[Profile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,7 +124,11 @@ class Record:
     notes: tuple[str, ...] = field(default=(), compare=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
     columns: tuple[ColumnRole, ...] = field(default=(), compare=False)
-    names: tuple[str, str] = field(default=UNNAMED, repr=False, compare=False)
+    names: tuple[str, str] = field(default=UNNAMED, compare=False)
+    seed: int | None = field(default=None, compare=False)
+    effective_size: float | None = field(default=None, compare=False)
+    auc_left: float | None = field(default=None, compare=False)
+    _scores: Any = field(default=None, repr=False, compare=False)
     _grouped: bool = field(default=False, repr=False, compare=False)
     _examples: Examples | None = field(default=None, repr=False, compare=False)
 
@@ -115,6 +163,11 @@ class Records(dict[Any, Any]):
             restated(message, "" if len(names) == len(self) else f"{listed(names)}: ")
             for message, names in owners.items()
         ]
+
+
+def stamped(values: dict[str, Any], verdict: str) -> dict[str, Any]:
+    """With the verdict in words, and the version that gave it."""
+    return values | {"verdict": verdict, "version": rocarc.__version__}
 
 
 def plain(value: Any) -> Any:

@@ -55,29 +55,32 @@ def basis(result: Record) -> str:
 
 
 def summary(result: Record) -> str:
-    """For a terminal. Names end their lines, so that any length or script keeps figures aligned."""
-    bound = f"at least ({level(result)})"
+    """For a terminal: the verdict, the findings, and the bound on the AUC."""
+    name, estimate, lower, _ = quantities(result)[-3]
+    own = f" The model's own is {result.model_auc:.3f}." if quantities(result)[3:] else ""
     lines = [
         f"First:  {printable(result.names[0])} ({result.n_pos:,} rows)",
         f"Second: {printable(result.names[1])} ({result.n_neg:,} rows)",
         "",
         textwrap.fill(sentence(result), 80),
         *finding_lines(result),
+        *[printable(lead(result))]
+        * (result.differs and bool(result.columns and not result.findings)),
         "",
-        f"{'':16}{'estimate':>9}{bound:>20}   range",
-        *(
-            f"{name:16}{value:>9}{lower:>20}   {span}"
-            for name, value, lower, span in quantities(result)
-        ),
-        f"p-value {result.p_value:.2g}, with the {result.model} model",
-        basis(result),
+        f"{name}: at least {lower}, estimated {estimate}.{own} p-value {result.p_value:.2g}.",
+        weighting(result),
     ]
-    if result.columns:
-        lines += ["", "AUC alone   lost if shuffled   column (uncertified)"]
-    for role in result.columns[:5]:
-        loss = "" if role.loss is None else f"{role.loss:.3f}"
-        lines.append(f"{role.alone:9.3f}{loss:>19}   {printable(role.name)}")
-    return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
+    return "\n".join(lines).rstrip()
+
+
+def weighting(result: Record) -> str:
+    """What the weights achieve, if there are any."""
+    if result.effective_size is None:
+        return ""
+    return (
+        f"Weighted, the second sample is worth {result.effective_size:,.0f} rows, and an AUC of "
+        f"{result.auc_left:.2f} is left."
+    )
 
 
 def finding_lines(result: Record) -> list[str]:
@@ -142,7 +145,7 @@ def summary_of_many(results: Records) -> str:
     leads = [f"{one.names[1]}: {lead(one)}" for one in results.values() if one.differs]
     if leads := [*leads, *(reason.cause for reason in results.unjudged.values())]:
         lines += ["", *map(printable, leads)]
-    return "\n".join([*lines, "", textwrap.fill(CAVEAT, 80)])
+    return "\n".join(lines)
 
 
 def _down(value: float) -> float:

@@ -13,6 +13,7 @@ from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.phrases import shortened
 from rocarc.reading.sample import DATES, NUMBERS, Column, Sample
+from rocarc.reporting.records import Clause
 
 IS, IS_NOT, AT_MOST, ABOVE = "is", "is not", "is at most", "is above"
 MISSING, PRESENT, WHOLE, HAS = "is missing", "is not missing", "is a whole number", "has"
@@ -45,6 +46,14 @@ class Condition:
         if self.relation == WHOLE:
             return values == np.rint(values)
         return np.isnan(values) == (self.relation == MISSING)
+
+    def clause(self, sample: Sample) -> Clause:
+        """As data. A value that JSON lacks, such as a date, is written out."""
+        column, value = sample.columns[self.position], self.value
+        if value is not None and self.relation != HAS:
+            is_number = column.kind == NUMBERS and np.isfinite(value)
+            value = float(value) if is_number else column.shown(value)
+        return Clause(column.name, self.relation, value)
 
     def text(self, sample: Sample) -> str:
         """In the table's own name and units."""

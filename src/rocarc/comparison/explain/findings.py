@@ -64,7 +64,7 @@ class _Search:
 
     def gains(self, first: Floats, second: Floats) -> Floats:
         """For rules that so many rows meet. With few units, no more than bets on them could win."""
-        n_pos, n_neg = self.positive.sum(), (~self.positive).sum()
+        n_pos, n_neg = int(self.positive.sum()), int((~self.positive).sum())
         high, low = first / n_pos, second / n_neg
         reach = 2 * self.units * np.log1p(np.abs(high - low) / (1 + np.abs(high + low - 1)))
         gains = np.minimum(_likelihood_ratio(first, second, n_pos, n_neg), 2 * reach)
@@ -161,7 +161,9 @@ def _certified(
     one, other = ("the first sample", "the second") if names == UNNAMED else map(called, names)
     shares = f"{percent(first)} of {one}, against {percent(second)} of {other}"
     breakdown = _breakdown(pool, split, rule)
-    return Finding(f"{said} in {shares}.", rule.sources(pool), first, second, lower, breakdown)
+    clauses = tuple(condition.clause(pool) for condition in rule.conditions)
+    text = f"{said} in {shares}."
+    return Finding(text, rule.sources(pool), first, second, lower, breakdown, clauses)
 
 
 def _breakdown(pool: Sample, split: Split, rule: _Rule) -> Breakdown:

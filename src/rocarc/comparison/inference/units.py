@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import _safe_indexing
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.certificates import Scored
@@ -15,11 +16,12 @@ from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
 from rocarc.phrases import UNNAMED, called
 from rocarc.reading.parsing.spelling import category_key, written
+from rocarc.reading.sample import Sample
 
 # The fewest that leave each of the three folds some of both samples to learn from.
 MIN_ROWS, _FOLDS = 10, 3
 # More rows cost time, and add less than the bounds can show.
-_MOST_TRAINING_ROWS = 100_000
+MOST_TRAINING_ROWS = 100_000
 # With fewer, the groups' number limits the bounds more than the model does.
 _FEW_GROUPS = 100
 
@@ -89,6 +91,12 @@ def unit_codes(
     return codes
 
 
+def take_rows(X: Any, rows: Integers) -> Any:
+    """Of a sample, or of what a user's classifier takes."""
+    own = X.take(rows) if isinstance(X, Sample) else _safe_indexing(X, rows)
+    return own.reset_index(drop=True) if isinstance(own, pd.DataFrame) else own
+
+
 def check_count(units: str, title: str, count: int) -> None:
     """Refuse a sample that is too small to split."""
     if count < MIN_ROWS:
@@ -115,7 +123,7 @@ def split_rows(
     if shared.any() and not grouped:
         is_held, is_training, folds = _around_twins(positive, unit, shared, rng)
         speaks = is_held
-    train = at_most(np.flatnonzero(is_training), positive, _MOST_TRAINING_ROWS, rng)
+    train = at_most(np.flatnonzero(is_training), positive, MOST_TRAINING_ROWS, rng)
     held_out = np.flatnonzero(is_held)
     shuffled = rng.permutation(np.flatnonzero(counted := speaks[held_out]))
     independent = np.sort(shuffled[np.unique(unit[held_out][shuffled], return_index=True)[1]])

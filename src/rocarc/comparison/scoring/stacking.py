@@ -11,7 +11,7 @@ from rocarc.core.arrays import Bools, Floats, class_masses
 from rocarc.core.unconstrained import balanced_logistic
 
 # What each member must add to twice the log-likelihood. One that is left out would add less.
-_PRICE = 4.0
+PRICE = 4.0
 # So many rows fix a few weights well enough.
 _MOST_ROWS = 40_000
 
@@ -26,13 +26,13 @@ def stack(models: list[Model], positive: Bools) -> Model:
     some = slice(None, None, 1 + len(scores) // _MOST_ROWS)
     standard, labels = (scores[some] - centre) / scale, positive[some]
     kept = list(range(len(models)))
-    deviance, weights = _fit(standard, labels)
+    deviance, weights = monotone_logistic(standard, labels)
     for member in reversed(range(len(models))):
         if others := [k for k in kept if k != member]:
-            without, their_weights = _fit(standard[:, others], labels)
-            if without < deviance + _PRICE:
+            without, their_weights = monotone_logistic(standard[:, others], labels)
+            if without < deviance + PRICE:
                 kept, deviance, weights = others, without, their_weights
-    if len(kept) == 1 or not weights.any():
+    if len(kept) == 1 or not (weights := weights[:-1]).any():
         return models[kept[0]].finished()
     shares = weights / scale[kept]
     score = partial(_weighted, [models[k].finished().score for k in kept], shares)
@@ -53,8 +53,11 @@ def _weighted(scores: list[Score], weights: Floats, X: Floats) -> Floats:
     return np.column_stack([score(X) for score in scores]) @ weights
 
 
-def _fit(scores: Floats, positive: Bools) -> tuple[float, Floats]:
-    """The penalised deviance, as if both classes had their harmonic mean size, and the weights."""
+def monotone_logistic(scores: Floats, positive: Bools) -> tuple[float, Floats]:
+    """The penalised deviance, as if both classes had their harmonic mean size; and the weights.
+
+    The last is the intercept, and the others are not negative.
+    """
     rows, mass = np.column_stack([scores, np.ones(len(scores))]), class_masses(positive)
     size = 2 / (mass @ mass)
 
@@ -65,4 +68,4 @@ def _fit(scores: Floats, positive: Bools) -> tuple[float, Floats]:
 
     bounds = [*[(0, None)] * scores.shape[1], (None, None)]
     found = minimize(objective, np.zeros(rows.shape[1]), jac=True, bounds=bounds, method="L-BFGS-B")
-    return float(2 * size * found.fun), found.x[:-1]
+    return float(2 * size * found.fun), found.x

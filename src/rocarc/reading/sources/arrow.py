@@ -2,12 +2,15 @@
 
 import json
 import mimetypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile, read_metadata
+from pyarrow.parquet import ParquetFile, read_metadata, read_schema
 
 from rocarc.errors import InputError
 from rocarc.files import files_under
@@ -56,25 +59,44 @@ def parquet_parts(folder: Path) -> list[Path]:
     return [f for f in files if "/_" not in f"/{f.relative_to(folder).as_posix()}" if is_parquet(f)]
 
 
+def footers(parts: list[Path]) -> Iterator[Any]:
+    """Each part's own account of its rows and columns."""
+    for part in parts:
+        with _whole(part):
+            yield read_metadata(part)
+
+
+def stored_zone(part: Path) -> str:
+    """That of its first column with one, which Parquet itself does not keep."""
+    zones = (getattr(kind, "tz", None) for kind in read_schema(part).types)
+    return next((zone for zone in zones if zone and zone[0] not in "+-"), "UTC")
+
+
 def parquet_frame(parts: list[Path], root: Path) -> pd.DataFrame:
     """Folders named KEY=VALUE below the root give columns. Sizes are checked from the footers."""
     tables, n_rows = [], 0
-    try:
-        for part in parts:
-            n_rows += (footer := read_metadata(part)).num_rows
-            check_size(str(root), rows=n_rows, columns=footer.num_columns)
-        for part in parts:
+    for footer in footers(parts):
+        check_size(str(root), rows=(n_rows := n_rows + footer.num_rows), columns=footer.num_columns)
+    for part in parts:
+        with _whole(part):
             # In nanoseconds, Spark's old timestamps would wrap round after 2262.
             table = ParquetFile(part, coerce_int96_timestamp_unit="us").read()
-            for folder in part.relative_to(root).parts[:-1]:
-                key, is_key, value = map(unquote, folder.partition("="))
-                if is_key and key not in table.column_names:
-                    table = table.append_column(key, pa.repeat(value, len(table)))
-            tables.append(table)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-        raise InputError(f"{part} is not a whole Parquet file.") from error
+        for folder in part.relative_to(root).parts[:-1]:
+            key, is_key, value = map(unquote, folder.partition("="))
+            if is_key and key not in table.column_names:
+                table = table.append_column(key, pa.repeat(value, len(table)))
+        tables.append(table)
     try:
         whole = pa.concat_tables(tables, promote_options="permissive") if parts[1:] else tables[0]
-    except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
-        raise InputError(f"The parts of {root} do not fit together: {error}") from error
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        # A column has another type in some part. Its cells are then typed as any others are.
+        return pd.concat(map(arrow_frame, tables), ignore_index=True)
     return arrow_frame(whole)
+
+
+@contextmanager
+def _whole(part: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
+        raise InputError(f"{part} is not a whole Parquet file.") from error

@@ -14,11 +14,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from rocarc.diagnostics import Diagnostic, refusal
-from rocarc.errors import InputError
 from rocarc.reading.hints import Hints
 from rocarc.reading.parsing.numerals import AMBIGUOUS, decimal_mark, is_number, is_plain_number
-from rocarc.reading.sources.layout import HEAD_ROWS, find_layout, grid_table, is_total
-from rocarc.reading.sources.table import RawTable, check_size
+from rocarc.reading.sources.layout import HEAD_ROWS, Layout, find_layout, grid_table, is_total
+from rocarc.reading.sources.table import EmptyError, RawTable, check_size
 
 # Short files cannot tell one legacy code page from another, so the others must be named.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -31,17 +30,9 @@ def read_delimited(path: Path, title: str, hints: Hints) -> RawTable:
     """Find the layout and load the cells."""
     n_lines, is_ascii = count_lines(path, title)
     encoding = hints.encoding or ("utf_8" if is_ascii else _encoding_of(path, title))
-    csv.field_size_limit(max(csv.field_size_limit(), _BYTES_AT_ONCE))
     try:
         with path.open(encoding=encoding) as text:
-            lines = list(islice(text, HEAD_ROWS))
-            if not "".join(lines).strip():
-                raise InputError(f"{title} is empty.")
-            lines[0] = lines[0].removeprefix("\ufeff")
-            delimiter = hints.delimiter or _delimiter(lines, title)
-            # Columns that are aligned by eye have runs of spaces between them.
-            aligned = delimiter == " " and len({line.count(" ") for line in lines}) > 1
-            rows = _rows(chain(lines, text), title, delimiter, aligned=aligned)
+            lines, delimiter, aligned, rows = _begun(text, title, hints)
             head = list(islice(rows, HEAD_ROWS))
             check_size(title, rows=n_lines - 1, columns=max(map(len, head)))
             table = None
@@ -55,6 +46,27 @@ def read_delimited(path: Path, title: str, hints: Hints) -> RawTable:
     guess = Diagnostic("encoding", f"{title} is not UTF-8, and is read as Windows-1252.", _NAME_IT)
     guessed = [guess] if encoding == "cp1252" and not hints.encoding else []
     return replace(table, notes=(*guessed, *table.notes), delimiter=delimiter)
+
+
+def layout_of(path: Path, title: str, hints: Hints) -> tuple[Layout, str]:
+    """The layout and the delimiter, from the top of a file."""
+    with path.open(encoding="utf_8", errors="replace") as text:
+        _, delimiter, _, rows = _begun(text, title, hints)
+        return find_layout(title, list(islice(rows, HEAD_ROWS)), hints), delimiter
+
+
+def _begun(
+    text: Iterator[str], title: str, hints: Hints
+) -> tuple[list[str], str, bool, Iterator[list[str]]]:
+    """The top lines, the delimiter, whether columns are aligned by eye, and all the rows."""
+    csv.field_size_limit(max(csv.field_size_limit(), _BYTES_AT_ONCE))
+    lines = list(islice(text, HEAD_ROWS))
+    if not "".join(lines).strip():
+        raise EmptyError(f"{title} is empty.")
+    lines[0] = lines[0].removeprefix("\ufeff")
+    delimiter = hints.delimiter or _delimiter(lines, title)
+    aligned = delimiter == " " and len({line.count(" ") for line in lines}) > 1
+    return lines, delimiter, aligned, _rows(chain(lines, text), title, delimiter, aligned=aligned)
 
 
 def count_lines(path: Path, title: str) -> tuple[int, bool]:

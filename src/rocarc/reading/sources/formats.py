@@ -26,7 +26,13 @@ from rocarc.files import is_clutter
 from rocarc.reading.hints import Hints
 from rocarc.reading.sources.arrow import feather_frame, is_parquet, parquet_frame, parquet_parts
 from rocarc.reading.sources.delimited import count_lines, read_delimited
-from rocarc.reading.sources.table import RawTable, check_size, numbered_names, trailing_note
+from rocarc.reading.sources.table import (
+    EmptyError,
+    RawTable,
+    check_size,
+    numbered_names,
+    trailing_note,
+)
 from rocarc.reading.sources.workbook import read_workbook
 
 _UNSUPPORTED = {
@@ -41,23 +47,34 @@ _UNPACKERS: dict[str, Callable[[Any], Any]] = {
     ".xz": lzma.open,
     ".zst": pa.input_stream,
 }
+# A smaller text file takes little memory, and our own reader takes more of its forms.
+_LOADED_WHOLE = 20_000_000
 _NOT_UNPACKED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
 
-def open_path(path: Path, hints: Hints) -> RawTable:
-    """A folder holds Parquet parts or images. A name with no known ending is delimited text."""
+def open_path(path: Path, hints: Hints, draw: Callable[..., RawTable] | None = None) -> RawTable:
+    """A folder holds Parquet parts or images. A name with no known ending is delimited text.
+
+    ``draw`` gets what it can take a subsample of without loading it: the title, the path, and
+    Parquet parts if there are any.
+    """
     title = "standard input" if str(path) == "-" else str(path)
     if str(path) != "-" and path.is_dir():
-        parts = parquet_parts(path)
-        return _typed_table(title, parquet_frame(parts, path)) if parts else _images(path, hints)
+        if not (parts := parquet_parts(path)):
+            return _images(path, hints)
+        return draw(title, path, parts) if draw else _typed_table(title, parquet_frame(parts, path))
     with TemporaryDirectory() as scratch:
-        path = _plain_file(path, title, Path(scratch))
+        path = _plain_file(path, title, Path(scratch), is_limited=not draw)
         suffix = ".parquet" if is_parquet(path) else path.suffix.lower()
-        if not path.stat().st_size:
-            raise InputError(f"{title} is empty.")
+        if not (n_bytes := path.stat().st_size):
+            raise EmptyError(f"{title} is empty.")
         if suffix in _UNSUPPORTED:
             raise InputError(f"{title}: {suffix} is not supported. Save CSV, Parquet or xlsx.")
-        check_size(title, n_bytes=path.stat().st_size)
+        if draw and suffix == ".parquet":
+            return draw(title, path.parent, [path])
+        if draw and n_bytes > _LOADED_WHOLE and suffix not in (*_TYPED, ".xlsx", ".xlsm"):
+            return draw(title, path, [])
+        check_size(title, n_bytes=n_bytes)
         if suffix in (".xlsx", ".xlsm"):
             return read_workbook(path, title, hints)
         if suffix not in _TYPED:
@@ -83,7 +100,7 @@ def _images(folder: Path, hints: Hints) -> RawTable:
     return read_folder(folder, hints)
 
 
-def _plain_file(path: Path, title: str, scratch: Path) -> Path:
+def _plain_file(path: Path, title: str, scratch: Path, *, is_limited: bool) -> Path:
     """A stream or a compressed file is copied out, since the readers go over it more than once."""
     suffix, name = path.suffix.lower(), path.name
     try:
@@ -101,7 +118,7 @@ def _plain_file(path: Path, title: str, scratch: Path) -> Path:
         with source as stream, copy.open("wb") as target:
             for chunk in iter(partial(stream.read, 2**22), b""):
                 target.write(chunk)
-                check_size(title, n_bytes=target.tell())
+                check_size(title, n_bytes=target.tell() * is_limited)
     except _NOT_UNPACKED as error:
         raise InputError(f"{title} cannot be unpacked: {error}.") from error
     return copy
@@ -170,7 +187,7 @@ def _typed_table(title: str, frame: pd.DataFrame) -> RawTable:
     if frame.shape[1] > 1 and frame.iloc[-1:].isna().all(axis=None):
         frame = frame.iloc[: np.flatnonzero(frame.notna().any(axis=1)).max(initial=-1) + 1]
     if frame.empty:
-        raise InputError(f"{title} is empty.")
+        raise EmptyError(f"{title} is empty.")
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     has_header = not isinstance(frame.columns, pd.RangeIndex)
     if not has_header:

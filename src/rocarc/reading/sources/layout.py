@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 
 from rocarc.diagnostics import Diagnostic, refusal
-from rocarc.errors import InputError
 from rocarc.reading.hints import Hints
 from rocarc.reading.parsing.numerals import is_number
 from rocarc.reading.parsing.spelling import fold, written
 from rocarc.reading.sources.table import (
+    EmptyError,
     RawTable,
     check_size,
     numbered_names,
@@ -55,7 +55,7 @@ def grid_table(title: str, rows: Iterator[list[Any]], hints: Hints, *, typed: bo
     notes = _ragged_notes(title, body.ragged, named, hints.ragged)
     table = replace(table, notes=(*table.notes, *notes), has_header=not hints.no_header)
     if table.rows.empty:
-        raise InputError(f"{title} has no rows below its column names.")
+        raise EmptyError(f"{title} has no rows below its column names.")
     return table
 
 
@@ -67,7 +67,7 @@ def find_layout(title: str, head: list[list[Any]], hints: Hints) -> Layout:
         raise refusal(cause, "Check header_row=ROW.")
     filled = [row for row in rows[(hints.header_row or 1) - 1 :] if any(row)]
     if not filled:
-        raise InputError(f"{title} is empty.")
+        raise EmptyError(f"{title} is empty.")
     width = Counter(len(row) for row in reversed(filled)).most_common(1)[0][0]
     check_size(title, columns=width)
     if hints.no_header:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.errors import InputError
-from rocarc.reading.sources.table import RawTable
+from rocarc.reading.sources.table import EmptyError, RawTable
 
 
 def loaded(source: Any) -> Any:
@@ -32,7 +32,7 @@ def memory_table(source: Any, title: str) -> RawTable:
         raise InputError(f"{title} has {np.ndim(source)} dimensions, and needs (rows, columns).")
     frame = pd.DataFrame(source, copy=False)
     if frame.empty:
-        raise InputError(f"Too few {'columns' if len(frame) else 'rows'}: {title} has 0.")
+        raise EmptyError(f"Too few {'columns' if len(frame) else 'rows'}: {title} has 0.")
     has_header = is_frame or bool(getattr(getattr(source, "dtype", None), "names", None))
     return RawTable.of_frame(title, frame, has_header=has_header, in_memory=True)
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Bools
-from rocarc.diagnostics import Diagnostic
+from rocarc.core.arrays import Bools, Integers
+from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
 from rocarc.reading.parsing.numerals import AMBIGUOUS, decimal_mark, is_number
 from rocarc.reading.parsing.spelling import written
@@ -19,6 +19,28 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
 MAX_BYTES = 5_000_000_000
+
+
+class EmptyError(InputError):
+    """A table has no rows. For a period, that is a finding."""
+
+
+class Strata(NamedTuple):
+    """The parts of a table from each of which a subsample is drawn."""
+
+    column: str
+    keyword: str
+    # From a row for each distinct value and its count: its part, or -1 for none.
+    assign: Callable[["RawTable", Integers], Integers]
+    # Whether moments a few minutes apart may count as one value.
+    is_coarse: bool = False
+
+
+class Drawn(NamedTuple):
+    """The stratum of each row of a subsample, and how many rows it was drawn from."""
+
+    strata: Integers
+    n_rows: int
 
 
 @dataclass(frozen=True)
@@ -39,6 +61,9 @@ class RawTable:
     in_memory: bool = False
     # Whether it and the tables that it is read with were cut from one.
     is_part: bool = False
+    drawn: Drawn | None = None
+    # Where each row stands in the table as given, if some were left out.
+    positions: Integers | None = None
 
     @classmethod
     def of_frame(cls, title: str, frame: pd.DataFrame, **details: Any) -> Self:
@@ -52,15 +77,16 @@ class RawTable:
         names = [written(name) for name in frame.columns]
         return cls(title, names, frame.index, lambda j: frame.iloc[:, j], **details)
 
-    def part(self, title: str, kept: Bools) -> Self:
+    def part(self, title: str, kept: Bools | Integers) -> Self:
         """Some of the rows."""
         rows = self.rows[kept]
+        places = (np.arange(len(self.rows)) if self.positions is None else self.positions)[kept]
 
         def column(j: int) -> pd.Series:
             whole = self.column(j)
             return pd.Series(whole.array[kept], rows, whole.dtype, copy=False)
 
-        return replace(self, title=title, rows=rows, column=column, is_part=True)
+        return replace(self, title=title, rows=rows, column=column, is_part=True, positions=places)
 
     @cached_property
     def decimal_marks(self) -> set[str]:
@@ -83,7 +109,9 @@ def check_size(title: str, *, rows: int = 0, columns: int = 0, n_bytes: int = 0)
     )
     for size, limit, unit in sizes:
         if size > limit:
-            raise InputError(f"{title} is over the limit of {limit:,} {unit}. Take a part of it.")
+            draw = "subsample=ROWS draws from a CSV or Parquet file of any length."
+            remedy = "Take a part of it." if unit == "columns" else draw
+            raise refusal(f"{title} is over the limit of {limit:,} {unit}.", remedy)
 
 
 def numbered_names(count: int) -> list[str]:

@@ -15,7 +15,7 @@ from rocarc.errors import InputError
 from rocarc.reading.hints import Hints
 from rocarc.reading.parsing.spelling import fold
 from rocarc.reading.sources.layout import HEAD_ROWS, find_layout, grid_table
-from rocarc.reading.sources.table import RawTable, check_size, skipped
+from rocarc.reading.sources.table import EmptyError, RawTable, check_size, skipped
 
 # A shorter sheet cannot hold a sample, and is a cover or a note.
 _SHORTEST_SHEET = 10
@@ -32,7 +32,7 @@ def read_workbook(path: Path, title: str, hints: Hints) -> RawTable:
         raise InputError(f"{title} is not a whole xlsx workbook, or has a password.") from error
     filled = [name for name, sheet in sheets.items() if not sheet.empty]
     if not filled:
-        raise InputError(f"{title} is empty.")
+        raise EmptyError(f"{title} is empty.")
     name, *others = [name for name in filled if len(sheets[name]) >= _SHORTEST_SHEET] or filled
     if others:
         cause = f"{title} has data in these sheets: {', '.join(filled)}."

@@ -1,0 +1,137 @@
+"""An angle and a weight for each row, from a second fit that is cross-fitted on all of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rocarc.comparison.inference.units import MOST_TRAINING_ROWS, take_rows
+from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.comparison.scoring.stacking import PRICE, monotone_logistic
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.permutation import at_most
+from rocarc.core.roc import auc, chance_error
+from rocarc.diagnostics import Diagnostic
+from rocarc.errors import InputError
+
+# Each row's fit then sees four fifths of the others.
+_FOLDS = 5
+# The quantiles of the score between which the log ratio has a slope of its own.
+_KNOTS = (0, 0.03, 0.2, 0.5, 0.8, 0.97, 1)
+# So many rows of each sample give the AUC that is left to within 0.02.
+_CHECKED_ROWS = 2000
+# Past either, the weighted rows are no stand-in for the first sample.
+_LEAST_EFFECTIVE, _MOST_LEFT = 0.1, 0.6
+
+
+@dataclass(frozen=True)
+class _Calibration:
+    """From a score to the ratio of the densities. Its logarithm is piecewise linear, and rises."""
+
+    knots: Floats
+    logs: Floats
+    # One row's ratio, however wild, stays below the root of the number of rows.
+    most: float
+
+    @classmethod
+    def of(cls, scores: Floats, positive: Bools) -> Self:
+        knots, most = np.unique(np.quantile(scores, _KNOTS)), np.sqrt((~positive).sum())
+        if len(knots) < 2:
+            return cls(knots, np.zeros(1), most)
+        ramps = np.column_stack(
+            [np.interp(scores, knots[k : k + 2], (0, 1)) for k in range(len(knots) - 1)]
+        )
+        line = np.diff(knots) / scores.std()
+        fits = []
+        for steps in (np.zeros((len(line), 1)), line[:, None], np.eye(len(line))):
+            deviance, weights = monotone_logistic(ramps @ steps, positive)
+            fits.append((deviance, np.append(0, steps @ weights[:-1]).cumsum() + weights[-1]))
+        (flat, _), straight, bent = fits
+        deviance, logs = bent if bent[0] < straight[0] - 2 * PRICE else straight
+        # What chance could have gained is taken off. A trace of the score keeps the rows' order.
+        kept = max(0, 1 - 2 * PRICE / max(flat - deviance, 1e-9))
+        return cls(knots, kept * logs + 1e-3 * np.linspace(-1, 1, len(knots)), most)
+
+    def angles(self, scores: Floats) -> Floats:
+        ratios = np.exp(np.interp(scores, self.knots, self.logs).clip(-30, 30))
+        return np.arctan(ratios / np.hypot(1, ratios / self.most))
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What ``keep_scores`` keeps. Each pair is for the first sample and the second."""
+
+    angles: tuple[Floats, Floats]
+    positions: tuple[Integers, Integers]
+    scorer: Discriminator
+    calibration: _Calibration
+    # From a user's new rows to what the scorer takes.
+    prepare: Callable[[Any], Any]
+
+    def angle(self, rows: Any) -> Floats:
+        """For rows that the fit has not seen."""
+        return self.calibration.angles(self.scorer.decision_function(self.prepare(rows)))
+
+    def weights(self) -> Floats:
+        """The second sample's, with mean 1."""
+        ratios = np.tan(self.angles[1])
+        return ratios / ratios.mean()
+
+
+def fit_scores(
+    X: Any, positive: Bools, unit: Integers, model: Any, rng: np.random.Generator, **kept: Any
+) -> tuple[Scores, float, float]:
+    """Also the weights' effective sample size, and the AUC that is left after weighting."""
+    folds, every_row = _folds(positive, unit, rng), np.arange(len(positive))
+    seen = at_most(every_row, positive, MOST_TRAINING_ROWS, rng)
+    scorer = _fitted(model, X, positive, folds, seen, rng)
+    scores = np.empty(len(positive))
+    scores[seen] = scorer.fitted_.out_of_fold
+    if len(unseen := np.setdiff1d(every_row, seen)):
+        scores[unseen] = scorer.decision_function(take_rows(X, unseen))
+    if not np.isfinite(scores).all():
+        raise InputError(f"{scorer.fitted_.name} gave NaN or infinite scores.")
+    calibration = _Calibration.of(scores, positive)
+    angles = calibration.angles(scores)
+    found = Scores(
+        (angles[positive], angles[~positive]), scorer=scorer, calibration=calibration, **kept
+    )
+
+    # The calibrated score would look useless by construction, so a new model tries again.
+    weights, count = found.weights(), min(_CHECKED_ROWS, len(found.angles[1]))
+    drawn = rng.choice(every_row[~positive], count, p=weights / weights.sum())
+    # Every fold needs both samples, even if one row has all the weight.
+    spare = [every_row[~positive & (folds == fold)][:1] for fold in range(_FOLDS)]
+    rows = np.concatenate(
+        [at_most(every_row[positive], positive, _CHECKED_ROWS, rng), drawn, *spare]
+    )
+    left = auc(_fitted(model, X, positive, folds, rows, rng).fitted_.out_of_fold, positive[rows])
+    return found, float(weights.sum() ** 2 / (weights @ weights)), max(0.5, left)
+
+
+def overlap_doubts(effective: float, left: float, positive: Bools) -> list[Diagnostic]:
+    """No weights help where the second sample has no rows."""
+    n_rows = int((~positive).sum())
+    if effective >= _LEAST_EFFECTIVE * n_rows and left < _MOST_LEFT + 2 * chance_error(positive):
+        return []
+    cause = (
+        f"The samples hardly overlap in part, so weights cannot make them alike: {n_rows:,} rows "
+        f"count as {effective:,.0f}, and an AUC of {left:.2f} is left."
+    )
+    return [Diagnostic("little-overlap", cause)]
+
+
+def _folds(positive: Bools, unit: Integers, rng: np.random.Generator) -> Integers:
+    """Units are dealt in turn: the first sample's own, then shared ones, then the second's."""
+    kind = (np.bincount(unit, ~positive) > 0).astype(int) - (np.bincount(unit, positive) > 0)
+    return (np.argsort(np.lexsort((rng.random(len(kind)), kind))) % _FOLDS)[unit]
+
+
+def _fitted(
+    model: Any, X: Any, positive: Bools, folds: Integers, rows: Integers, rng: np.random.Generator
+) -> Discriminator:
+    seed = int(rng.integers(2**31))
+    return Discriminator(model).fit(
+        take_rows(X, rows), positive[rows], folds=folds[rows], seed=seed
+    )

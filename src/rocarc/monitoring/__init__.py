@@ -1,0 +1,1 @@
+"""Whether a period is unusual among the periods before it."""

@@ -1,0 +1,71 @@
+"""The monitor's plots."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from rocarc.presentation.style import BAND, BLUE, RED, house_style
+from rocarc.reporting.plots import WIDTH, Shown, end_of
+
+if TYPE_CHECKING:
+    from rocarc.reporting.periods import Departure, Period, Periods
+
+# More would not be legible on one screen.
+_MOST_COLUMNS = 40
+
+
+def grid(periods: "Periods") -> Figure:
+    """Columns by periods. Periods before the first that was judged are as its window saw them."""
+    first, *later = periods.values()
+    newest = [{name: own[-1] for name, own in period._ratios.items()} for period in later]
+    ratios = pd.DataFrame([*pd.DataFrame(first._ratios).to_dict("records"), *newest]).fillna(0)
+    names, n_columns = [*first._window[:-1], *periods], ratios.shape[1] - 1
+    title = ""
+    if n_columns > _MOST_COLUMNS:
+        strayed = ratios.iloc[-len(periods) :, 1:].max()
+        ratios = ratios[["", *strayed.nlargest(_MOST_COLUMNS).index]]
+        title = f"The {_MOST_COLUMNS} of {n_columns:,} columns that strayed furthest"
+    with house_style():
+        figure = Shown(figsize=(WIDTH, max(2.6, 1.3 + 0.17 * ratios.shape[1])))
+        axes = figure.add_subplot(title=title)
+        shades = LinearSegmentedColormap.from_list("", ["white", "#e3eef5", "#f5b98a", RED])
+        cells = axes.imshow(ratios.T, shades, vmin=0, vmax=3, aspect="auto", interpolation="none")
+        for place, period in enumerate(periods.values(), len(first._window) - 1):
+            named = [name for own in period.findings for name in own.columns or ("",)]
+            rows = [row for row in ratios.columns.get_indexer(named) if row >= 0]
+            axes.plot([place] * len(rows), rows, ".", color="black", ms=4)
+        labels = [end_of(name, 32) or "(number of rows)" for name in ratios]
+        axes.set_yticks(range(len(labels)), labels, parse_math=False, fontsize=8)
+        axes.grid(False)
+        _label_periods(axes, names)
+        figure.colorbar(
+            cells, ticks=range(4), extend="max", format="{x:g}×", fraction=0.03, pad=0.01
+        )
+    return figure
+
+
+def over_time(period: "Period", finding: "Departure") -> Figure:
+    """The finding's share in each period of the window, over the past's range."""
+    scale, unit = (100, "Per cent") if finding.columns else (1, "Rows")
+    with house_style():
+        figure = Shown(figsize=(WIDTH, 1.9))
+        axes = figure.add_subplot(ylabel=unit)
+        band = (scale * finding.usual_low, scale * finding.usual_high)
+        axes.axhspan(*band, color=BLUE, alpha=BAND, lw=0.8, label="Usual range")
+        axes.plot(scale * finding._series, ".-", color=BLUE, lw=0.8)
+        axes.plot(len(finding._series) - 1, scale * finding.value, "o", color=RED, clip_on=False)
+        axes.use_sticky_edges = False
+        axes.margins(0.01, 0.1)
+        axes.legend(loc="center left")
+        _label_periods(axes, period._window)
+    return figure
+
+
+def _label_periods(axes: Axes, names: Sequence[Any]) -> None:
+    """A few, and always the newest."""
+    places = range(len(names) - 1, -1, -(1 + len(names) // 6))
+    axes.set_xticks(places, [end_of(str(names[k]), 16) for k in places], parse_math=False)
