@@ -22,13 +22,18 @@ SECTIONS = (
     "slack",
     "small_samples",
     "copy_levels",
+    "alarms",
+    "weights",
     "reading",
     "command",
+    "large",
     "features",
 )
+# Their peers need an environment of their own.
+WITH_OTHER_PEERS = ("copying", "drift")
 
 parser = argparse.ArgumentParser("./run bench")
-parser.add_argument("sections", nargs="*", choices=SECTIONS, help="default: all")
+parser.add_argument("sections", nargs="*", choices=[*SECTIONS, *WITH_OTHER_PEERS])
 sections = parser.parse_args().sections or SECTIONS
 
 Path("results").mkdir(exist_ok=True)

@@ -1,7 +1,7 @@
 """How often copying is found at 5%, with 500 rows in each table, over 20 draws of five tables.
 
-SDMetrics' overfitting score has no test. It gets a one-sided binomial one, on the share of
-synthetic rows that it finds closer to the training rows.
+Rows without a planted leak have 8 draws. SDMetrics' overfitting score has no test. It gets a
+one-sided binomial one, on the share of synthetic rows that it finds closer to the training rows.
 """
 
 import warnings
@@ -17,7 +17,7 @@ from benchmarks.generators import IN_USE, LEAKS, Generator, leak
 from benchmarks.real import load
 from benchmarks.tables import Row
 
-_ROWS, _DRAWS = 500, 20
+_ROWS = 500
 _FORMS = {"`audit`": ".2f", "SDMetrics": ".2f", "our bound": ".3f", "its score": ".2f"}
 _FORMS |= {"s": ".2f", "its s": ".2f"}
 
@@ -26,7 +26,8 @@ def measure() -> Iterator[Row]:
     """One row a generator."""
     tables = [load(name) for name in TABLES]
     for key, (name, generator) in enumerate({**LEAKS, "none": leak, **IN_USE}.items()):
-        rngs = (np.random.default_rng([key, run]) for run in range(_DRAWS * len(tables)))
+        count = len(tables) * (20 if name in LEAKS else 8)
+        rngs = (np.random.default_rng([key, run]) for run in range(count))
         with warnings.catch_warnings(action="ignore"):
             runs = [_run(tables[k % len(tables)], generator, rng) for k, rng in enumerate(rngs)]
         means = zip(_FORMS.items(), np.mean(runs, axis=0), strict=True)

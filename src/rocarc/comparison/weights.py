@@ -50,7 +50,7 @@ class _Calibration:
         (flat, _), straight, bent = fits
         deviance, logs = bent if bent[0] < straight[0] - 2 * PRICE else straight
         # What chance could have gained is taken off. A trace of the score keeps the rows' order.
-        kept = max(0, 1 - 2 * PRICE / max(flat - deviance, 1e-9))
+        kept = max(0, 1 - (3 * PRICE / max(flat - deviance, 1e-9)) ** 2)
         return cls(knots, kept * logs + 1e-3 * np.linspace(-1, 1, len(knots)), most)
 
     def angles(self, scores: Floats) -> Floats:
@@ -132,6 +132,6 @@ def _fitted(
     model: Any, X: Any, positive: Bools, folds: Integers, rows: Integers, rng: np.random.Generator
 ) -> Discriminator:
     seed = int(rng.integers(2**31))
-    return Discriminator(model).fit(
+    return Discriminator(model, for_weights=True).fit(
         take_rows(X, rows), positive[rows], folds=folds[rows], seed=seed
     )

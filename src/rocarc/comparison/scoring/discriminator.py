@@ -10,6 +10,7 @@ from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
 from rocarc.comparison.scoring.leans import FINE, Bins, Screening, lean
 from rocarc.comparison.scoring.models import SMOOTH, Model, Training, fit_classifier, on_features
 from rocarc.comparison.scoring.stacking import stack
+from rocarc.comparison.scoring.terms import fit_terms
 from rocarc.comparison.scoring.texts import text_score
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.roc import auc
@@ -30,8 +31,8 @@ class Discriminator:
     weights are not negative, and the trees, which must rise with them.
     """
 
-    def __init__(self, model: Any = "auto") -> None:
-        self.model = model
+    def __init__(self, model: Any = "auto", *, for_weights: bool = False) -> None:
+        self.model, self.for_weights = model, for_weights
         self.features_: list[Feature] = []
 
     def fit(self, X: Any, y: Bools, *, folds: Integers, seed: int = 0) -> Self:
@@ -70,6 +71,11 @@ class Discriminator:
         narrow = training.only(few) if 0 < 4 * len(few) <= width else None
 
         models = []
+        if self.for_weights and self.model == "auto":
+            # Numbers come before indicators, whose products are mostly 0.
+            own = np.array([feature.columns[0] for feature in features])
+            is_label = [sample.columns[j].labels is not None for j in own]
+            models.append(fit_terms(training, np.lexsort((-screening.excess[own], is_label))))
         for name, fit in SMOOTH.items():
             if self.model in (name, "auto"):
                 # Distances in all the columns would be noise, and cost the most.
