@@ -37,7 +37,7 @@ def measure() -> Iterator[Row]:
         records += [(name, "alarms, calendar order", period.unusual) for period in calendar]
     found = pd.DataFrame(records, columns=["table", "what", "is"])
     for name, own in [*found.groupby("table", sort=False), (None, found)]:
-        counts = own.groupby("what", sort=False)["is"].agg(lambda v: f"{v.mean():.0%} of {len(v)}")
+        counts = own.groupby("what", sort=False)["is"].agg(lambda v: f"{v.sum()} of {len(v)}")
         yield {"table": f"`{name}`" if name else "pooled", **counts}
 
 

@@ -1,6 +1,6 @@
 """How often copying is found at 5%, with 500 rows in each table, over 20 draws of five tables.
 
-Rows without a planted leak have 8 draws. SDMetrics' overfitting score has no test. It gets a
+Rows without a planted leak have 6 draws. SDMetrics' overfitting score has no test. It gets a
 one-sided binomial one, on the share of synthetic rows that it finds closer to the training rows.
 """
 
@@ -26,7 +26,7 @@ def measure() -> Iterator[Row]:
     """One row a generator."""
     tables = [load(name) for name in TABLES]
     for key, (name, generator) in enumerate({**LEAKS, "none": leak, **IN_USE}.items()):
-        count = len(tables) * (20 if name in LEAKS else 8)
+        count = len(tables) * (20 if name in LEAKS else 6)
         rngs = (np.random.default_rng([key, run]) for run in range(count))
         with warnings.catch_warnings(action="ignore"):
             runs = [_run(tables[k % len(tables)], generator, rng) for k, rng in enumerate(rngs)]

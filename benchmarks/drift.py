@@ -26,7 +26,7 @@ def measure() -> Iterator[Row]:
     """One row an entrant. A false alarm is any column named in a sound period."""
     records = []
     for key, name in enumerate(TABLES):
-        periods, rng = load_periods(name), np.random.default_rng([key, 1])
+        periods, rng = [*map(_for_the_peers, load_periods(name))], np.random.default_rng([key, 1])
         cases = [
             (column, [*past, rows])
             for _, column, past, rows in planted(name, periods, _A_KIND, rng)
@@ -54,8 +54,15 @@ def measure() -> Iterator[Row]:
         }
 
 
+def _for_the_peers(rows: pd.DataFrame) -> pd.DataFrame:
+    """They would take times of day and free text for categories, and always raise an alarm."""
+    if "time" in rows:
+        rows = rows.assign(time=pd.to_timedelta(rows["time"]).dt.total_seconds())
+    return rows.drop(columns="remarks", errors="ignore")
+
+
 def _nannyml(window: list[pd.DataFrame]) -> set[str]:
-    """Its calculators of univariate drift, missing values and unseen values. A chunk is a period."""
+    """Univariate drift, missing values and unseen values. A chunk is a period."""
     import nannyml
 
     logging.getLogger("nannyml").setLevel(logging.ERROR)

@@ -1,4 +1,4 @@
-"""Importance weights on five tables that were thinned with a known bias, over three draws each.
+"""Importance weights on five tables that were thinned with a known bias, over two draws each.
 
 Of each table, 30% are the first sample, and 30% a target that no fit sees. The rest is thinned by
 about half. Errors are against that target, in the columns' deviations, as root mean squares. Each
@@ -37,7 +37,7 @@ BIASES: dict[str, Callable[[Any, Any], Any]] = {
     "two together": lambda u, v: 1.2 * np.tanh(u * v * 2),
     "none": lambda u, v: 0 * u,
 }
-_DRAWS = 3
+_DRAWS = 2
 
 
 def measure() -> Iterator[Row]:

@@ -26,11 +26,11 @@ class Outcome(NamedTuple):
 
 @pytest.fixture
 def rocarc(capsys, tmp_path, monkeypatch):
-    """`rocarc compare` in an empty folder."""
+    """`rocarc compare`, or another command, in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
-    def run(*arguments):
-        status = main(["compare", *map(str, arguments)])
+    def run(*arguments, command="compare"):
+        status = main([command, *map(str, arguments)])
         out, err = capsys.readouterr()
         return Outcome(status, out, err)
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rocarc import Diagnostic, compare, compare_many
+from rocarc import Diagnostic, compare, compare_many, monitor
 from rocarc.cli.arguments import build_parser
 from rocarc.cli.terminal import with_flags
 from rocarc.paper.datasets.obtain import read_digits
@@ -46,9 +46,8 @@ def saved(table, rocarc):
 def test_the_terminal_shows_the_json_values_and_the_column_that_differs(rocarc):
     values, text = json.loads(rocarc(*LABELLED, "--json").out), rocarc(*LABELLED).out
     assert list(values)[: len(KEYS)] == KEYS
-    for key in KEYS[:3]:
-        assert f"{values[key]:.3f}" in text
-        assert f"{values[key + '_lower']:.6f}"[:5] in text
+    bound = f"{values['max_auc_lower']:.6f}"[:5]
+    assert f"at least {bound}, estimated {values['max_auc']:.3f}" in text
     assert "The samples differ" in text
     assert "weight" in text
     assert "height" not in text
@@ -73,9 +72,7 @@ def test_columns_can_be_chosen_or_ignored_and_the_positive_named(rocarc, table):
 def test_a_column_that_acts_only_with_another_is_found(rocarc):
     values = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 4)), columns=[*"abcd"])
     values.assign(kind=values.b * values.d > 0).to_csv("t.csv", index=False)
-    named = [
-        line.split()[-1] for line in rocarc(*LABELLED).out.splitlines() if line.startswith("    0.")
-    ]
+    named = [role["name"] for role in json.loads(rocarc(*LABELLED, "--json").out)["columns"]]
     assert sorted(named) == ["b", "d"]
 
 
@@ -306,16 +303,19 @@ def test_every_keyword_in_a_remedy_is_one_of_the_library_and_a_flag_of_the_comma
     """Read from the source, since few of the messages are met in any one run."""
     texts = [
         node.value
-        for package in ("reading", "comparison")
+        for package in ("reading", "comparison", "auditing", "monitoring")
         for path in Path(inspect.getfile(compare)).parents[1].glob(f"{package}/**/*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and "\n" not in node.value
     ]
-    keywords = {name for text in texts for name in re.findall(r"(?:^| )([a-z_]+)=", text)} - {"ref"}
+    keywords = {name for text in texts for name in re.findall(r"(?:^| )([a-z_]+)=", text)}
+    keywords -= {"ref", "keep_scores"}
     assert len(keywords) > 15
-    assert keywords <= {*inspect.signature(compare_many).parameters, *vars(Hints())}
+    parameters = (inspect.signature(function).parameters for function in (compare_many, monitor))
+    assert keywords <= set(vars(Hints())).union(*parameters)
     assert not [text for text in texts if re.search(r"--[a-z]", text)]
-    with pytest.raises(SystemExit):
-        build_parser().parse_args(["compare", "--help"])
+    for command in ("compare", "monitor"):
+        with pytest.raises(SystemExit):
+            build_parser().parse_args([command, "--help"])
     flags = {with_flags(Diagnostic("", "", f"{name}=")).remedy for name in keywords}
     assert flags <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))

@@ -48,6 +48,8 @@ def run(source, folder):
 
 def holds(new, old):
     """Whether all that `old` has is in `new`, unchanged."""
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
     return all(holds(new[key], old[key]) for key in old) if isinstance(old, dict) else new == old
 
 

@@ -20,7 +20,7 @@ from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
 from rocarc.comparison.scoring.leans import Screening
 from rocarc.comparison.scoring.stacking import calibrated_angles
-from rocarc.comparison.weights import fit_scores, overlap_doubts
+from rocarc.comparison.weights import fit_scores
 from rocarc.core.arrays import Floats
 from rocarc.core.permutation import permutations_for
 from rocarc.diagnostics import Remarks, merged
@@ -84,7 +84,8 @@ def compare_read(
     n_shared, twins = look_for_copies(pool.values, positive, unit, remarks)
     split = split_rows(positive, unit if grouped else twins, settings.seed, grouped=grouped)
 
-    scorer, scores = _scored(pool if given is None else given, split, settings.model)
+    X = pool if given is None else given
+    scorer, scores = _scored(X, split, settings.model)
     known = scorer.fitted_.out_of_fold
     angles = calibrated_angles(np.append(scores, known), known, positive[split.train])
     measured = measure_ranking(split, scores, known, level)
@@ -115,15 +116,11 @@ def compare_read(
     examples = _examples(result, pool, split, scores, angles[: len(scores)], reading.pictures)
     if settings.keep_scores:
         _log.info("Scoring every row")
-        X, prepare = (
-            pool if given is None else given,
-            prepare or partial(_typed, reading.schema, pool.columns),
-        )
-        kept, effective, left = fit_scores(
-            X, positive, split.unit, settings.model, split.rng, positions=positions, prepare=prepare
-        )
-        result = replace(result, effective_size=effective, auc_left=left, _scores=kept)
-        remarks.warnings += overlap_doubts(effective, left, positive)
+        kept = {
+            "positions": positions,
+            "prepare": prepare or partial(_typed, reading.schema, pool.columns),
+        }
+        result = replace(result, **fit_scores(X, split, settings.model, remarks, **kept))
     notes, warnings = merged(remarks.notes), merged(remarks.warnings)
     return replace(result, notes=notes, warnings=warnings, _examples=examples)
 

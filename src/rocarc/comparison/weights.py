@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from rocarc.comparison.inference.units import MOST_TRAINING_ROWS, take_rows
+from rocarc.comparison.inference.units import MIN_ROWS, MOST_TRAINING_ROWS, Split, take_rows
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.comparison.scoring.stacking import PRICE, monotone_logistic
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, chance_error
-from rocarc.diagnostics import Diagnostic
+from rocarc.diagnostics import Diagnostic, Remarks
 from rocarc.errors import InputError
 
 # Each row's fit then sees four fifths of the others.
@@ -79,10 +79,9 @@ class Scores:
         return ratios / ratios.mean()
 
 
-def fit_scores(
-    X: Any, positive: Bools, unit: Integers, model: Any, rng: np.random.Generator, **kept: Any
-) -> tuple[Scores, float, float]:
-    """Also the weights' effective sample size, and the AUC that is left after weighting."""
+def fit_scores(X: Any, split: Split, model: Any, remarks: Remarks, **kept: Any) -> dict[str, Any]:
+    """The fields of a result that ``keep_scores`` adds. Of the split, only the units count."""
+    positive, unit, rng = split.positive, split.unit, split.rng
     folds, every_row = _folds(positive, unit, rng), np.arange(len(positive))
     seen = at_most(every_row, positive, MOST_TRAINING_ROWS, rng)
     scorer = _fitted(model, X, positive, folds, seen, rng)
@@ -97,29 +96,25 @@ def fit_scores(
     found = Scores(
         (angles[positive], angles[~positive]), scorer=scorer, calibration=calibration, **kept
     )
+    weights = found.weights()
+    effective = float(weights.sum() ** 2 / (weights @ weights))
 
-    # The calibrated score would look useless by construction, so a new model tries again.
-    weights, count = found.weights(), min(_CHECKED_ROWS, len(found.angles[1]))
-    drawn = rng.choice(every_row[~positive], count, p=weights / weights.sum())
-    # Every fold needs both samples, even if one row has all the weight.
+    # The calibrated score would look useless by construction, so a new model tries again. It would
+    # notice repeated rows, so none is drawn twice, and so few that the weights can still show.
+    count = min(len(weights), int(np.clip(effective / 3, MIN_ROWS, _CHECKED_ROWS)))
+    drawn = rng.choice(every_row[~positive], count, replace=False, p=weights / weights.sum())
     spare = [every_row[~positive & (folds == fold)][:1] for fold in range(_FOLDS)]
-    rows = np.concatenate(
-        [at_most(every_row[positive], positive, _CHECKED_ROWS, rng), drawn, *spare]
-    )
+    first = at_most(every_row[positive], positive, _CHECKED_ROWS, rng)
+    rows = np.unique(np.concatenate([first, drawn, *spare]))
     left = auc(_fitted(model, X, positive, folds, rows, rng).fitted_.out_of_fold, positive[rows])
-    return found, float(weights.sum() ** 2 / (weights @ weights)), max(0.5, left)
-
-
-def overlap_doubts(effective: float, left: float, positive: Bools) -> list[Diagnostic]:
-    """No weights help where the second sample has no rows."""
-    n_rows = int((~positive).sum())
-    if effective >= _LEAST_EFFECTIVE * n_rows and left < _MOST_LEFT + 2 * chance_error(positive):
-        return []
-    cause = (
-        f"The samples hardly overlap in part, so weights cannot make them alike: {n_rows:,} rows "
-        f"count as {effective:,.0f}, and an AUC of {left:.2f} is left."
-    )
-    return [Diagnostic("little-overlap", cause)]
+    is_far = left > _MOST_LEFT + 2 * chance_error(positive[rows])
+    if is_far or effective < _LEAST_EFFECTIVE * len(weights):
+        cause = (
+            f"The samples hardly overlap, so weights cannot make them alike: {len(weights):,} rows "
+            f"count as {effective:,.0f}, and an AUC of {left:.2f} is left."
+        )
+        remarks.warnings.append(Diagnostic("little-overlap", cause))
+    return {"_scores": found, "effective_size": effective, "auc_left": max(0.5, left)}
 
 
 def _folds(positive: Bools, unit: Integers, rng: np.random.Generator) -> Integers:

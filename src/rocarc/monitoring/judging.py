@@ -17,6 +17,8 @@ _CHANCE = 2.5
 _BEYOND = 1.15
 # The share of the periods whose deviations set the spread. Half would overlook busy seasons.
 _USUAL = 0.8
+# Rows come in clumps, as a party's bookings do, so shares jump as if rows were fewer.
+_CLUMP = 4
 
 
 def judge(
@@ -26,7 +28,7 @@ def judge(
     logs = np.log(n_rows + 0.5)[:, None]
     deviations = [
         *map(_standardised, families),
-        _deviations(logs, 1 / np.median(n_rows + 1.0), None),
+        _deviations(logs, 1 / np.median(n_rows + 1.0)),
     ]
     ratios = np.array([_beyond_the_others(np.abs(own).max(axis=1)) for own in deviations])
     scores = ratios.max(axis=0).clip(_BEYOND)
@@ -51,16 +53,16 @@ def _standardised(family: Family) -> Floats:
     if not (counts.any() and family.totals.any()):
         return np.zeros(family.counts.shape)
     totals = family.totals[:, None].clip(1)
-    return _deviations(arcsine(counts / totals), 1 / (4 * totals), family.totals > 0)
+    variance = (_CLUMP if family.is_ordinary else 1) / (4 * totals)
+    return _deviations(arcsine(counts / totals), variance, family.totals > 0)
 
 
-def _deviations(values: Floats, variance: Any, is_counted: Any) -> Floats:
-    """From the median, in units of the spread between periods and the sampling error together."""
-    counted = slice(None) if is_counted is None else is_counted
+def _deviations(values: Floats, variance: Any, counted: Any = slice(None)) -> Floats:
+    """From the median, in spreads between periods, or in sampling errors if those are larger."""
     centred = np.zeros(values.shape)
     centred[counted] = values[counted] - np.median(values[counted], axis=0)
     spread = np.quantile(np.abs(centred[counted]), _USUAL, axis=0) / ndtri((1 + _USUAL) / 2)
-    return centred / np.sqrt(spread**2 + variance)
+    return centred / np.sqrt(np.maximum(spread**2, variance))
 
 
 def _beyond_the_others(extremes: Floats) -> Floats:

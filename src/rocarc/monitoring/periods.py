@@ -70,6 +70,10 @@ def cut_table(
             (remarks.warnings if is_many else remarks.notes).append(lost)
         places = np.where((period >= 0) & (period < len(history.names)), period, -1).astype(int)
         history.n_rows = np.bincount(places + 1, counts, len(history.names) + 1)[1:].astype(int)
+        has_times = history.starts is not None and not history.starts.is_normalized
+        if has_times and not every and np.median(history.n_rows) < 2:
+            cause = f'Nearly every row has a moment of its own in "{cells.name}".'
+            raise refusal(cause, "Cut them into hours, days, weeks or months with every=STEP.")
         history.column = cells.name
         return places
 

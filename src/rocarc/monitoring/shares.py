@@ -39,6 +39,11 @@ class Family:
     # What is scored in place of the counts.
     scored: Any = None
 
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it counts values that sound periods have too, and no gaps."""
+        return self.vagueness >= _MIX
+
 
 def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterator[Family]:
     """``sizes`` has the rows of each of these periods."""

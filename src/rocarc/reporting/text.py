@@ -64,10 +64,10 @@ def summary(result: Record) -> str:
         "",
         textwrap.fill(sentence(result), 80),
         *finding_lines(result),
-        *[printable(lead(result))]
-        * (result.differs and bool(result.columns and not result.findings)),
+        *[printable(lead(result))] * bool(result.columns and not result.findings),
         "",
         f"{name}: at least {lower}, estimated {estimate}.{own} p-value {result.p_value:.2g}.",
+        *[basis(result)] * result._grouped,
         weighting(result),
     ]
     return "\n".join(lines).rstrip()

@@ -64,7 +64,7 @@ class Discriminator:
         features, learnt = list(plain_features(sample)), _learnt(sample, screening, given)
         self.features_, width = [*features, *(feature for feature, _ in learnt)], len(features)
         X = encode(features, sample, [out_of_fold for _, out_of_fold in learnt])
-        training = Training(X, positive, given.folds, given.seed)
+        training = Training(X, positive, given.folds, given.seed, self.for_weights)
         plain = training.only(slice(width))
         # A few columns that differ would drown among many that do not.
         few = np.flatnonzero([screening.excess[feature.columns[0]] > 0 for feature in features])

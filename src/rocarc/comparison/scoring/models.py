@@ -51,6 +51,9 @@ class Training:
     positive: Bools
     folds: Integers
     seed: int
+    # Whether landmarks ignore the labels. Balanced ones serve new rows better, and flatter the
+    # out-of-fold scores.
+    is_blind: bool = False
 
     @cached_property
     def held(self) -> list[Bools]:
@@ -110,7 +113,8 @@ def fit_kernel(training: Training) -> Model:
     few = np.concatenate(
         [at_most(np.flatnonzero(held), positive, quota, rng) for held in training.held]
     )
-    landmarks = X[choose_landmarks(positive, _LANDMARKS, rng)]
+    sides = np.arange(len(X)) % 2 == 0 if training.is_blind else positive
+    landmarks = X[choose_landmarks(sides, _LANDMARKS, rng)]
     median, fits = median_distance(landmarks), []
     for factor in _BANDWIDTH_FACTORS:
         feature_map = GaussianMap.on(landmarks, factor * median)

@@ -1,0 +1,151 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+import rocarc as library
+from rocarc import AssumptionWarning, InputError, audit
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def tables():
+    """Training, held-out and further patients."""
+    rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, 4, 8, 30]]
+    rows = rows.sample(frac=1, random_state=0).assign(
+        ward=np.random.default_rng(0).choice([MARKUP, "B", None], 569)
+    )
+    return rows[:200], rows[200:350], rows[350:]
+
+
+def test_a_copier_is_faithful_and_caught(tables):
+    train, holdout, _ = tables
+    result = audit(train[::-1], train=train, holdout=holdout)
+    assert (result.fidelity.differs, result.copies, result.warnings) == (False, True, ())
+    assert 0.9 < result.copied_share_lower < 1
+    assert set(result.twins["synthetic"] + result.twins["train"]) == {199}
+    assert pickle.loads(pickle.dumps(result)) == result
+    assert "Did it copy? Yes. At least 9" in str(result)
+
+
+def test_new_rows_pass_and_a_few_edited_copies_among_them_do_not(tables):
+    train, holdout, new = tables
+    clean = audit(new, train=train, holdout=holdout)
+    assert (clean.copies, clean.copied_share_lower, len(clean.twins)) == (False, 0, 20)
+    assert "proves no privacy" in " ".join(str(clean).split())
+    edited = train[:20].assign(**{"mean texture": new["mean texture"][:20].to_numpy()})
+    result = audit(pd.concat([new, edited]), train=train, holdout=holdout)
+    assert result.copy_p_value < 0.01
+    assert (result.twins["synthetic"] - result.twins["train"] == len(new))[:10].sum() >= 7
+
+
+@pytest.mark.parametrize("kind", ["text", "vector"])
+def test_edited_texts_and_vectors_are_found(kind):
+    rng = np.random.default_rng(0)
+    if kind == "text":
+        words = rng.choice(
+            [a + b + c for a in "bdfgk" for b in "aeiou" for c in "lmnrs"], (330, 15)
+        )
+        words[200:230, :12] = words[:30, :12]
+        cells = [" ".join(own) for own in words]
+    else:
+        cells = rng.normal(size=(330, 120))
+        cells[200:230] = cells[:30] + rng.normal(0, 0.3, (30, 120))
+    rows = pd.DataFrame({"cell": list(cells)})
+    result = audit(rows[200:], train=rows[:100], holdout=rows[100:200])
+    assert 0.1 < result.copied_share_lower <= 0.3
+    assert (result.twins["synthetic"] == result.twins["train"])[:15].all()
+
+
+def test_subjects_are_the_units():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        np.repeat(rng.normal(size=(120, 3)), 10, 0) + rng.normal(0, 0.01, (1200, 3))
+    )
+    rows["who"] = np.arange(1200) // 10
+    train, holdout, new = rows[:400], rows[400:800], rows[800:]
+    assert not audit(new, train=train, holdout=holdout, groups="who").copies
+    result = audit(train[:250:10].drop(columns="who"), train=train, holdout=holdout, groups="who")
+    assert (result.units, result.n_units, result.notes[0].code) == ("subjects", 40, "no-subjects")
+    assert 0.25 < result.copied_share_lower <= 25 / 40
+    with pytest.warns(AssumptionWarning, match="share 80 subjects"):
+        audit(new, train=rows[:800:2], holdout=rows[1:800:2], groups="who")
+
+
+@pytest.mark.parametrize("fault", ["differ", "share 50 rows"])
+def test_a_split_that_is_not_random_voids_the_test(fault, tables):
+    train, holdout, new = tables
+    holdout = (
+        holdout.query("target == 1") if fault == "differ" else pd.concat([holdout, train[:50]])
+    )
+    with pytest.warns(AssumptionWarning, match=f"copy test does not hold.*{fault}"):
+        result = audit(new, train=train, holdout=holdout)
+    assert not result.split_is_sound
+    assert "Cannot tell" in str(result)
+
+
+def test_a_subsample_keeps_every_synthetic_row_and_the_positions():
+    train, holdout, synthetic = np.random.default_rng(0).normal(size=(3, 3000, 3))
+    synthetic[2000:] = train[:1000]
+    result = audit(synthetic, train=train, holdout=holdout, subsample=300)
+    assert (result.sizes, result.fidelity.n_neg) == ((3000, 300, 300), 300)
+    assert 0.15 < result.copied_share_lower < 1 / 3
+    assert set((result.twins["synthetic"] - result.twins["train"])[:50]) == {2000}
+
+
+def test_bad_input_names_the_table(tables):
+    train, holdout, new = tables
+    with pytest.raises(InputError, match="the held-out table has 5"):
+        audit(new, train=train, holdout=holdout[:5])
+    with pytest.raises(InputError, match="three tables"):
+        audit(new, train=train, holdout=holdout, label="target")
+
+
+@pytest.fixture
+def run(tables, rocarc):
+    for name, rows in zip(("train", "holdout", "new"), tables, strict=True):
+        rows.to_csv(f"{name}.csv", index=False)
+    sides = ("--train", "train.csv", "--holdout", "holdout.csv")
+    return lambda *arguments: rocarc(*sides, *arguments, command="audit")
+
+
+def test_the_commands_statuses(run):
+    done = run("new.csv", "--fail-copied", 0, "--fail-above", 0.6, "--strict", "--json")
+    shown = json.loads(done.out)
+    assert (done.status, shown["copies"], shown["version"]) == (0, False, library.__version__)
+    assert shown["fidelity"]["names"] == ["holdout.csv", "new.csv"]
+    assert run("train.csv", "--fail-copied", 0.5).status == 3
+    assert run("new.csv", "--fail-copied", 0.99).status == 2
+    assert run("train.csv", "--holdout", "train.csv", "--fail-copied", 0.5).status == 2
+    assert run("new.csv", "--fail-copied", 5).refused("from 0 to below 1")
+
+
+@pytest.mark.slow
+def test_the_page_marks_equal_cells_and_keeps_markup_as_text(run, browse):
+    assert run("train.csv", "--report", "r.html").status == 0
+    page = browse(Path("r.html").resolve())
+    assert page.locator(".verdict").first.inner_text().startswith("Did it copy? Yes")
+    assert MARKUP in page.locator("#twins mark").all_inner_texts()
+    assert (page.locator("#twins mark").count(), page.locator("img").count()) == (20 * 2 * 6, 0)
+    assert "holds real rows" in page.inner_text("main")
+
+
+@pytest.mark.slow
+def test_folders_of_images(rocarc, browse):
+    pytest.importorskip("torchvision")
+    from PIL import Image
+    from sklearn.datasets import load_digits
+
+    digits = np.random.default_rng(0).permutation(load_digits().images * 15).astype(np.uint8)
+    for folder, start in (("made", 0), ("train", 0), ("holdout", 20)):
+        Path(folder).mkdir()
+        for k in range(20):
+            Image.fromarray(digits[start + k]).save(f"{folder}/{k}.png")
+    sides = ("--train", "train", "--holdout", "holdout", "--report", "r.html")
+    assert rocarc("made", *sides, "--fail-copied", 0.3, command="audit").status == 3
+    assert browse(Path("r.html").resolve()).locator("#twins img").count() == 40

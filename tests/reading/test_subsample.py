@@ -1,0 +1,103 @@
+"""Rows that are drawn from a larger table."""
+
+import json
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.stats import chisquare
+
+from rocarc import InputError, compare, compare_many, read_samples
+from rocarc.reading.sources import formats
+from rocarc.reading.sources import table as limits
+
+
+@pytest.fixture
+def rows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(formats, "_LOADED_WHOLE", 0)
+    place = np.arange(6000)
+    kind = np.where(place % 20 == 0, "rare", np.where(place % 2, "odd", "even"))
+    return pd.DataFrame({"place": place, 'a "b"': place / 8, "kind": kind, "who": place // 7})
+
+
+def test_every_source_gives_the_same_rows(rows):
+    rows.to_parquet("g[1].parquet", row_group_size=500)
+    rows.to_csv("plain.csv.gz", index=False)
+    Path("titled.csv").write_text("Export\n" + rows.to_csv(sep=";", decimal=",", index=False))
+    Path("parts").mkdir()
+    for k in range(3):
+        rows[2000 * k : 2000 * (k + 1)].to_parquet(f"parts/{k}.parquet")
+    options = {"label": "kind", "positive": "rare", "subsample": 200}
+    expected = read_samples(rows, **options)
+    assert [len(side) for side in expected] == [200, 200]
+    relation = duckdb.read_parquet("parts/*.parquet")
+    for source in (
+        "g[1].parquet",
+        "plain.csv.gz",
+        "titled.csv",
+        "parts",
+        relation,
+        pl.DataFrame(rows.to_dict("list")),
+    ):
+        for found, side in zip(read_samples(source, **options), expected, strict=True):
+            assert found.reset_index(drop=True).equals(side.reset_index(drop=True))
+
+
+def test_rows_are_drawn_evenly_and_independently_of_their_neighbours(rows):
+    first, second = read_samples(rows, label="kind", positive="rare", subsample=1500)
+    assert len(first) == 300
+    assert chisquare(np.bincount(second["place"].astype(int) // 300)).pvalue > 0.001
+    assert (
+        chisquare(
+            np.bincount(second["place"].astype(int) % 2), [1500 * 9 / 19, 1500 * 10 / 19]
+        ).pvalue
+        > 0.001
+    )
+    assert np.mean(np.diff(second["place"]) == 1) == pytest.approx(1500 / 5700, abs=0.05)
+
+
+@pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
+def test_groups_and_blocks_stay_whole_and_the_seed_draws_others(rows):
+    drawn, _ = read_samples(rows[:5999], rows[:5999], groups="who", subsample=500)
+    assert (set(drawn["who"].value_counts()), len(drawn)) == ({7}, 497)
+    options = {"block": 20, "subsample": 500, "model": "linear", "keep_scores": True}
+    tables = [
+        compare(rows["place"], rows["place"] + 0.5, random_state=k, **options).scores()
+        for k in (0, 1)
+    ]
+    positions = [table.query("sample == 'first'")["position"] for table in tables]
+    assert [set((own // 20).value_counts()) for own in positions] == [{20}, {20}]
+    assert set(positions[0]) != set(positions[1])
+    with pytest.raises(InputError, match="Arrays of groups"):
+        compare(rows, rows, groups=(rows["who"], rows["who"]), subsample=100)
+    with pytest.raises(InputError, match="no whole group fits in 3 rows"):
+        compare(rows[:700], rows[:700], groups="who", subsample=3)
+
+
+def test_each_part_is_drawn_from(rows):
+    results = compare_many(
+        rows, by="kind", columns=["place"], subsample=100, block=1, model="linear"
+    )
+    assert {(own.n_pos, own.n_neg) for own in results.values()} == {(100, 100)}
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_the_refusal_at_the_limit_names_the_flag_that_lifts_it(name, rows, rocarc, monkeypatch):
+    rows.to_csv("t.csv", index=False)
+    rows.to_parquet("t.parquet")
+    monkeypatch.setattr(limits, "MAX_ROWS", 1000)
+    flags = (name, "--label", "kind", "--positive", "rare", "--model", "linear", "--json")
+    assert rocarc(*flags).refused("over the limit", "--subsample ROWS")
+    done = rocarc(*flags, "--subsample", 50)
+    assert (json.loads(done.out)["n_neg"], "drew 100 of 6,000 rows" in done.err) == (50, True)
+
+
+def test_a_broken_file_gets_one_line(rows, rocarc):
+    Path("t.csv").write_text(rows.to_csv(index=False) + "1,2\n")
+    flags = ("t.csv", "--label", "kind", "--positive", "odd", "--subsample", 50)
+    assert rocarc(*flags).refused("t.csv", "6002")
+    assert rocarc(*flags, "--ragged", "skip").status == 0
