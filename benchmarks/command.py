@@ -1,5 +1,6 @@
 """``rocarc compare`` in a new process, on CSV files of 50 columns, with every core."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -16,8 +17,9 @@ from rocarc.paper.experiments.laws import clipped_columns
 # A child's peak memory starts at its parent's, so a small process starts the one measured.
 _MEASURED = (
     "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    "status = subprocess.run(sys.argv[1:]).returncode;"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss);"
+    "sys.exit(status not in (0, 3))"
 )
 
 
@@ -38,8 +40,13 @@ def measure() -> Iterator[Row]:
 
 
 def _run(*arguments: str) -> Row:
-    rocarc = [sys.executable, "-m", "rocarc", "compare", *arguments]
-    command = [sys.executable, "-c", _MEASURED, *rocarc]
+    return measured("-m", "rocarc", "compare", *arguments)
+
+
+def measured(*arguments: str) -> Row:
+    """Of Python with these arguments; and a bound, if it prints one."""
+    command = [sys.executable, "-c", _MEASURED, sys.executable, *arguments]
     started = perf_counter()
-    kilobytes = int(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    return {"s": f"{perf_counter() - started:.2f}", "MB": f"{kilobytes / 1000:,.0f}"}
+    said = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
+    row = {"s": f"{perf_counter() - started:.1f}", "MB": f"{int(said.split()[-1]) / 1000:,.0f}"}
+    return row | {"at least": bound for bound in re.findall(r"at least ([\d.]+\d%?)", said)}

@@ -1,4 +1,4 @@
-"""Write the files of docs/compare.md: real.csv, synthetic.csv and visits.csv."""
+"""Write the files of docs/compare.md and docs/audit.md, from scikit-learn's diabetes patients."""
 
 import numpy as np
 import pandas as pd
@@ -7,19 +7,15 @@ from sklearn.datasets import load_diabetes
 rng = np.random.default_rng(0)
 patients = load_diabetes(as_frame=True, scaled=False).data
 patients = patients.rename(columns={"s1": "cholesterol", "s2": "ldl", "s3": "hdl"})
-patients = patients[["age", "sex", "bmi", "bp", "cholesterol", "ldl", "hdl"]]
+patients = patients[["age", "sex", "bmi", "bp", "cholesterol", "ldl", "hdl"]].astype({"sex": int})
+patients.to_csv("patients.csv", index=False)
 
-# A naive generator: it learns from half of the patients, and shuffles each column by itself.
-seen, unseen = patients[::2], patients[1::2]
-unseen.to_csv("real.csv", index=False)
-synthetic = pd.DataFrame({name: rng.permutation(seen[name]) for name in seen})
-synthetic.to_csv("synthetic.csv", index=False)
+train = patients.sample(frac=0.5, random_state=rng)
+train.to_csv("train.csv", index=False)
+patients.drop(train.index).to_csv("holdout.csv", index=False)
 
-# Made-up visits. In May a laboratory starts to report glucose in mmol/l, in a third of the rows.
-month = np.repeat(np.arange(1, 7), 400)
-glucose = rng.normal(95, 12, len(month)) / np.where(
-    (month >= 5) & (rng.random(2400) < 1 / 3), 18, 1
-)
-ward = rng.choice(["north", "south"], len(month))
-visits = pd.DataFrame({"month": month, "ward": ward, "glucose": glucose.round(1)})
-visits.to_csv("visits.csv", index=False)
+# One generator shuffles each column by itself. The other copies, and moves each age a little.
+shuffled = pd.DataFrame({name: rng.permutation(train[name]) for name in train})
+shuffled.to_csv("shuffled.csv", index=False)
+copier = train.assign(age=train["age"] + rng.integers(-2, 3, len(train)))
+copier.sample(frac=1, random_state=rng).to_csv("copier.csv", index=False)

@@ -22,7 +22,7 @@ def pages() -> dict[Path, str]:
 
 def _entry(name: str, thing: Any) -> str:
     parts = [f"## {name}"]
-    if not name.endswith(("Error", "Warning", "Comparison")):
+    if not name.endswith(("Error", "Warning", "Comparison", "Audit", "Periods", "Finding")):
         # Not marked as Python, or ruff would reformat it and the page would be stale.
         parts.append(f"```text\n{name}{_signature(thing)}\n```")
     summary, *sections = re.split(r"\n(\w+)\n-{3,}\n", _text(thing))

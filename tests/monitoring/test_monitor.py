@@ -53,7 +53,9 @@ FAULTS = {
     ),
     "distance is not a number in 100%": lambda rows: rows.assign(distance="far"),
     "distance is ": lambda rows: rows.assign(distance=rows["distance"] * 1.609),
-    "time is 50 in 30%": lambda rows: rows.assign(time=rows["time"].mask(some(rows, 0.3), 50)),
+    "time has its commonest value, now 50, in 30%": lambda rows: rows.assign(
+        time=rows["time"].mask(some(rows, 0.3), 50)
+    ),
     'such as "Geneva"': lambda rows: rows.replace("Genf", "Geneva"),
     'town is "Genf" in 0%': lambda rows: rows.replace("Genf", "Bern"),
     "distance and time form an uncommon pair": lambda rows: rows.assign(

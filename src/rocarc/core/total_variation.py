@@ -13,7 +13,7 @@ _ROUND_OFF = 1e-6
 def tv_bounds(
     arc_length: ArrayLike, method: Literal["sharp", "paper"] = "sharp"
 ) -> tuple[Any, Any]:
-    """Bound the total variation of two laws, given the arc length L of their optimal ROC curve.
+    """Bound the total variation of two distributions, given their optimal ROC curve's length L.
 
     Parameters
     ----------

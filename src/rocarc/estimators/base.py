@@ -66,7 +66,7 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
         return self._decision(rows)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class under whose law each row is more likely, whatever the classes' sizes."""
+        """The class with the higher density at each row, whatever the classes' sizes."""
         above = self.decision_function(X) > 0
         return self.classes_[above.astype(int)]
 

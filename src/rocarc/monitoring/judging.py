@@ -51,7 +51,7 @@ def _standardised(family: Family) -> Floats:
     """A period that has no rows to count is ordinary here. Its want of them shows elsewhere."""
     counts = family.counts if family.scored is None else family.scored
     if not (counts.any() and family.totals.any()):
-        return np.zeros(family.counts.shape)
+        return np.zeros((len(counts), 1))
     totals = family.totals[:, None].clip(1)
     variance = (_CLUMP if family.is_ordinary else 1) / (4 * totals)
     return _deviations(arcsine(counts / totals), variance, family.totals > 0)

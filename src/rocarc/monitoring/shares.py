@@ -16,6 +16,8 @@ _GAPS, _UNSEEN, _MIX, _MODE, _PAIR = range(5)
 ABSENT = "is not in the file"
 # More would mostly add rare values, whose shares say little.
 _COMMON_NUMBERS, _COMMON_LABELS = 12, 30
+# Among many numbers, a value with a smaller share only follows its neighbours.
+_SPIKE = 0.1
 _QUANTILES = np.arange(1, 8) / 8
 # A value or an extreme is still unusual if so many periods have it, as when a fault lasts.
 _FEW_PERIODS = 2
@@ -52,7 +54,7 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
     absent, strays = watched.absent[periods], watched.strays[periods]
 
     def family(rows: Any, totals: Any, wording: Callable[[int], str], vagueness: int) -> Family:
-        rows = np.reshape(rows, (len(sizes), -1))
+        rows = np.column_stack([rows])
         return Family((column.source,), rows, totals, lambda k: f"{name} {wording(k)}", vagueness)
 
     if not column.measure_of:
@@ -72,6 +74,8 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
 
     most = _COMMON_NUMBERS if column.labels is None else _COMMON_LABELS
     common = np.argsort(-pooled, kind="stable")[:most]
+    if column.labels is None and len(used) > most:
+        common = common[pooled[common] >= _SPIKE * pooled.sum()]
     mix = family(counts[:, common].toarray(), filled, lambda k: f"is {shown(common[k])}", _MIX)
     yield mix
     # However much its share varies, a value that nearly every period has is missed when it is gone.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
-from rocarc.phrases import percent, printable
+from rocarc.phrases import printable
 from rocarc.reporting import pages, text
 from rocarc.reporting.records import Record, plain, stamped
 
@@ -139,8 +139,8 @@ def _copying(audit: Audit) -> tuple[str, bool, str]:
         few = math.ceil(round(audit.chance_share * audit.n_units, 6))
         seen = f"Synthetic rows lie no closer to {units} than to held-out ones ({p_value})."
         return "None found", False, f"{seen} About {few:,} copies could go unseen. {_NO_PROOF}"
-    digits = 10 ** (1 - math.floor(math.log10(audit.copied_share_lower) - 1e-9))
-    share = percent(math.floor(round(digits * audit.copied_share_lower, 6)) / digits)
+    digits = 10 ** (2 - math.floor(math.log10(audit.copied_share_lower)))
+    share = f"{100 * math.floor(round(digits * audit.copied_share_lower, 6)) / digits:.3g}%"
     count = math.floor(round(audit.copied_share_lower * audit.n_units, 6))
     detail = f"At least {share} of the {units}{f' ({count:,} of {audit.n_units:,})' * bool(count)} "
     detail += f"have an exact or near copy ({text.level(audit.fidelity)} confidence, {p_value})."

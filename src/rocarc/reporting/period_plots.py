@@ -52,7 +52,7 @@ def over_time(period: "Period", finding: "Departure") -> Figure:
     """The finding's share in each period of the window, over the past's range."""
     scale, unit = (100, "Per cent") if finding.columns else (1, "Rows")
     with house_style():
-        figure = Shown(figsize=(WIDTH, 1.9))
+        figure = Shown(figsize=(WIDTH, 2.1))
         axes = figure.add_subplot(ylabel=unit)
         band = (scale * finding.usual_low, scale * finding.usual_high)
         axes.axhspan(*band, color=BLUE, alpha=BAND, lw=0.8, label="Usual range")
@@ -60,7 +60,7 @@ def over_time(period: "Period", finding: "Departure") -> Figure:
         axes.plot(len(finding._series) - 1, scale * finding.value, "o", color=RED, clip_on=False)
         axes.use_sticky_edges = False
         axes.margins(0.01, 0.1)
-        axes.legend(loc="center left")
+        axes.legend(loc=(0, 1), borderaxespad=0)
         _label_periods(axes, period._window)
     return figure
 
