@@ -44,9 +44,10 @@ def _run(*arguments: str) -> Row:
 
 
 def measured(*arguments: str) -> Row:
-    """Of Python with these arguments; and a bound, if it prints one."""
+    """Of Python with these arguments; and the copies, if it prints them."""
     command = [sys.executable, "-c", _MEASURED, sys.executable, *arguments]
     started = perf_counter()
     said = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
     row = {"s": f"{perf_counter() - started:.1f}", "MB": f"{int(said.split()[-1]) / 1000:,.0f}"}
-    return row | {"at least": bound for bound in re.findall(r"at least ([\d.]+\d%?)", said)}
+    bound = re.search(r"at least ([\d.]+%) copied", said)
+    return row | ({"found": f"at least {bound[1]}"} if bound else {})

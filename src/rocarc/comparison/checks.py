@@ -26,8 +26,8 @@ from rocarc.reporting.records import Record
 _FALSE_ALARM = 1e-3
 # It widens the bounds' true spread by a tenth, which their slack absorbs.
 _HARMLESS_CORRELATION = 0.1
-# So many values, or so many rows of each sample, take a fraction of a second to check.
-_SERIES_VALUES, _NEIGHBOUR_ROWS = 500_000, 2000
+# So many values, rows of each sample, or pairs of rows take a fraction of a second to check.
+_SERIES_VALUES, _NEIGHBOUR_ROWS, _NEIGHBOUR_PAIRS = 500_000, 2000, 20_000_000
 
 
 def unusable_columns(pool: Sample) -> Iterator[Diagnostic]:
@@ -132,7 +132,8 @@ def is_below_chance(scores: Floats, positive: Bools) -> bool:
 
 def near_copies(pool: Sample, split: Split) -> Iterator[Diagnostic]:
     """A held-out row's nearest training row is then in the other sample too often."""
-    rows = at_most(split.held_out[split.independent], split.positive, _NEIGHBOUR_ROWS, split.rng)
+    most = int(np.clip(_NEIGHBOUR_PAIRS / len(split.train), 400, _NEIGHBOUR_ROWS))
+    rows = at_most(split.held_out[split.independent], split.positive, most, split.rng)
     train = pool.take(split.train)
     features = list(plain_features(train))
     # On rows that are not contiguous, scikit-learn would build a gigabyte of distances.

@@ -16,6 +16,8 @@ from rocarc.reporting.records import ColumnRole
 
 # So many rows of each sample give an AUC to within 0.02, and each column costs a pass over them.
 _EXAMINED_ROWS, _MOST_COLUMNS = 2000, 60
+# Columns after so many are examined only if a glance shows that the model needs them.
+_LIKELY = 12
 # In standard errors. Among 60 columns, chance passes it once in 70 times.
 _SIGNIFICANT = 3.5
 
@@ -52,7 +54,7 @@ def column_roles(
     roles: dict[ColumnRole, bool] = {}
     names = dict.fromkeys(pool.columns[j].source for j in np.argsort(-excess, kind="stable"))
     for rank, name in enumerate([*names][:_MOST_COLUMNS]):
-        is_likely = rank < 3 + (excess > 0).sum() or glance.step == 1
+        is_likely = rank < min(_LIKELY, 3 + (excess > 0).sum()) or glance.step == 1
         if is_likely or (sources and np.greater(*shuffled(name, glance))):
             area, (gain, error) = alone(name), shuffled(name, slice(None)) if sources else (0, 0)
             matters = area - 0.5 > _SIGNIFICANT * chance_error(positive)

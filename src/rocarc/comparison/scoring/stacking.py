@@ -13,7 +13,7 @@ from rocarc.core.unconstrained import balanced_logistic
 # What each member must add to twice the log-likelihood. One that is left out would add less.
 PRICE = 4.0
 # So many rows fix a few weights well enough.
-_MOST_ROWS = 40_000
+_MOST_ROWS = 15_000
 
 
 def stack(models: list[Model], positive: Bools) -> Model:
