@@ -181,6 +181,14 @@ def test_a_file_a_period_as_a_shell_lists_them(last, said, days, rocarc):
     assert not said or said in findings[0]["text"]
 
 
+@pytest.mark.parametrize("form", ["%d-%m-%Y", "%m.%d.%Y", "%Y%m%d"])
+def test_files_named_by_dates_are_put_in_order(form, days, tmp_path):
+    for date, rows in zip(DAYS, days, strict=True):
+        rows.to_parquet(tmp_path / f"t_{date:{form}}.parquet")
+    result = monitor(sorted(tmp_path.iterdir()), last=2)
+    assert [Path(name).stem for name in result] == [f"t_{date:{form}}" for date in DAYS[-2:]]
+
+
 @pytest.mark.parametrize("flags", [[], ["--subsample", 100]])
 def test_a_partitioned_folder_whose_newest_part_has_another_type(flags, days, rocarc):
     days[-1] = days[-1].assign(distance="far")

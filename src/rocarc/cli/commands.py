@@ -20,8 +20,7 @@ def run_compare(args: Namespace) -> int:
     failed, unchecked = _auc_check(results, args.fail_above)
     if args.fail_share is not None:
         failed += _share_check(results, args.fail_share)
-        if not all(result.columns or not result.differs for result in results):
-            unchecked.append("--fail-share needs findings, and images have none.")
+        unchecked += _without_findings(results, args.fail_share)
     if unchecked and not is_many and not failed:
         raise InputError(unchecked[0])
     for flag, limit in (("above", args.fail_above), ("share", args.fail_share)):
@@ -85,19 +84,34 @@ def _auc_check(results: list[Comparison], limit: float | None) -> tuple[list[str
     failed, unchecked = [], []
     for result in results:
         name = result.names[1] * (result.comparisons > 1)
-        # With disjoint samples, each unit wins a bet of at least 85% of the capital.
-        units = min(result.units_pos or 1, result.units_neg or 1)
-        growth = (result.comparisons / (1 - result.confidence)) ** (1 / units)
+        units, highest = _reach(result)
         if limit and result.max_auc_lower > limit:
             bound = f"{name and f' of {name}'}, {result.max_auc_lower:.4f},"
             failed.append(f"the certified AUC{bound} exceeds {limit}.")
-        elif limit and (highest := 1 / (1 + (growth - 1) / 0.85)) <= limit:
+        elif limit and highest <= limit:
             unchecked.append(
                 f"Too few rows for --fail-above {limit}{name and f' with {name}'}: with {units} "
                 "independent held-out units in the smaller sample, the bound could hardly exceed "
                 f"{max(highest, result.max_auc_lower):.3f}."
             )
     return failed, unchecked
+
+
+def _reach(result: Comparison) -> tuple[int, float]:
+    """The smaller count of units, and the bound if each wins a bet of 85% of the capital."""
+    units = min(result.units_pos or 1, result.units_neg or 1)
+    growth = (result.comparisons / (1 - result.confidence)) ** (1 / units)
+    return units, 1 / (1 + (growth - 1) / 0.85)
+
+
+def _without_findings(results: list[Comparison], points: float) -> list[str]:
+    """Why --fail-share could not have failed."""
+    if any(result.differs and not result.columns for result in results):
+        return ["--fail-share needs findings, and images have none."]
+    units, highest = min(map(_reach, results))
+    if 100 * (2 * highest - 1) > points:
+        return []
+    return [f"Too few rows for --fail-share {points:g}: {units} held-out units could not show it."]
 
 
 def _share_check(results: list[Comparison], points: float) -> list[str]:

@@ -29,6 +29,7 @@ STEPS = {
     "week": ("W", "%Y-%m-%d"),
     "month": ("M", "%Y-%m"),
 }
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-._](\d\d?)[-._](\d{4})(?!\d)")
 # Of a period's length: rows that stop this much earlier than usual stop plainly early.
 _PLAINLY = 0.05
 
@@ -94,7 +95,7 @@ def read_files(sources: Any, most: int, hints: Hints, remarks: Remarks) -> Histo
             raise InputError(f"{max(names, key=names.count)} is given twice.")
         sources = dict(zip(names, sources, strict=True))
         if all(isinstance(name, str) for name in names):
-            sources = {name: name for name in _in_time_order([*map(str, names)], remarks)}
+            sources = {name: name for name in _in_time_order([*map(str, names)], hints, remarks)}
     history = History([*sources][-most:], np.zeros(min(most, len(sources)), int))
     check_paths([sources[name] for name in history.names], hints)
     for k, name in enumerate(history.names):
@@ -108,15 +109,21 @@ def read_files(sources: Any, most: int, hints: Hints, remarks: Remarks) -> Histo
     return history
 
 
-def _in_time_order(paths: list[str], remarks: Remarks) -> list[str]:
+def _in_time_order(paths: list[str], hints: Hints, remarks: Remarks) -> list[str]:
     """A shell lists day10 before day2, and April first. Any other order is the user's own."""
     if paths not in (sorted(paths), sorted(paths, key=lambda path: re.sub(r"\W|_", "", path))):
         return paths
     ordered = sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path))
     stems = {Path(path).stem: path for path in ordered}
     ordered = [stems[stem] for stem in in_order([*stems])] if len(stems) == len(paths) else ordered
+    if all(dates := [_YEAR_LAST.search(path) for path in paths]):
+        texts = pd.Series(["/".join(found.groups()) for found in dates if found])
+        cells = Cells(
+            RawTable.of_frame("the files' names", texts.to_frame()), "date", texts, hints, remarks
+        )
+        ordered = [paths[k] for k in Notation(DATES).values(cells).argsort(kind="stable")]
     if ordered != paths:
-        cause = f"The files are taken in the order of their numbers, which ends with {ordered[-1]}."
+        cause = f"The files are taken in order of time, which ends with {ordered[-1]}."
         remarks.notes.append(Diagnostic("file-order", cause))
     return ordered
 
@@ -143,7 +150,8 @@ def _by_calendar(cells: Cells, every: str | None, most: int, history: History) -
     step = every or _plain_step(distinct)
     if step:
         frequency, form = STEPS[step]
-        periods = pd.period_range(distinct[0], distinct[-1], freq=frequency)[-most - 1 :]
+        oldest, newest = distinct[[0, -1]].to_period(frequency)
+        periods = pd.period_range(end=newest, periods=min(most, (newest - oldest).n) + 1)
         starts, history.step = periods.start_time.as_unit("us"), step
         first, last = _cut_short(distinct, periods) if every else (False, False)
         if last:

@@ -159,7 +159,8 @@ def _draw(
     key = f"hash({_coarse(value, kind) if strata and strata.is_coarse else value})"
     keys, stratum = _keys(scan, key, value, strata, held)
     sizes = np.bincount(stratum[stratum >= 0], keys["n"][stratum >= 0])
-    keys = keys.assign(stratum=stratum)[stratum >= 0]
+    if (keys := keys.assign(stratum=stratum)[stratum >= 0]).empty and strata:
+        raise InputError(f'Column "{strata.column}" is empty.')
 
     unit = f"position // {block}" if block > 1 else "position"
     if hints.group:
