@@ -24,6 +24,7 @@ SECTIONS = (
     "copy_levels",
     "alarms",
     "weights",
+    "blame",
     "reading",
     "command",
     "large",

@@ -2,7 +2,7 @@
 
 Of each table, 30% are the first sample, and 30% a target that no fit sees. The rest is thinned by
 about half. Errors are against that target, in the columns' deviations, as root mean squares. Each
-peer gets indicators and standardised columns. The classifiers' weights are out of fold, as ours
+peer gets indicators and standardised columns, clipped at 5 as ours are. The classifiers' weights are out of fold, as ours
 are, and they and densratio choose their own settings where they can.
 """
 
@@ -77,7 +77,7 @@ def trial(name: str, bias: str, seed: Any, methods: Any = None) -> Iterator[Row]
             result = compare(table.iloc[first], table.iloc[second], keep_scores=True)
             weights = result.importance_weights()
         else:
-            weights = _peer(method, X[first], X[second], rng)
+            weights = _peer(method, X[first].clip(-5, 5), X[second].clip(-5, 5), rng)
         weights = weights / weights.sum()
         errors = {
             title: np.sqrt(np.mean((weights @ own[second] - own[target].mean(axis=0)) ** 2))

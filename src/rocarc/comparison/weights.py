@@ -8,12 +8,14 @@ import numpy as np
 
 from rocarc.comparison.inference.units import MIN_ROWS, MOST_TRAINING_ROWS, Split, take_rows
 from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
 from rocarc.comparison.scoring.stacking import PRICE, monotone_logistic
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, chance_error
 from rocarc.diagnostics import Diagnostic, Remarks
 from rocarc.errors import InputError
+from rocarc.reading.sample import Sample
 
 # Each row's fit then sees four fifths of the others.
 _FOLDS = 5
@@ -21,6 +23,8 @@ _FOLDS = 5
 _KNOTS = (0, 0.03, 0.2, 0.5, 0.8, 0.97, 1)
 # So many rows of each sample give the AUC that is left to within 0.02.
 _CHECKED_ROWS = 2000
+# A tilt of this variance costs 3% of the effective size. More features would only dilute it.
+_TILT_VARIANCE, _TILTED_FEATURES = 0.03, 200
 # Past either, the weighted rows are no stand-in for the first sample.
 _LEAST_EFFECTIVE, _MOST_LEFT = 0.1, 0.6
 
@@ -53,9 +57,35 @@ class _Calibration:
         kept = max(0, 1 - (3 * PRICE / max(flat - deviance, 1e-9)) ** 2)
         return cls(knots, kept * logs + 1e-3 * np.linspace(-1, 1, len(knots)), most)
 
-    def angles(self, scores: Floats) -> Floats:
-        ratios = np.exp(np.interp(scores, self.knots, self.logs).clip(-30, 30))
+    def angles(self, scores: Floats, tilts: Any = 0) -> Floats:
+        ratios = np.exp((np.interp(scores, self.knots, self.logs) + tilts).clip(-30, 30))
         return np.arctan(ratios / np.hypot(1, ratios / self.most))
+
+
+@dataclass(frozen=True)
+class _Tilt:
+    """A small linear term of the log ratio, for what no model stood out enough to learn."""
+
+    features: list[Feature]
+    centre: Floats
+    # A row for each fold.
+    slopes: Floats
+
+    @classmethod
+    def of(cls, sample: Sample, positive: Bools, folds: Integers, ratios: Floats) -> Self:
+        """Towards the first sample's means, in the other folds."""
+        features = [*plain_features(sample)][:_TILTED_FEATURES]
+        X = encode(features, sample)
+        covariance, slopes = np.atleast_2d(np.cov(X.T)), []
+        for fold in range(_FOLDS):
+            first, second = (side & (folds != fold) for side in (positive, ~positive))
+            gap = X[first].mean(axis=0) - np.average(X[second], 0, ratios[second])
+            slope = np.linalg.solve(covariance + 0.1 * np.diag(X.var(axis=0) + 1e-3), gap)
+            slopes.append(slope / max(1, np.sqrt(slope @ covariance @ slope / _TILT_VARIANCE)))
+        return cls(features, X.mean(axis=0), np.array(slopes))
+
+    def by_fold(self, sample: Sample) -> Floats:
+        return (encode(self.features, sample) - self.centre) @ self.slopes.T
 
 
 @dataclass(frozen=True)
@@ -66,12 +96,15 @@ class Scores:
     positions: tuple[Integers, Integers]
     scorer: Discriminator
     calibration: _Calibration
+    tilt: _Tilt | None
     # From a user's new rows to what the scorer takes.
     prepare: Callable[[Any], Any]
 
     def angle(self, rows: Any) -> Floats:
         """For rows that the fit has not seen."""
-        return self.calibration.angles(self.scorer.decision_function(self.prepare(rows)))
+        X = self.prepare(rows)
+        tilts = self.tilt.by_fold(X).mean(axis=1) if self.tilt else 0
+        return self.calibration.angles(self.scorer.decision_function(X), tilts)
 
     def weights(self) -> Floats:
         """The second sample's, with mean 1."""
@@ -92,9 +125,16 @@ def fit_scores(X: Any, split: Split, model: Any, remarks: Remarks, **kept: Any) 
     if not np.isfinite(scores).all():
         raise InputError(f"{scorer.fitted_.name} gave NaN or infinite scores.")
     calibration = _Calibration.of(scores, positive)
-    angles = calibration.angles(scores)
+    angles, tilt = calibration.angles(scores), None
+    if isinstance(X, Sample):
+        tilt = _Tilt.of(X.take(seen), positive[seen], folds[seen], np.tan(angles[seen]))
+        angles = calibration.angles(scores, tilt.by_fold(X)[every_row, folds])
     found = Scores(
-        (angles[positive], angles[~positive]), scorer=scorer, calibration=calibration, **kept
+        (angles[positive], angles[~positive]),
+        scorer=scorer,
+        calibration=calibration,
+        tilt=tilt,
+        **kept,
     )
     weights = found.weights()
     effective = float(weights.sum() ** 2 / (weights @ weights))
