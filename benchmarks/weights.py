@@ -2,8 +2,8 @@
 
 Of each table, 30% are the first sample, and 30% a target that no fit sees. The rest is thinned by
 about half. Errors are against that target, in the columns' deviations, as root mean squares. Each
-peer gets indicators and standardised columns, clipped at 5 as ours are. The classifiers' weights are out of fold, as ours
-are, and they and densratio choose their own settings where they can.
+peer gets indicators and standardised columns, clipped at 5 as ours are. The classifiers' weights
+are out of fold, as ours are, and they and densratio choose their own settings where they can.
 """
 
 import warnings
