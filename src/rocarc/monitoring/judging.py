@@ -18,7 +18,7 @@ _BEYOND = 1.15
 # The share of the periods whose deviations set the spread. Half would overlook busy seasons.
 _USUAL = 0.8
 # Rows come in clumps, as a party's bookings do, so shares jump as if rows were fewer.
-_CLUMP = 2
+_CLUMP = 4
 
 
 def judge(
