@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,14 +17,13 @@ from torch import nn
 from tqdm import tqdm
 
 from rocarc.paper.datasets.labelled import ImageSet, LabelledImages
+from rocarc.paper.features.fast_recipe import FastLearner
+from rocarc.paper.features.standard_recipe import StandardLearner
 from rocarc.paper.records import Output
-from rocarc.vision.hardware import choose_device, torch_threads
-from rocarc.vision.networks import PAPER_WIDTH, build_backbone, network_input
+from rocarc.vision.hardware import choose_device
+from rocarc.vision.networks import PAPER_WIDTH, build_backbone
 
 _BATCH = 128
-_PEAK_RATE = 0.1
-_WARM_UP = 0.05
-_WEIGHT_DECAY = 5e-4
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ class Recipe:
     threads: int
 
 
+class FastRecipe(Recipe):
+    """``backbone_recipe: fast``. It is a class, since a further field would rename checkpoints."""
+
+
 def train_epochs(
     split: LabelledImages, recipe: Recipe, checkpoint: Path
 ) -> Iterator[tuple[int, float, float]]:
@@ -45,20 +49,20 @@ def train_epochs(
     An epoch's randomness comes from the seed and its number alone, so a resumed run equals an
     unbroken one.
     """
-    device, on_gpu = torch.device(recipe.device), recipe.device == "cuda"
+    device = torch.device(recipe.device)
     torch.manual_seed(recipe.seed)
     torch.backends.cudnn.deterministic = True
     network = build_backbone("paper")
     network.add_module("fc", nn.Linear(PAPER_WIDTH, int(split.labels.max()) + 1))
     network.to(device=device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = torch.optim.SGD(
-        network.parameters(), _PEAK_RATE, momentum=0.9, weight_decay=_WEIGHT_DECAY, nesterov=True
-    )
+    kind = FastLearner if isinstance(recipe, FastRecipe) else StandardLearner
+    learner = kind(network, recipe.image_size, recipe.threads)
+    stateful: dict[str, Any] = {"state_dict": network, **learner.optimisers}
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
-        network.load_state_dict(saved["state_dict"])
-        optimiser.load_state_dict(saved["optimiser"])
+        for name, part in stateful.items():
+            part.load_state_dict(saved[name])
         done = saved["epochs"]
 
     pixels, labels = (torch.from_numpy(array).to(device) for array in (split.images, split.labels))
@@ -67,19 +71,12 @@ def train_epochs(
         rng, started = np.random.default_rng([recipe.seed, epoch]), time.perf_counter()
         batches = torch.from_numpy(rng.permutation(len(labels))).to(device).tensor_split(n_batches)
         total = torch.zeros((), device=device)
-        with torch_threads(recipe.threads):
-            shown = tqdm(batches, f"Epoch {epoch + 1}", leave=False, mininterval=10)
-            for step, batch in enumerate(shown):
-                progress = (epoch + (step + 0.5) / n_batches) / recipe.epochs
-                optimiser.param_groups[0]["lr"] = _rate(progress)
-                inputs = network_input(shift_and_flip(pixels[batch], rng), recipe.image_size)
-                with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
-                    loss = nn.functional.cross_entropy(network(inputs), labels[batch])
-                optimiser.zero_grad()
-                loss.backward()
-                optimiser.step()
-                total += loss.detach()
-        state = {"state_dict": network.state_dict(), "optimiser": optimiser.state_dict()}
+        for step, batch in enumerate(
+            tqdm(batches, f"Epoch {epoch + 1}", leave=False, mininterval=10)
+        ):
+            progress = (epoch + (step + 0.5) / n_batches) / recipe.epochs
+            total += learner.learn(shift_and_flip(pixels[batch], rng), labels[batch], progress)
+        state = {name: part.state_dict() for name, part in stateful.items()}
         torch.save({**state, "epochs": epoch + 1}, checkpoint.with_suffix(".partial"))
         checkpoint.with_suffix(".partial").replace(checkpoint)
         yield epoch + 1, total.item() / n_batches, time.perf_counter() - started
@@ -103,11 +100,6 @@ def shift_and_flip(pixels: torch.Tensor, rng: np.random.Generator) -> torch.Tens
     return pixels[tuple(torch.from_numpy(index).to(pixels.device) for index in indices)]
 
 
-def _rate(progress: float) -> float:
-    """A short linear warm-up, then half a cosine."""
-    return _PEAK_RATE * min(progress / _WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
-
-
 def write_weights(
     images: Path,
     source: str,
@@ -118,10 +110,12 @@ def write_weights(
     seed: int,
     device: str,
     training_threads: int,
+    backbone_recipe: str = "standard",
 ) -> None:
     """Resume from a checkpoint only if the images, the recipe and the code are the same."""
     image_set = ImageSet.load(images)
-    recipe = Recipe(backbone_epochs, image_size, seed, choose_device(device).type, training_threads)
+    kind = FastRecipe if backbone_recipe == "fast" else Recipe
+    recipe = kind(backbone_epochs, image_size, seed, choose_device(device).type, training_threads)
     key = hashlib.sha256(repr((image_set.sha256(), recipe, source)).encode()).hexdigest()[:16]
     checkpoint = weights.parent / "checkpoints" / f"{key}.pt"
     checkpoint.parent.mkdir(exist_ok=True)

@@ -1,0 +1,7 @@
+# The paper's network, on a schedule short enough for two cores.
+name: paper-cpu
+backbone: paper
+image_size: 32
+backbone_recipe: fast
+backbone_epochs: 22
+precision: full
