@@ -62,7 +62,20 @@ def test_all_that_a_step_really_loads_is_hashed(step):
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert set(map(Path, loaded.stdout.splitlines())) <= source_files(PACKAGE, [f"paper.{step}"])
+    unhashed = set(map(Path, loaded.stdout.splitlines())) - source_files(PACKAGE, [f"paper.{step}"])
+    assert unhashed <= {PACKAGE / "reporting/pages.py", PACKAGE / "reporting/text.py"}
+
+
+@pytest.mark.parametrize(
+    ("step", "released"),
+    [
+        ("datasets.obtain", "184c7fa93ebc52e2"),
+        ("features.backbone", "568368727dbe569d"),
+        ("features.timm_models", "9f15490b4c75f0f6"),
+    ],
+)
+def test_a_releases_features_are_not_extracted_again(step, released):
+    assert of_source(PACKAGE, ["paper.__main__", f"paper.{step}"]) == released
 
 
 def test_a_folders_stamp_sees_images_and_not_clutter(tmp_path):

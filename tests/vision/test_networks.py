@@ -12,9 +12,11 @@ from torchvision.transforms import v2
 from rocarc.errors import InputError
 from rocarc.paper.datasets.labelled import FeatureSet, LabelledImages
 from rocarc.paper.datasets.obtain import read_digits
+from rocarc.paper.features.fast_recipe import orthogonalised
 from rocarc.paper.features.head import train_head
+from rocarc.paper.features.standard_recipe import trains_in_bfloat16
 from rocarc.paper.features.timm_models import load_timm
-from rocarc.paper.features.training import Recipe, export_weights, train_epochs
+from rocarc.paper.features.training import FastRecipe, Recipe, export_weights, train_epochs
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import choose_device
 from rocarc.vision.networks import build_backbone, load_backbone, network_input
@@ -24,6 +26,7 @@ pytestmark = pytest.mark.slow
 
 DIGITS = read_digits()
 RECIPE = Recipe(epochs=12, image_size=8, seed=0, device="cpu", threads=2)
+FAST = FastRecipe(epochs=6, image_size=12, seed=0, device="cpu", threads=2)
 
 
 def extract(network, images, size=64, dtype=torch.float32, workers=2):
@@ -122,22 +125,26 @@ def test_the_papers_network_has_its_size():
     assert sum(p.numel() for p in build_backbone("paper").parameters()) + classifier == 247_258
 
 
-def test_training_learns_to_classify_new_images(tmp_path):
-    losses = [loss for _, loss, _ in train_epochs(DIGITS.train, RECIPE, tmp_path / "checkpoint.pt")]
+@pytest.mark.parametrize("recipe", [RECIPE, FAST], ids=["standard", "fast"])
+def test_training_learns_to_classify_new_images(recipe, tmp_path):
+    losses = [loss for _, loss, _ in train_epochs(DIGITS.train, recipe, tmp_path / "checkpoint.pt")]
     export_weights(tmp_path / "checkpoint.pt", tmp_path / "paper.safetensors")
     state = load_file(tmp_path / "paper.safetensors")
-    pooled = extract(load_backbone("paper", tmp_path / "paper.safetensors"), DIGITS.test.images, 8)
+    network = load_backbone("paper", tmp_path / "paper.safetensors")
+    pooled = extract(network, DIGITS.test.images, recipe.image_size)
     logits = pooled @ state["fc.weight"].numpy().T + state["fc.bias"].numpy()
     assert losses[-1] < losses[0] / 2
     assert (logits.argmax(axis=1) == DIGITS.test.labels).mean() > 0.7
 
 
-def test_a_resumed_training_equals_an_unbroken_one(tmp_path):
+@pytest.mark.parametrize(("recipe", "threads"), [(RECIPE, 2), (FAST, 3)], ids=["standard", "fast"])
+def test_a_resumed_training_equals_an_unbroken_one(recipe, threads, tmp_path):
+    """The fast recipe's weights do not depend on the threads either."""
     split, recipe = (
         LabelledImages(DIGITS.train.images[::4], DIGITS.train.labels[::4]),
-        replace(RECIPE, epochs=3),
+        replace(recipe, epochs=3),
     )
-    list(train_epochs(split, recipe, tmp_path / "unbroken.pt"))
+    list(train_epochs(split, replace(recipe, threads=threads), tmp_path / "unbroken.pt"))
     assert [next(train_epochs(split, recipe, tmp_path / "resumed.pt"))[0] for _ in range(3)] == [
         1,
         2,
@@ -148,7 +155,24 @@ def test_a_resumed_training_equals_an_unbroken_one(tmp_path):
     assert (tmp_path / "resumed").read_bytes() == (tmp_path / "unbroken").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["test_vit", "regnetx_002"])
+@pytest.mark.parametrize("shape", [(16, 27), (64, 16)])
+def test_muons_step_is_near_the_nearest_orthogonal_matrix(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    assert torch.linalg.matrix_norm(orthogonalised(40 * matrix) - left @ right, 2) < 0.35
+
+
+@pytest.mark.parametrize("is_native", [True, False])
+def test_a_gpu_that_only_emulates_bfloat16_trains_in_float32(is_native, monkeypatch):
+    def supported(including_emulation=True):
+        return is_native or including_emulation
+
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", supported)
+    assert trains_in_bfloat16(torch.device("cuda")) == is_native
+    assert not trains_in_bfloat16(torch.device("cpu"))
+
+
+@pytest.mark.parametrize("name", ["test_vit", "regnetx_002", "inception_next_atto"])
 def test_a_timm_model_gets_its_own_preprocessing_and_loses_its_classifier(name, tmp_path):
     torch.manual_seed(0)
     plain, images = timm.create_model(name, num_classes=3).eval(), DIGITS.test.images[:3] // 2 + 64

@@ -5,6 +5,7 @@ import time
 
 import pandas as pd
 import pytest
+import torch
 
 from rocarc.paper.claims import CLAIMS
 from tests import cifar_files
@@ -84,7 +85,7 @@ def test_snakemakes_own_report(checkout, demo, tmp_path):
     ("edited", "again"),
     [
         ("paper/report.html", ENDING),
-        ("presentation/style.mplstyle", {*FIGURES, "simulate", "report", "all"}),
+        ("presentation/style.mplstyle", {*FIGURES, "report", "all"}),
         (
             "paper/features/head.py",
             {"head", "ceiling", "fit", "baselines", "auc_table", "fig6_auc", "claims", *ENDING},
@@ -200,23 +201,25 @@ def test_bad_settings_stop_the_run_before_the_backbone(setting, cause, checkout,
     assert "backbone" not in rules(output)
 
 
-def test_the_papers_network_trains_as_a_rule(checkout, tmp_path):
+@pytest.mark.parametrize("name", ["paper", "paper-cpu"])
+def test_the_papers_network_trains_as_a_rule(name, checkout, tmp_path):
     checkout.run(
         "demo",
         "head",
         "--directory",
         tmp_path,
         "--configfile",
-        "config/paper.yaml",
+        f"config/{name}.yaml",
         "--config",
         "backbone_epochs=1",
         "image_size=8",
     )
-    work = tmp_path / "results/paper/work"
+    work = tmp_path / f"results/{name}/work"
     assert json.loads((work / "backbone.json").read_text())["title"].startswith(
         "103-layer ResNet (trained here)"
     )
-    assert len(list(work.glob("checkpoints/*.pt"))) == 1
+    (checkpoint,) = work.glob("checkpoints/*.pt")
+    assert ("filters" in torch.load(checkpoint)) == (name == "paper-cpu")
 
 
 def test_two_runs_at_once_share_one_download_and_one_new_environment(checkout, serve, tmp_path):

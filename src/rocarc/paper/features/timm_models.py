@@ -47,6 +47,11 @@ def load_timm(backbone: str, weights: Path) -> Backbone:
 
 def _create(backbone: str) -> Any:
     try:
-        return timm.create_model(backbone.removeprefix("timm/"), num_classes=0)
+        network = timm.create_model(backbone.removeprefix("timm/"), num_classes=0)
     except RuntimeError as error:
         raise InputError(f"timm has no model {backbone}: {error}") from error
+    # Asked for no classes, some models keep a classifier with no outputs, such as InceptionNeXt.
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, torch.nn.Linear) and layer.out_features == 0:
+            network.set_submodule(name, torch.nn.Identity())
+    return network

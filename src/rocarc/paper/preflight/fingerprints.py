@@ -15,6 +15,11 @@ from rocarc.paper.preflight.settings import BUILT_IN_DATA
 # A checkpoint's name holds this. Change it when the same settings would train other weights, and
 # only then, since every user's training starts again. The first is the hash of format 1's code.
 TRAINING_VERSION = "328c8b28cddbd65a"
+# Code that was mended for input on which it had failed, and the released code whose hash it keeps,
+# so that nobody's features are extracted again. Any further edit reruns the rule as usual.
+_RELEASED_AS = {"e021902486c9966f": "568368727dbe569d", "edcdb9254d2688d6": "9f15490b4c75f0f6"}
+# A comparison imports these to show itself, which no step asks it to.
+_UNUSED = ("rocarc.reporting.pages", "rocarc.reporting.text")
 
 
 def of_source(package: Path, modules: Iterable[str]) -> str:
@@ -22,7 +27,8 @@ def of_source(package: Path, modules: Iterable[str]) -> str:
     digest = hashlib.sha256()
     for path in sorted(source_files(package, modules)):
         digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
+    short = digest.hexdigest()[:16]
+    return _RELEASED_AS.get(short, short)
 
 
 def of_contents(files: Iterable[Path]) -> str:
@@ -79,6 +85,8 @@ def source_files(package: Path, modules: Iterable[str]) -> set[Path]:
     found = {root}
     while pending:
         name = pending.pop()
+        if name.startswith(_UNUSED):
+            continue
         pending += _public_imports(root, name)
         for path in set(_files_of(package, name)) - found:
             found.update(path.parent.glob(f"{path.stem}.*"))
