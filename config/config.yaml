@@ -4,6 +4,7 @@ data: cifar10
 name: null
 seed: 0
 locked: false
+container: null
 
 # Features
 backbone: resnet18
@@ -14,6 +15,7 @@ device: auto
 precision: mixed
 head: paper
 head_epochs: 5
+backbone_recipe: standard
 backbone_epochs: 60
 training_threads: 2
 

@@ -4,11 +4,14 @@ import argparse
 import subprocess
 from pathlib import Path
 
-from maintenance import ROOT, api_page, quotes, recording
+from maintenance import ROOT, api_page, publishing, quotes, recording
 
 parser = argparse.ArgumentParser("./run reference", description=__doc__)
 parser.add_argument("data", nargs="?", help="cifar10, or a lossless copy; default: the demo alone")
 parser.add_argument("--name", default="cifar10", help="the full run's folder under results/")
+parser.add_argument(
+    "--paper", action="store_true", help="only train and publish the paper's network"
+)
 parser.add_argument("--docs", action="store_true", help="run nothing, and only rewrite the docs")
 args = parser.parse_args()
 
@@ -36,7 +39,17 @@ def run_in_full(data: str, name: str) -> None:
     run("snakemake", "study", *full, *fewer, "backbones=[resnet18,resnet50]")
 
 
-if not args.docs:
+def run_papers_network(data: str) -> None:
+    """The reference comes from the features as they are published, in float16."""
+    run("snakemake", "--configfile", "config/paper-cpu.yaml", "--config", f"data={data}")
+    publishing.publish(Path("results/paper-cpu"))
+    run("snakemake", "--config", "features=published")
+    publishing.record(Path("results/published"))
+
+
+if args.paper and not args.docs:
+    run_papers_network(args.data or "cifar10")
+elif not args.docs:
     run("demo", "--config", "device=cpu", "precision=full")
     studied("demo", "demo")
     if args.data:

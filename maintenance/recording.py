@@ -28,25 +28,35 @@ def record(results: Path, name: str) -> None:
     """The small tables, the provenance and the locks; for the full run also the docs' figures."""
     run, folder = read_json(results / "provenance.json"), REFERENCE / name
     is_full = name == "cifar10"
-    if is_full and run["data"]["sha256"] != SHA256:
-        raise SystemExit(f"{results} holds {run['data']['title']}, and not the lossless CIFAR-10.")
+    if is_full:
+        check_lossless(run)
     folder.mkdir(parents=True, exist_ok=True)
     for table in (*_TABLES, *_TABLES_OF_FULL_RUN * is_full):
         shutil.copyfile(results / f"tables/{table}.csv", folder / f"{table}.csv")
     study = Path("work/study", run["configuration"]["backbone"])
     exact = _by_seed(results / study, SEEDS)
     rounded = _by_seed(results.with_name(results.name + ROUNDED) / study, ROUNDED_SEEDS)
-    values = read_table(results / "work/values.csv").astype({"n_pos": "Int64"})
-    values = values.drop(columns=["origin", "seed_decides"])
     allowed = tolerances(exact, rounded.filter(regex="^auc:|^fig6"))
-    write_table(folder / "values.csv", values.join(allowed, on="id"))
+    write_table(folder / "values.csv", values_of(results).join(allowed, on="id"))
     _lock(run["environments"])
-    write_json(folder / "provenance.json", _without_paths(run, "cifar10" if is_full else "digits"))
+    write_json(folder / "provenance.json", without_paths(run, "cifar10" if is_full else "digits"))
     if is_full:
         write_table(folder / "resources.csv", _resources(results / "benchmarks"))
         drawn = (results / f"figures/{figure}.png" for figure in _FIGURES)
         copies = [Path(shutil.copy(path, ROOT / "docs/figures")) for path in drawn]
         write_json(folder / "figures.json", {path.name: sha256_of(path) for path in copies})
+
+
+def check_lossless(run: Any) -> None:
+    """Nothing else may be recorded as CIFAR-10's."""
+    if run["data"]["sha256"] != SHA256:
+        raise SystemExit(f"The run is on {run['data']['title']}, and not the lossless CIFAR-10.")
+
+
+def values_of(results: Path) -> pd.DataFrame:
+    """The numbers that later runs are set beside."""
+    values = read_table(results / "work/values.csv").astype({"n_pos": "Int64"})
+    return values.drop(columns=["origin", "seed_decides"])
 
 
 def tolerances(exact: pd.DataFrame, rounded: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +95,7 @@ def _lock(environments: dict[str, Any]) -> None:
         (ROOT / f"envs/locked/{name}.yaml").write_text("\n".join([*lines, ""]), "utf-8")
 
 
-def _without_paths(run: Any, data: str) -> Any:
+def without_paths(run: Any, data: str) -> Any:
     """The builds are in envs/locked."""
     run["configuration"] |= {"data": data, "cache": None, "sources": None}
     run["data"] |= {"data": data, "stamp": data}

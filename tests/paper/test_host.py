@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from rocarc.errors import InputError
+from rocarc.paper.preflight import apptainer
 from rocarc.paper.preflight.host import detect_device
 
 STATUS = Path(__file__).parents[2] / "profiles/cluster-generic/bin/rocarc-slurm-status"
@@ -67,3 +69,17 @@ def test_a_hidden_gpu_is_not_taken(visible, device, stand_in, monkeypatch):
     stand_in("nvidia-smi", '[ "$1" = --list-gpus ] && echo GPU 0: Some || echo 9.0, 580.65')
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     assert detect_device() == device
+
+
+def test_the_image_is_shown_both_ends_of_a_link_and_the_caches(tmp_path, monkeypatch):
+    for name in ("work/own", "store/train", "cache", "a,b"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "link").symlink_to("store")
+    monkeypatch.chdir(tmp_path / "work")
+    given = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "APPTAINER_BIND": "/site"}
+    monkeypatch.setattr(os, "environ", given)
+    found = apptainer.variables(["../link", "../store/train", "own", "cifar10", None])
+    ours = [str(tmp_path / name) for name in ("cache", "link", "store")]
+    assert found["APPTAINER_BIND"].split(",") == ["/site", *ours]
+    with pytest.raises(InputError, match="a comma or a colon"):
+        apptainer.variables(["../a,b"])

@@ -1,15 +1,21 @@
 import copy
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from scipy import stats
 
-from maintenance import REFERENCE, ROOT, api_page, quotes, recording
+from maintenance import REFERENCE, ROOT, api_page, publishing, quotes, recording
+from rocarc.errors import InputError
 from rocarc.files import sha256_of
 from rocarc.paper.agreement import write_agreement
 from rocarc.paper.claims import CLAIMS
+from rocarc.paper.datasets import published
+from rocarc.paper.datasets.cifar import SHA256
+from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 from rocarc.paper.report import agreement_line
 from rocarc.paper.study import stability
@@ -96,6 +102,34 @@ def test_rounding_widens_a_tolerance_and_what_no_seed_moves_has_none():
     assert allowed["tolerance"].to_dict() == {"auc": 37, "slope": 32}
 
 
+def test_groups_of_trials_give_the_tolerance_of_their_mean():
+    auc = pd.MultiIndex.from_product(
+        [["cat"], range(12), range(96), BUILT_IN], names=["class", "n_pos", "trial", "method"]
+    ).to_frame(index=False)
+    auc["auc"] = np.random.default_rng(0).normal(0.9, 0.01, len(auc))
+    allowed = publishing.draw_tolerances(auc).filter(like="auc:")
+    assert allowed.mean() == pytest.approx(stats.t.ppf(0.999, 11) * 0.01 * np.sqrt(2 / 96), rel=0.1)
+
+
+def test_the_published_files_are_those_that_the_provenance_names():
+    origin, run = (read_json(published.FOLDER / f"{n}.json") for n in ("origin", "provenance"))
+    weights, features = (
+        sha256_of(published.FOLDER / name) for name in (published.WEIGHTS, published.FEATURES)
+    )
+    assert origin["data"]["sha256"] == SHA256
+    assert (origin["backbone"]["weights_sha256"], run["data"]["sha256"]) == (weights, features)
+    recipe = yaml.safe_load((ROOT / "config/paper-cpu.yaml").read_text())
+    assert recipe.items() <= origin["configuration"].items()
+
+
+def test_damaged_published_features_are_named(tmp_path, monkeypatch):
+    shutil.copy(published.FOLDER / published.ORIGIN, tmp_path)
+    (tmp_path / published.FEATURES).write_text("cut short")
+    monkeypatch.setattr(published, "FOLDER", tmp_path)
+    with pytest.raises(InputError, match="is not the published file"):
+        published.write_given(8, 100, *[tmp_path / "out"] * 3, features="published", stamp="")
+
+
 def test_the_docs_are_not_stale():
     """`./run reference --docs` rewrites them."""
     pages = quotes.pages() | api_page.pages()
@@ -116,5 +150,5 @@ def test_a_locked_environment_has_every_pin_of_its_source(locked):
 
 
 def test_the_reference_holds_no_path_and_no_address():
-    for path in [*REFERENCE.glob("*/*"), *ROOT.glob("envs/locked/*")]:
+    for path in [*REFERENCE.glob("*/*.csv"), *REFERENCE.glob("*/*.json"), *ROOT.glob("envs/locked/*")]:
         assert not re.search(r'://|["\s,]/\w+/', path.read_text("utf-8")), path

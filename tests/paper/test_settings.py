@@ -63,6 +63,8 @@ def test_values_get_their_schemas_type(text, value):
         ("weights: absent.pt", "absent.pt does not exist"),
         ("weights: digits", "digits does not exist"),
         ("backbone: resnet34", "It takes resnet18, resnet50, paper or timm/NAME"),
+        ("container: absent.sif", "absent.sif does not exist. The target container_image"),
+        ("{container: ., device: cuda}", "no environment for cuda"),
         ("features: absent.npz", "absent.npz does not exist"),
         ("methods: {Logistic: 'a:B'}", "'Logistic' is taken"),
         ("methods: {m: 'absent.py:B'}", "methods.m: .*absent.py does not exist"),

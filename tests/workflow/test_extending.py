@@ -79,6 +79,23 @@ def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):
     assert set(re.findall(r"wildcards: .*method=([\w-]+)", plan)) == {"neighbours"}
 
 
+def test_the_published_features_give_figure_6_without_images_or_torch(follow, copied):
+    (copied / "few.yaml").write_text("{trials: 1, shards: 1, n_pos: [120]}")
+    output = follow("On CIFAR-10, without a download", more="--configfile few.yaml")
+    results = copied / "results/published"
+    assert {"own_method", "fig6_auc"} <= rules(output)
+    assert not rules(output) & {"images", "backbone"}
+    for record in results.glob("work/environments/*/*.json"):
+        assert "torch" not in json.loads(record.read_text())["packages"]
+    means = pd.read_csv(results / "tables/auc.csv").groupby("method")["auc"].mean()
+    assert means["neighbours"] > 0.9
+    # One trial, against the mean of 96, varies seven times as much as two such means.
+    reference = pd.read_csv(ROOT / "reference/paper-cpu/values.csv").query("n_pos == 120")
+    assert len(reference) == len(means) - 1
+    for row in reference.itertuples():
+        assert means[row.method] == pytest.approx(row.value, abs=7 * row.tolerance)
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, browse):
     title, results = "Your method as the subject", copied / "results/cancer"

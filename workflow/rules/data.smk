@@ -62,6 +62,7 @@ use rule pretrained_weights as timm_weights with:
 
 
 if SETTINGS["features"]:
+    GIVEN = "datasets.published" if IS_PUBLISHED else "datasets.given_features"
 
     ruleorder: given_features > backbone > images
 
@@ -82,9 +83,10 @@ if SETTINGS["features"]:
             settings=settings("features", "stamp"),
             n_pos=untracked(max(SETTINGS["n_pos"])),
             n_neg=untracked(SETTINGS["n_neg"]),
-            source=source("datasets.given_features", "download"),
+            source=source(GIVEN, "download"),
         shell:
-            "{params.run} datasets.given_features:write_given {params.settings:q}"
+            f"{{params.run}} {GIVEN}:write_given"
+            " {params.settings:q}"
             " --n_pos {params.n_pos} --n_neg {params.n_neg} --pooled {output.pooled:q}"
             " --images {output.images:q} --summary {output.summary:q}"
             " --environment {output.environment:q} 2>&1 | tee {log:q}"

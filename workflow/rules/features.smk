@@ -1,11 +1,17 @@
 # Apple's GPU trains only when it is asked for, since a checkpoint belongs to one device.
-TRAINING_DEVICE = "cpu" if SETTINGS["device"] == "auto" else SETTINGS["device"]
-IS_SMALL = {OWN_BACKBONE, *BACKBONES} <= {"resnet18", "paper"}
-HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = (
-    ("features.head", TORCH, ["head_epochs", "seed"])
-    if HAS_HEAD
-    else ("features.standardised", "fit", [])
+# The fast recipe is for processors alone.
+IS_FAST = SETTINGS["backbone_recipe"] == "fast"
+TRAINING_DEVICE = (
+    "cpu" if IS_FAST or SETTINGS["device"] == "auto" else SETTINGS["device"]
 )
+TRAINS_ON_GPU = TRAINING_DEVICE == "cuda"
+IS_SMALL = {OWN_BACKBONE, *BACKBONES} <= {"resnet18", "paper"}
+if not HAS_HEAD:
+    HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = "features.standardised", "fit", []
+elif IS_PUBLISHED:
+    HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = "datasets.published", "fit", []
+else:
+    HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = "features.head", TORCH, ["head_epochs", "seed"]
 
 
 rule train_backbone:
@@ -24,8 +30,8 @@ rule train_backbone:
     resources:
         **needs(
             megabytes=4000,
-            minutes=10 + SETTINGS["backbone_epochs"] * (0.5 if ON_GPU else 10),
-            gpu=ON_GPU,
+            minutes=10 + SETTINGS["backbone_epochs"] * (0.5 if TRAINS_ON_GPU else 10),
+            gpu=TRAINS_ON_GPU,
         ),
     params:
         run=RUN,
@@ -34,6 +40,8 @@ rule train_backbone:
             "image_size",
             "seed",
             "training_threads",
+            # Left out otherwise, so that folders from before this key are not trained again.
+            *["backbone_recipe"] * IS_FAST,
             device=TRAINING_DEVICE,
         ),
         source=fingerprints.TRAINING_VERSION,

@@ -54,7 +54,7 @@ rule check_method:
     priority: 10
     localrule: True
     conda:
-        method_environment
+        method_environment if METHODS else environment("baselines")
     params:
         run=RUN,
         settings=fit_settings("name", "method", "head", "seed", "n_pos", "n_neg"),
@@ -78,7 +78,7 @@ use rule fit as own_method with:
     benchmark:
         f"{OUT}/benchmarks/own_method/{{method}}/{{shard}}.tsv"
     conda:
-        method_environment
+        unless_containerizing(method_environment)
     resources:
         **needs(megabytes=1500, minutes=5 + 240 / SETTINGS["shards"]),
     params:

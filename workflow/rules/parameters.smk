@@ -61,7 +61,7 @@ def recipe(*parameters):
 
 def environment(name):
     """The file of a step's environment. The reference run, and so the lock, has no GPU."""
-    locked = SETTINGS["locked"] and name != "features-cuda"
+    locked = SETTINGS["locked"] and name not in ("features-cuda", "container")
     return str(ROOT / ("envs/locked" if locked else "envs") / f"{name}.yaml")
 
 
@@ -85,6 +85,12 @@ def method_environment(wildcards):
     return str(Path(own).absolute()) if own else environment("baselines")
 
 
+def unless_containerizing(conda):
+    """`--containerize` refuses a function in any rule that it has no job for."""
+    is_asked = any(word.startswith("--containerize") for word in sys.argv)
+    return environment("baselines") if is_asked else conda
+
+
 def code_files(address):
     return fingerprints.own_source_files(address.rpartition(":")[0])
 
@@ -105,6 +111,7 @@ def users_files():
     """Those that a result depends on. A folder of images is known by the hash of its pixels."""
     methods = SETTINGS["methods"].values()
     keys = ["features"] if SETTINGS["features"] else ["data", "weights"]
+    keys.append("container")
     files = [SETTINGS[key] for key in keys if SETTINGS[key] not in BUILT_IN_DATA]
     files += [method.get("environment") for method in methods]
     for address in (*(method["class"] for method in methods), *METRICS.values()):

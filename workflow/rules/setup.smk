@@ -5,13 +5,14 @@ import sys
 
 import yaml
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 sys.path.insert(0, str(ROOT / "src"))
 
 from rocarc.errors import InputError
 from rocarc.paper.datasets.sizes import check_backbone, check_results_folder
-from rocarc.paper.preflight import fingerprints, host, reuse
-from rocarc.paper.preflight.settings import BUILT_IN_DATA, load_settings
+from rocarc.paper.preflight import apptainer, fingerprints, host, reuse
+from rocarc.paper.preflight.settings import BUILT_IN_DATA, PUBLISHED, load_settings
 from rocarc.paper.preflight.subjects import metric_functions
 
 # As a module with a `config`, this workflow's `configfile` is skipped.
@@ -26,9 +27,13 @@ try:
     )
     OUT = f"results/{SETTINGS['name']}"
     WORK = f"{OUT}/work"
+    IS_PUBLISHED = SETTINGS["features"] == PUBLISHED
     ANSWERS = host.variable_for(SETTINGS["name"])
     if workflow.is_main_process:
-        stamp = fingerprints.of_files(SETTINGS["features"] or SETTINGS["data"])
+        if IS_PUBLISHED:
+            stamp = fingerprints.of_contents([ROOT / "reference/paper-cpu/origin.json"])
+        else:
+            stamp = fingerprints.of_files(SETTINGS["features"] or SETTINGS["data"])
         check_results_folder(Path(WORK, "images.json"), SETTINGS, stamp)
         if not config.get("name"):
             check_backbone(Path(WORK, "backbone.json"), SETTINGS)

@@ -1,6 +1,6 @@
 ENVIRONMENTS = [
     "download",
-    *[TORCH] * (HAS_HEAD or not SETTINGS["features"]),
+    *[TORCH] * (HEAD_ENVIRONMENT == TORCH or not SETTINGS["features"]),
     "fit",
     "baselines",
     "timing",
@@ -17,7 +17,7 @@ rule stage_environment:
         f"{OUT}/logs/stage_{{environment}}.log",
     localrule: True
     conda:
-        named_environment
+        unless_containerizing(named_environment)
     shell:
         "python --version > {log:q}"
 
@@ -28,7 +28,7 @@ use rule stage_environment as stage_method with:
     log:
         f"{OUT}/logs/stage_methods/{{method}}.log",
     conda:
-        method_environment
+        unless_containerizing(method_environment)
 
 
 rule stage:

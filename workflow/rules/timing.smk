@@ -36,7 +36,7 @@ use rule timing as own_timing with:
     benchmark:
         f"{OUT}/benchmarks/own_timing/{{method}}.tsv"
     conda:
-        method_environment
+        unless_containerizing(method_environment)
     params:
         settings=timed_settings,
         module="experiments.own_methods",

@@ -7,6 +7,7 @@ properties:
   name: { type: [string, "null"] }
   seed: &seed { type: integer, minimum: 0, maximum: 4294967295 }
   locked: { type: boolean }
+  container: { type: [string, "null"], minLength: 1 }
   backbone: &backbone
     title: resnet18, resnet50, paper or timm/NAME
     type: string
@@ -18,6 +19,7 @@ properties:
   precision: { enum: [mixed, full, bfloat16] }
   head: { enum: [paper, none] }
   head_epochs: { type: integer, minimum: 1 }
+  backbone_recipe: { enum: [standard, fast] }
   backbone_epochs: { type: integer, minimum: 1 }
   training_threads: { type: integer, minimum: 1 }
   n_pos: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 2 } }

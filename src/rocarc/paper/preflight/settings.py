@@ -20,6 +20,7 @@ from rocarc.errors import InputError
 from rocarc.paper.preflight.subjects import WORDS, check_exists, checked_subjects
 
 BUILT_IN_DATA = ("cifar10", "digits")
+PUBLISHED = "published"
 _NAME = re.compile(r"\w[\w .+-]*")
 
 
@@ -37,14 +38,18 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
         advice = f" It takes {error.schema['title']}." if "title" in error.schema else ""
         raise InputError(f"Configuration key {error.json_path[2:]}: {error.message}.{advice}")
 
-    for key in ("data", "weights", "features", "cache"):
+    for key in ("data", "weights", "features", "cache", "container"):
         settings[key] = settings[key] and os.path.expanduser(settings[key])  # noqa: PTH111
     if settings["data"] not in BUILT_IN_DATA:
         check_exists("data", settings["data"], f" Give a path, {' or '.join(BUILT_IN_DATA)}.")
-    for key in filter(settings.get, ("weights", "features")):
-        check_exists(key, settings[key])
+    if settings["weights"]:
+        check_exists("weights", settings["weights"])
+    if settings["features"] not in (None, PUBLISHED):
+        check_exists("features", settings["features"], f" Give a path, or {PUBLISHED}.")
     if settings["features"] and settings["backbones"]:
         raise InputError("A study takes either backbones or one file of features, not both.")
+    if settings["container"]:
+        settings |= _in_container(settings)
     if settings["locked"] and (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise InputError("Configuration key locked: the locked builds are for Linux on x86-64.")
     settings |= checked_subjects(settings)
@@ -60,6 +65,17 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
             "and hold only those, spaces and . + - _"
         )
     return settings
+
+
+def _in_container(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The image holds the locked environments, and none of them is for a GPU."""
+    check_exists("container", settings["container"], " The target container_image builds one.")
+    if settings["device"] not in ("auto", "cpu"):
+        raise InputError(
+            f"Configuration key container: the image has no environment for {settings['device']}. "
+            "Use device=cpu, or leave the image out."
+        )
+    return {"locked": True, "device": "cpu"}
 
 
 def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
