@@ -1,7 +1,7 @@
-# How the Snakemake workflow catalogue presents this workflow.
+# How the Snakemake workflow catalogue presents this workflow. No image is hosted: users build it.
 usage:
   software-stack-deployment:
     conda: true
-    singularity: false
-    singularity+conda: false
+    apptainer: false
+    apptainer+conda: false
   report: true
