@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 
 DIGITS = read_digits()
 RECIPE = Recipe(epochs=12, image_size=8, seed=0, device="cpu", threads=2)
-FAST = FastRecipe(epochs=6, image_size=12, seed=0, device="cpu", threads=2)
+FAST = FastRecipe(epochs=6, image_size=10, seed=0, device="cpu", threads=2)
 
 
 def extract(network, images, size=64, dtype=torch.float32, workers=2):

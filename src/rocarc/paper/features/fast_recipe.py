@@ -4,12 +4,14 @@ Muon is by Keller Jordan and others (2024). The constants here were chosen on CI
 accuracy on rows held out from its training split.
 """
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from typing import Any
 
 import torch
 from torch import nn
+from torch.optim.swa_utils import update_bn
 from torchvision.models.resnet import Bottleneck
 
 from rocarc.vision.hardware import torch_threads
@@ -66,6 +68,12 @@ class FastLearner:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
         return loss
+
+    def finish(self, batches: Iterable[torch.Tensor]) -> None:
+        """Take batch norm's averages afresh, since the running ones remember smaller images."""
+        with torch_threads(1):
+            inputs = (network_input(pixels, self.image_size) for pixels in batches)
+            update_bn(inputs, self.networks[0])
 
 
 class Muon(torch.optim.Optimizer):

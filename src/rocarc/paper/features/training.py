@@ -76,6 +76,8 @@ def train_epochs(
         ):
             progress = (epoch + (step + 0.5) / n_batches) / recipe.epochs
             total += learner.learn(shift_and_flip(pixels[batch], rng), labels[batch], progress)
+        if isinstance(learner, FastLearner) and epoch + 1 == recipe.epochs:
+            learner.finish(pixels[batch] for batch in batches[:32])
         state = {name: part.state_dict() for name, part in stateful.items()}
         torch.save({**state, "epochs": epoch + 1}, checkpoint.with_suffix(".partial"))
         checkpoint.with_suffix(".partial").replace(checkpoint)
