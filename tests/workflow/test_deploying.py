@@ -23,14 +23,7 @@ def test_containerize_defines_each_steps_environment(kind, own, checkout, tmp_pa
     assert definition.count("conda env create") == len(steps) + len(own)
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        'github("lab/rocarc", path="workflow/Snakefile", tag="v1")',
-        'gitfile("../lab/rocarc", path="workflow/Snakefile", tag="v1")',
-    ],
-)
-def test_a_revision_in_git_runs_as_a_module(source, checkout, tmp_path):
+def test_a_revision_in_git_runs_as_a_module(checkout, tmp_path):
     repository = shutil.copytree(
         checkout.folder, tmp_path / "lab/rocarc", ignore=shutil.ignore_patterns("results", ".*")
     )
@@ -39,9 +32,6 @@ def test_a_revision_in_git_runs_as_a_module(source, checkout, tmp_path):
         subprocess.run(["git", *author, *command], cwd=repository, check=True, capture_output=True)
     shutil.rmtree(repository / "src")
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/Snakefile").write_text(
-        f"module rocarc:\n    snakefile: {source}\n    config: config\n\nuse rule * from rocarc\n"
-    )
     # Git takes the folder for the host, and may use no other protocol.
     env = {
         "GIT_CONFIG_COUNT": "1",
@@ -52,6 +42,11 @@ def test_a_revision_in_git_runs_as_a_module(source, checkout, tmp_path):
         "XDG_CACHE_HOME": str(tmp_path / "cache"),
     }
     snakemake = ["env", "-C", tmp_path / "mine", *map("=".join, env.items()), "snakemake", "-c1"]
-    assert {"all", "backbone", "report"} <= rules(checkout.run(*snakemake, "--dry-run"))
+    for source in ('gitfile("../lab/rocarc"', 'github("lab/rocarc"'):
+        (tmp_path / "mine/Snakefile").write_text(
+            f'module rocarc:\n    snakefile: {source}, path="workflow/Snakefile", tag="v1")\n'
+            "    config: config\n\nuse rule * from rocarc\n"
+        )
+        assert {"all", "backbone", "report"} <= rules(checkout.run(*snakemake, "--dry-run"))
     checkout.run(*snakemake, "results/cifar10/tables/roc_area.csv", "--sdm", "conda")
     assert (tmp_path / "mine/results/cifar10/tables/roc_area.csv").stat().st_size > 100
