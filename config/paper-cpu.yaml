@@ -3,5 +3,5 @@ name: paper-cpu
 backbone: paper
 image_size: 32
 backbone_recipe: fast
-backbone_epochs: 22
+backbone_epochs: 12
 precision: full

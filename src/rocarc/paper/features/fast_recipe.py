@@ -1,7 +1,7 @@
 """A way to train the paper's network on a few cores: small images first, and Muon's steps.
 
-Muon is by Keller Jordan and others (2024). The constants here were chosen on CIFAR-10, by the
-accuracy on rows held out from its training split.
+Muon is by Keller Jordan and others (2024). The two rates were chosen on CIFAR-10, in short runs
+judged on rows held out from its training split. The other constants were not tuned.
 """
 
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ from rocarc.vision.networks import network_input
 
 # Up to each share of the steps, the images have this share of their side. A step costs its square.
 _SIDES = ((0.6, 0.5), (0.85, 0.75), (1.0, 1.0))
-_FILTER_RATE, _OTHER_RATE = 0.03, 0.01
+_FILTER_RATE, _OTHER_RATE = 0.04, 0.004
 _WARM_UP = 0.01
 _MOMENTUM = 0.9
 _SMOOTHING = 0.1
