@@ -14,7 +14,7 @@ from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table
 from rocarc.paper.study import STABLE, stability
 
-_FULL = REFERENCE / "cifar10"
+_FULL, _PAPER = REFERENCE / "cifar10", REFERENCE / "paper-cpu"
 _PAGES = ("README.md", "docs/results.md", "docs/performance.md")
 _BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.S)
 
@@ -74,10 +74,31 @@ def figure6() -> str:
     ) + _markdown(["method", *aucs.columns], rows)
 
 
+def networks() -> str:
+    """Figure 6 on the paper's network, beside ResNet-18."""
+
+    def column(folder: Path) -> dict[str, str]:
+        head, aucs = read_json(folder / "provenance.json")["head"], _aucs(folder)
+        claims = _table("claims", folder).merge(_table("values", folder)[["id", "value"]])
+        cells = {"head's test accuracy": f"{head['test_accuracy']:.1%}"}
+        for name in ("two_step", "logistic", "two_step_tuned", "logistic_tuned"):
+            cells[f"`{name}` at {aucs.columns[-1]}"] = f"{aucs.loc[name].iloc[-1]:.4f}"
+        for row in claims[claims["id"].str.startswith("fig6")].itertuples():
+            verdict = row.verdict if row.verdict == HOLDS else f"**{row.verdict}**"
+            cells[f"`{row.id}`"] = f"{row.value:+.4f}, {verdict}"
+        return cells
+
+    papers, ours = column(_PAPER), column(_FULL)
+    rows = ([name, cell, ours[name]] for name, cell in papers.items())
+    return _markdown(["", "103 layers", "ResNet-18"], rows)
+
+
 def study() -> str:
-    """For each backbone, how many seeds gave each verdict."""
+    """For each backbone, how many seeds gave each verdict, unless all say that the claim holds."""
     table, rows = _table("study"), []
     for name, own in table.groupby("id", sort=False):
+        if (own["verdict"] == HOLDS).all():
+            continue
         counts = own.groupby("backbone", sort=False)["verdict"].agg(
             lambda found: ", ".join(
                 f"{v} {n}" for v, n in found.value_counts().sort_index().items()
@@ -147,6 +168,7 @@ _QUOTES: dict[str, Callable[[], str]] = {
         headline,
         verdicts,
         figure6,
+        networks,
         study,
         tolerances,
         precision,
@@ -158,12 +180,12 @@ _QUOTES: dict[str, Callable[[], str]] = {
 }
 
 
-def _table(name: str) -> pd.DataFrame:
-    return read_table(_FULL / f"{name}.csv")
+def _table(name: str, folder: Path = _FULL) -> pd.DataFrame:
+    return read_table(folder / f"{name}.csv")
 
 
-def _aucs() -> pd.DataFrame:
-    means = _table("values").dropna(subset="n_pos").astype({"n_pos": int})
+def _aucs(folder: Path = _FULL) -> pd.DataFrame:
+    means = _table("values", folder).dropna(subset="n_pos").astype({"n_pos": int})
     return means.pivot(index="method", columns="n_pos", values="value").loc[list(BUILT_IN)]
 
 
