@@ -20,6 +20,7 @@ _LINKS = {
     "usr/lib64": "../lib64",
     "bin": f"{_BASE}/bin",
     "usr/bin": "local/bin",
+    f"{_BASE}/bin/sh": "bash",
 }
 
 
