@@ -8,6 +8,7 @@ from importlib import import_module  # noqa: TID251 - the imports below name wha
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rocarc.auditing.api import audit
     from rocarc.comparison.api import compare
     from rocarc.comparison.given_scores import certify
     from rocarc.comparison.many import compare_many
@@ -17,22 +18,31 @@ if TYPE_CHECKING:
     from rocarc.errors import AssumptionWarning, InputError
     from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV, TwoStepAUC
     from rocarc.estimators.linear import LogRatio, PairwiseAUC
+    from rocarc.monitoring.api import monitor
     from rocarc.reading.api import read_samples
+    from rocarc.reporting.audit import Audit
+    from rocarc.reporting.periods import Periods
+    from rocarc.reporting.records import Finding
 
 __version__ = "0.1.0"
 __all__ = [
     "ArctanRatio",
     "ArctanRatioCV",
     "AssumptionWarning",
+    "Audit",
     "Comparison",
     "Diagnostic",
+    "Finding",
     "InputError",
     "LogRatio",
     "PairwiseAUC",
+    "Periods",
     "TwoStepAUC",
+    "audit",
     "certify",
     "compare",
     "compare_many",
+    "monitor",
     "read_samples",
     "tv_bounds",
 ]
@@ -41,15 +51,20 @@ _MODULES = {
     "ArctanRatio": "estimators.arctan",
     "ArctanRatioCV": "estimators.arctan",
     "AssumptionWarning": "errors",
+    "Audit": "reporting.audit",
     "Comparison": "comparison.result",
     "Diagnostic": "diagnostics",
+    "Finding": "reporting.records",
     "InputError": "errors",
     "LogRatio": "estimators.linear",
     "PairwiseAUC": "estimators.linear",
+    "Periods": "reporting.periods",
     "TwoStepAUC": "estimators.arctan",
+    "audit": "auditing.api",
     "certify": "comparison.given_scores",
     "compare": "comparison.api",
     "compare_many": "comparison.many",
+    "monitor": "monitoring.api",
     "read_samples": "reading.api",
     "tv_bounds": "core.total_variation",
 }

@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import _safe_indexing
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.certificates import Scored
 from rocarc.core.permutation import at_most
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
-from rocarc.phrases import UNNAMED
+from rocarc.phrases import UNNAMED, called
 from rocarc.reading.parsing.spelling import category_key, written
+from rocarc.reading.sample import Sample
 
 # The fewest that leave each of the three folds some of both samples to learn from.
 MIN_ROWS, _FOLDS = 10, 3
 # More rows cost time, and add less than the bounds can show.
-_MOST_TRAINING_ROWS = 100_000
+MOST_TRAINING_ROWS = 100_000
 # With fewer, the groups' number limits the bounds more than the model does.
 _FEW_GROUPS = 100
 
@@ -64,7 +66,9 @@ class Split:
         return float(first), float(second)
 
 
-def unit_codes(positive: Bools, groups: Any, block: int | None, times: Any = None) -> Integers:
+def unit_codes(
+    positive: Bools, groups: Any, block: int | None, times: Any = None, names: Any = UNNAMED
+) -> Integers:
     """Each row's group or block. Without either, each row is its own unit.
 
     Blocks are cut within each sample, unless ``times`` places both samples' rows in one order.
@@ -81,10 +85,16 @@ def unit_codes(positive: Bools, groups: Any, block: int | None, times: Any = Non
     else:
         first, second = (np.arange(size) // (block or 1) for size in sizes)
         codes = np.concatenate([first, second + first[-1] + 1])
-    for name, rows in zip(UNNAMED, (positive, ~positive), strict=True):
+    for name, rows in zip(names, (positive, ~positive), strict=True):
         count = int(np.count_nonzero(np.bincount(codes[rows])))
-        check_count("blocks" if block else "groups", f"the {name}", count)
+        check_count("blocks" if block else "groups", called(name), count)
     return codes
+
+
+def take_rows(X: Any, rows: Integers) -> Any:
+    """Of a sample, or of what a user's classifier takes."""
+    own = X.take(rows) if isinstance(X, Sample) else _safe_indexing(X, rows)
+    return own.reset_index(drop=True) if isinstance(own, pd.DataFrame) else own
 
 
 def check_count(units: str, title: str, count: int) -> None:
@@ -113,7 +123,7 @@ def split_rows(
     if shared.any() and not grouped:
         is_held, is_training, folds = _around_twins(positive, unit, shared, rng)
         speaks = is_held
-    train = at_most(np.flatnonzero(is_training), positive, _MOST_TRAINING_ROWS, rng)
+    train = at_most(np.flatnonzero(is_training), positive, MOST_TRAINING_ROWS, rng)
     held_out = np.flatnonzero(is_held)
     shuffled = rng.permutation(np.flatnonzero(counted := speaks[held_out]))
     independent = np.sort(shuffled[np.unique(unit[held_out][shuffled], return_index=True)[1]])

@@ -1,0 +1,1 @@
+"""Whether synthetic data is faithful, and whether its generator copied."""
