@@ -150,5 +150,9 @@ def test_a_locked_environment_has_every_pin_of_its_source(locked):
 
 
 def test_the_reference_holds_no_path_and_no_address():
-    for path in [*REFERENCE.glob("*/*.csv"), *REFERENCE.glob("*/*.json"), *ROOT.glob("envs/locked/*")]:
+    for path in [
+        *REFERENCE.glob("*/*.csv"),
+        *REFERENCE.glob("*/*.json"),
+        *ROOT.glob("envs/locked/*"),
+    ]:
         assert not re.search(r'://|["\s,]/\w+/', path.read_text("utf-8")), path
