@@ -108,4 +108,6 @@ def _peer(method: str, first: Any, second: Any, rng: np.random.Generator) -> Any
         model = LogisticRegressionCV(Cs=np.logspace(-3, 1, 5), cv=3, scoring="neg_log_loss")
     X, y = np.vstack([first, second]), np.arange(len(first) + len(second)) < len(first)
     folds = StratifiedKFold(shuffle=True, random_state=0)
-    return np.exp(cross_val_predict(model, X, y, cv=folds, method="decision_function")[~y])
+    odds = np.exp(cross_val_predict(model, X, y, cv=folds, method="decision_function")[~y])
+    # Capped as ours are, lest one row take all the weight.
+    return np.minimum(odds * len(second) / len(first), np.sqrt(len(second)))

@@ -56,7 +56,8 @@ def headline() -> str:
 
 def verdicts() -> str:
     """Every claim."""
-    rows = _table("claims").to_numpy()
+    table = _table("claims")
+    rows = table.assign(claim=table["claim"].str.removesuffix(" (stated in the appendix)")).values
     return _markdown(
         ["id", "claim", "holds when", "measured", "verdict"],
         ([f"`{name}`", *rest, v if v == "holds" else f"**{v}**"] for name, *rest, v in rows),
@@ -138,7 +139,7 @@ def power() -> str:
     table = _table("power").sort_values("laws").set_index(["laws", "n"])[["compare", *PEERS]]
     table.loc[("mean", ""), :] = table.mean()
     rows = ([*names, *map("{:.3f}".format, row)] for names, row in table.iterrows())
-    return _markdown(["laws", "rows a side", "`compare`", *PEERS], rows)
+    return _markdown(["distributions", "rows a side", "`compare`", *PEERS], rows)
 
 
 def power_headline() -> str:

@@ -54,7 +54,7 @@ def column_roles(
     roles: dict[ColumnRole, bool] = {}
     names = dict.fromkeys(pool.columns[j].source for j in np.argsort(-excess, kind="stable"))
     for rank, name in enumerate([*names][:_MOST_COLUMNS]):
-        is_likely = rank < min(_LIKELY, 3 + (excess > 0).sum()) or glance.step == 1
+        is_likely = rank < min(_LIKELY, 3 + int((excess > 0).sum())) or glance.step == 1
         if is_likely or (sources and np.greater(*shuffled(name, glance))):
             area, (gain, error) = alone(name), shuffled(name, slice(None)) if sources else (0, 0)
             matters = area - 0.5 > _SIGNIFICANT * chance_error(positive)
