@@ -1,4 +1,4 @@
-"""Mean slack, truth less bound, for normal laws one deviation apart in one of five columns.
+"""Mean slack, truth less bound, for two normals one deviation apart in one of five columns.
 
 The rows of a group share a tenth of their variance. Each line is over 60 draws.
 """

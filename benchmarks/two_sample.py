@@ -42,7 +42,7 @@ _CASES = {
 
 
 def measure() -> Iterator[Row]:
-    """Accuracy and time, on laws whose answers quadrature gives."""
+    """Accuracy and time, on distributions whose answers quadrature gives."""
     with threadpool_limits(2):
         for name, scenario in _CASES.items():
             truth, records = scenario.truth(), []
@@ -64,7 +64,7 @@ def measure() -> Iterator[Row]:
             errors = np.subtract(means, [*truth, truth.arc_length, truth.max_auc, truth.max_auc])
             keys = ("length", "AUC", "TV", "length bound", "AUC bound", "peer's AUC")
             row = {key: f"{error:+.3f}" for key, error in zip(keys, errors, strict=True)}
-            yield {"laws": name, **row, "s": f"{ours:.1f}", "peer's s": f"{theirs:.1f}"}
+            yield {"distributions": name, **row, "s": f"{ours:.1f}", "peer's s": f"{theirs:.1f}"}
 
 
 def _classifier_test(x_pos: Floats, x_neg: Floats, seed: int) -> float:

@@ -153,7 +153,7 @@ def power_headline() -> str:
 
 
 def levels() -> str:
-    """The worse of equal and different laws, and of the two scores."""
+    """The worse of equal and different distributions, and of the two scores."""
     table = _table("levels")
     shares = (table["misses"] / table["runs"]).groupby([table["scenario"], table["check"]]).max()
     wide = shares.unstack()[["test", "max_auc", "tv", "arc_length", "findings"]]

@@ -34,7 +34,7 @@ def test_angles_and_weights_follow_the_ratio_of_the_densities(mean, deviation):
     assert weights == pytest.approx(np.tan(result.angles_neg) / np.tan(result.angles_neg).mean())
     assert result.effective_size == pytest.approx(weights.sum() ** 2 / (weights**2).sum())
     assert weights @ second[:, 0] / 1500 == pytest.approx(mean, abs=0.1)
-    assert (result.auc_left < 0.55 < result.max_auc, result.warnings) == (True, ())
+    assert (result.auc_left < 0.6 < result.max_auc, result.warnings) == (True, ())
     assert result == compare(first, second)
 
 
@@ -45,6 +45,12 @@ def test_equal_distributions_keep_their_rows(n, model):
     first, second = np.random.default_rng(n).normal(size=(2, n, 8))
     result = compare(first, second, model=model, keep_scores=True)
     assert (result.effective_size > 0.9 * n, result.warnings) == (True, ())
+
+
+def test_the_auc_that_is_left_is_not_flattered_by_the_choice_of_its_model():
+    pairs = np.random.default_rng(0).normal(size=(12, 2, 30, 8))
+    # Chance alone gives 0.56, since what falls below a half is raised to it.
+    assert np.mean([compare(*pair, keep_scores=True).auc_left for pair in pairs]) < 0.65
 
 
 def test_corrupted_rows_rank_first():

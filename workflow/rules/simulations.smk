@@ -2,7 +2,7 @@ SIMULATION_SETTINGS = settings("seed", "max_runs")
 
 
 rule simulate:
-    """One table from laws whose answers are known."""
+    """One table from distributions whose answers are known."""
     output:
         table=f"{OUT}/tables/{{simulation}}.csv",
         environment=f"{WORK}/environments/simulations/{{simulation}}.json",

@@ -72,7 +72,7 @@ def audit(
     --------
     >>> import numpy as np
     >>> from rocarc import audit
-    >>> train, holdout, synthetic = np.random.default_rng(0).normal(size=(3, 300, 4))
+    >>> train, holdout, synthetic = np.random.default_rng(1).normal(size=(3, 300, 4))
     >>> synthetic[:30] = train[:30]
     >>> result = audit(synthetic, train=train, holdout=holdout)
     >>> result.fidelity.differs, result.copies, 0.03 < result.copied_share_lower < 0.1

@@ -22,7 +22,7 @@ _FOLDS = 5
 # The quantiles of the score between which the log ratio has a slope of its own.
 _KNOTS = (0, 0.03, 0.2, 0.5, 0.8, 0.97, 1)
 # So many rows of each sample give the AUC that is left to within 0.02.
-_CHECKED_ROWS = 2000
+_CHECKED_ROWS = 4000
 # A tilt of this variance costs 3% of the effective size. More features would only dilute it.
 _TILT_VARIANCE, _TILTED_FEATURES = 0.03, 200
 # Past either, the weighted rows are no stand-in for the first sample.
@@ -143,11 +143,15 @@ def fit_scores(X: Any, split: Split, model: Any, remarks: Remarks, **kept: Any) 
     # notice repeated rows, so none is drawn twice, and so few that the weights can still show.
     count = min(len(weights), int(np.clip(effective / 3, MIN_ROWS, _CHECKED_ROWS)))
     drawn = rng.choice(every_row[~positive], count, replace=False, p=weights / weights.sum())
-    spare = [every_row[~positive & (folds == fold)][:1] for fold in range(_FOLDS)]
+    # Each fold keeps a row of each sample.
+    _, spare = np.unique(2 * folds + positive, return_index=True)
     first = at_most(every_row[positive], positive, _CHECKED_ROWS, rng)
-    rows = np.unique(np.concatenate([first, drawn, *spare]))
-    left = auc(_fitted(model, X, positive, folds, rows, rng).fitted_.out_of_fold, positive[rows])
-    is_far = left > _MOST_LEFT + 2 * chance_error(positive[rows])
+    rows = np.unique(np.concatenate([first, drawn, spare]))
+    # Its own folds chose it, and would flatter it, so it is judged on two that it never saw.
+    learnt, held = rows[folds[rows] >= 2], rows[folds[rows] < 2]
+    judge = _fitted(model, X, positive, folds, learnt, rng)
+    left = auc(judge.decision_function(take_rows(X, held)), positive[held])
+    is_far = left > _MOST_LEFT + 2 * chance_error(positive[held])
     if is_far or effective < _LEAST_EFFECTIVE * len(weights):
         cause = (
             f"The samples hardly overlap, so weights cannot make them alike: {len(weights):,} rows "

@@ -101,7 +101,7 @@ def hits(angles: Scored) -> Scored:
 
 
 def group_test(held: Scored, pilot: Scored | None, risk: float, rng: np.random.Generator) -> float:
-    """A p-value for equal laws. It bets, since groups of unequal sizes are not exchangeable."""
+    """A p-value for equal distributions. It bets: groups of unequal sizes are not exchangeable."""
     guesses = _block_aucs(pilot, *pilot.deal(1, rng)) if pilot else np.array([0.4, 1])
     # Half of the risk may go to another test.
     return p_value_above_half(_block_aucs(held, *held.deal(1, rng)), guesses, risk / 2)

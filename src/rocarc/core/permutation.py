@@ -1,4 +1,4 @@
-"""Permutation tests of equal laws. They are exact for independent rows."""
+"""Permutation tests of equal distributions. They are exact for independent rows."""
 
 import math
 from typing import Literal
@@ -29,8 +29,8 @@ def at_most(rows: Integers, positive: Bools, most: int, rng: np.random.Generator
 def fused_test(statistics: Floats, weights: Floats) -> float:
     """One p-value from a row for each statistic: its observed value, then its permuted ones.
 
-    Each value becomes a rough tail probability, by a gamma law with its row's first three moments.
-    That treats all columns alike, so the first one's rank among them is still exact.
+    Each value becomes a rough tail probability, by a gamma distribution with its row's first three
+    moments. That treats all columns alike, so the first one's rank among them is still exact.
     """
     deviation = statistics - statistics.mean(axis=1, keepdims=True)
     spread = deviation.std(axis=1)
@@ -54,7 +54,7 @@ def rank_test(scores: Floats, positive: Bools, risk: float, rng: np.random.Gener
         level = ((2 * sizes.cumsum() - sizes) * _RANK_LEVELS // (2 * len(scores)))[level]
         sizes = np.bincount(level)
     twice_rank = 2 * sizes.cumsum() - sizes
-    # Both draw from one law. The first costs a step a row, and the second several a level.
+    # Both draw from one distribution. The first costs a step a row, and the second several a level.
     method: Literal["count", "marginals"] = "count" if len(scores) < 8 * len(sizes) else "marginals"
     counts = rng.multivariate_hypergeometric(sizes, int(n_pos), count, method)
     permuted = counts @ twice_rank

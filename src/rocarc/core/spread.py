@@ -49,7 +49,7 @@ class Spread:
         return self.axes @ (self.means[0] - self.means[1])
 
     def log_ratios(self, X: Floats, counts: list[int]) -> Floats:
-        """The log ratio of two normal laws on the first so many axes, a column for each count."""
+        """The log ratio of two normal densities on the first so many axes, a column a count."""
         return np.vstack([self._log_ratios(X[rows], counts) for rows in row_blocks(*X.shape)])
 
     def _log_ratios(self, X: Floats, counts: list[int]) -> Floats:

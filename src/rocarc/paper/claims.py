@@ -79,7 +79,7 @@ def _violations(*ascending: pd.Series | float) -> int:
     return int((~(np.diff(values, axis=0) >= -_VIOLATION)).any(axis=0).sum())
 
 
-def _none_in(count: int, table: pd.DataFrame, unit: str = "pairs of laws") -> Finding:
+def _none_in(count: int, table: pd.DataFrame, unit: str = "pairs of distributions") -> Finding:
     return f"{count} violations in {len(table):,} {unit}", _verdict(count == 0), count
 
 
@@ -99,7 +99,7 @@ def _prop2(laws: pd.DataFrame) -> Finding:
 def _sharp_tv(laws: pd.DataFrame) -> Finding:
     order = ["paper_lower", "sharp_lower", "tv", "sharp_upper", "paper_upper"]
     count = _violations(*(laws[column] for column in order))
-    # Equal and disjoint laws reach every bound, and would prove nothing.
+    # Equal and disjoint distributions reach every bound, and would prove nothing.
     inner = laws[laws["tv"].between(0.01, 0.99)]
     lower, upper = (
         (inner[end] - inner["tv"]).abs().min() for end in ("sharp_lower", "sharp_upper")
@@ -186,7 +186,7 @@ CLAIMS = (
         "prop1",
         STATED,
         "The arc length lies between √2 and 2",
-        "No violation over random discrete laws",
+        "No violation over random discrete distributions",
         "tv_bounds",
         _prop1,
     ),
@@ -194,7 +194,7 @@ CLAIMS = (
         "prop2",
         STATED,
         "The paper's bounds on total variation hold",
-        "No violation over the same laws",
+        "No violation over the same distributions",
         "tv_bounds",
         _prop2,
     ),
@@ -234,7 +234,7 @@ CLAIMS = (
         "prop6",
         STATED,
         "The optimal ROC curve is the longest concave one",
-        "On discrete laws, no random score's exact ROC hull is longer",
+        "On discrete distributions, no random score's exact ROC hull is longer",
         "roc_hull",
         _prop6,
     ),

@@ -236,7 +236,7 @@ def tv_bounds(table: pd.DataFrame) -> Figure:
         ms=2,
         alpha=0.5,
         zorder=1,
-        label="Random discrete laws",
+        label="Random discrete distributions",
     )
     axes.plot(tv.get_group("mirrored_coins").iloc[::10], "o", color=ORANGE, label="Mirrored coins")
     axes.plot(
@@ -315,14 +315,14 @@ def roc_area(table: pd.DataFrame) -> Figure:
     right.set(title="Absolute difference")
     plain_ticks(right.yaxis)
     for axes in (left, right):
-        axes.set_xlabel("Distance δ between two unit normal laws")
+        axes.set_xlabel("Distance δ between two unit normal distributions")
         axes.legend(loc="center right")
     return figure
 
 
 def coverage(table: pd.DataFrame) -> Figure:
     """How often the bounds and the test were wrong, beside how often they may be."""
-    case = table["scenario"].str.replace("_", " ") + ", " + table["laws"] + " laws"
+    case = table["scenario"].str.replace("_", " ") + ", " + table["laws"]
     position, cases = pd.factorize(case)
     figure = Figure(figsize=(9, 5.6))
     panels = figure.subplots(1, len(_CHECKS), sharex=True, sharey=True)
