@@ -51,11 +51,17 @@ def column_roles(
 
     # Most columns lose nothing, which 200 rows of each sample show.
     glance = slice(None, None, max(1, min(np.bincount(positive)) // 200))
+
+    def stands_out(name: str, n_named: int) -> bool:
+        """Once a reader has a dozen columns, only a strong one is worth another pass."""
+        gain, error = shuffled(name, glance)
+        return gain > error * (1 if n_named < _LIKELY else _SIGNIFICANT)
+
     roles: dict[ColumnRole, bool] = {}
     names = dict.fromkeys(pool.columns[j].source for j in np.argsort(-excess, kind="stable"))
     for rank, name in enumerate([*names][:_MOST_COLUMNS]):
         is_likely = rank < min(_LIKELY, 3 + int((excess > 0).sum())) or glance.step == 1
-        if is_likely or (sources and np.greater(*shuffled(name, glance))):
+        if is_likely or (sources and stands_out(name, sum(roles.values()))):
             area, (gain, error) = alone(name), shuffled(name, slice(None)) if sources else (0, 0)
             matters = area - 0.5 > _SIGNIFICANT * chance_error(positive)
             role = ColumnRole(name, area, max(gain, 0.0) if sources else None)

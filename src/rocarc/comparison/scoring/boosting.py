@@ -20,12 +20,12 @@ _DIRECTIONS, _STRIKING = 4, 2.5
 # those whose AUC trails the best simpler model's by less than the margin.
 _TELLING_ROWS, _MARGIN = 1000, 0.01
 # With this many, they cannot overfit the directions, and gain little from a fit to all rows.
-_MANY_ROWS = 5000
+MANY_ROWS = 5000
 
 
 def fit_boosting(training: Training, plain: Training, rivals: list[Model]) -> Iterator[Model]:
     """``plain`` has the first columns of ``training``. The others can only raise the score."""
-    is_large, spreads, width = training.smaller >= _MANY_ROWS, plain.spreads, plain.X.shape[1]
+    is_large, spreads, width = training.smaller >= MANY_ROWS, plain.spreads, plain.X.shape[1]
     count = min(_DIRECTIONS, *(int((own.surprise > _STRIKING).sum()) for own in spreads))
     kinds = [] if is_large else [_Trees(training, [own.axes[:, :0] for own in spreads])]
     if is_large or (count and width > 1):
@@ -56,6 +56,7 @@ class _Trees:
             l2_regularization=1.0,
             monotonic_cst=signs,
             early_stopping=True,
+            # Less patience would miss a relation among three columns, which shows late.
             n_iter_no_change=int(np.clip(smaller // 50, 5, 15)),
             tol=1e-4,
             random_state=training.seed,
@@ -68,7 +69,7 @@ class _Trees:
 
     def model(self) -> Model:
         by_fold = cross_fit("boosting", self.training, self._fit)
-        is_large = self.training.smaller >= _MANY_ROWS
+        is_large = self.training.smaller >= MANY_ROWS
         return by_fold if is_large else replace(by_fold, refit=partial(self._refit, by_fold.score))
 
     def _refit(self, by_fold: Score) -> Score:
@@ -82,7 +83,7 @@ class _Trees:
         axes = self.directions[fold]
         if fold not in self.fits:
             positive, rng = self.training.positive, np.random.default_rng(fold)
-            watched = at_most(np.flatnonzero(held), positive, _MANY_ROWS, rng)
+            watched = at_most(np.flatnonzero(held), positive, MANY_ROWS, rng)
             X, X_val = (_wider(self.training.X, axes, rows) for rows in (~held, watched))
             trees = clone(self.template)
             self.fits[fold] = trees.fit(X, positive[~held], X_val=X_val, y_val=positive[watched])

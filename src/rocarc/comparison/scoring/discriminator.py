@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from rocarc.comparison.scoring.boosting import fit_boosting
+from rocarc.comparison.scoring.boosting import MANY_ROWS, fit_boosting
 from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
 from rocarc.comparison.scoring.leans import FINE, Bins, Screening, lean
 from rocarc.comparison.scoring.models import SMOOTH, Model, Training, fit_classifier, on_features
@@ -14,7 +14,7 @@ from rocarc.comparison.scoring.terms import fit_terms
 from rocarc.comparison.scoring.texts import text_score
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.roc import auc
-from rocarc.reading.sample import TEXTS, Sample
+from rocarc.reading.sample import TEXTS
 
 BUILT_IN = ("auto", *SMOOTH, "boosting")
 # Fewer rows in a class leave a tree nothing to split, and more columns a row only noise.
@@ -61,7 +61,7 @@ class Discriminator:
         sample, positive = given.X, given.positive
         screening = Screening(sample, positive, np.arange(len(positive)))
         self.excess_ = screening.excess
-        features, learnt = list(plain_features(sample)), _learnt(sample, screening, given)
+        features, learnt = list(plain_features(sample)), _learnt(screening, given, self.model)
         self.features_, width = [*features, *(feature for feature, _ in learnt)], len(features)
         X = encode(features, sample, [out_of_fold for _, out_of_fold in learnt])
         training = Training(X, positive, given.folds, given.seed, self.for_weights)
@@ -90,11 +90,14 @@ class Discriminator:
         return stack(models, positive)
 
 
-def _learnt(sample: Sample, screening: Screening, rows: Training) -> list[tuple[Feature, Floats]]:
+def _learnt(screening: Screening, rows: Training, model: str) -> list[tuple[Feature, Floats]]:
     """The best of the features that are learnt from labels, with their values out of fold."""
+    sample = rows.X
     texts = [j for j, column in enumerate(sample.columns) if column.kind == TEXTS]
     learnt = list(filter(None, (text_score(j, sample, rows.positive, rows.folds) for j in texts)))
-    for columns in screening.worth_a_lean():
+    # Trees on many rows find a common value by themselves, and each lean would slow them.
+    with_spikes = model in SMOOTH or rows.smaller < MANY_ROWS
+    for columns in screening.worth_a_lean(with_spikes=with_spikes):
         grid = [screening.bins[j] if columns[1:] else Bins.of(sample, j, FINE) for j in columns]
         learnt.append(lean(grid, sample, rows.positive, rows.held))
     return sorted(learnt, key=lambda own: -auc(own[1], rows.positive))[:_MOST_LEANS]

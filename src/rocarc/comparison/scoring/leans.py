@@ -90,13 +90,13 @@ class Screening:
             self.fine = self._excesses([Bins.of(sample, j, FINE) for j in columns])
         self.excess = np.maximum(self.coarse, self.fine)
 
-    def worth_a_lean(self) -> Iterator[tuple[int, ...]]:
+    def worth_a_lean(self, *, with_spikes: bool) -> Iterator[tuple[int, ...]]:
         """Categories that indicators miss, shapes that smooth models miss, and related pairs."""
         for j, (column, values) in enumerate(
             zip(self.sample.columns, self.sample.values.T, strict=True)
         ):
             is_wide = column.labels is not None and len(np.unique(values)) > INDICATORS
-            has_spike = self.coarse[j] > 0 and len(self.bins[j].recurring) > 1
+            has_spike = with_spikes and self.coarse[j] > 0 and len(self.bins[j].recurring) > 1
             if is_wide or has_spike or self.fine[j] > 1.5 * max(self.coarse[j], 0):
                 yield (j,)
         # The smooth models see how two columns of measurements are related.
