@@ -21,6 +21,8 @@ _SPIKE = 0.1
 _QUANTILES = np.arange(1, 8) / 8
 # A value or an extreme is still unusual if so many periods have it, as when a fault lasts.
 _FEW_PERIODS = 2
+# A period that should hold fewer rows of a value lacks it by chance over once in twenty times.
+_EXPECTED_ROWS = 3
 # Relations are sought in so many of a window's rows and columns, which takes under a second.
 _PAIRED_ROWS, _PAIRED_COLUMNS = 4000, 200
 # In arcsines of roots: what shuffling must do to a share, for the relation to be watched.
@@ -79,15 +81,19 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
     mix = family(counts[:, common].toarray(), filled, lambda k: f"is {shown(common[k])}", _MIX)
     yield mix
     # However much its share varies, a value that nearly every period has is missed when it is gone.
-    is_gone = (mix.counts == 0) & (filled[:, None] > 0)
-    missed = is_gone * (is_gone.sum(axis=0) <= _FEW_PERIODS) * pooled[common] / pooled.sum()
+    usual = pooled[common] / pooled.sum()
+    is_gone = (mix.counts == 0) & (filled[:, None] * usual >= _EXPECTED_ROWS)
+    missed = is_gone * (is_gone.sum(axis=0) <= _FEW_PERIODS) * usual
     yield replace(mix, scored=missed * filled[:, None])
-    mode = f"has its commonest value, now {shown(newest.argmax())},"
-    yield family(counts.max(axis=1).toarray(), filled, lambda _: mode, _MODE)
+    # Values with shares of their own are left out, lest a column's many zeros hide a stuck value.
+    is_other = ~np.isin(places, common)
+    mode = f"repeats one value, now {shown((newest * is_other).argmax())},"
+    yield family(counts.multiply(is_other).max(axis=1).toarray(), filled, lambda _: mode, _MODE)
+    is_rare = np.bincount(counts.indices) <= _FEW_PERIODS
+    rare = f"has a value that other periods lack, such as {shown((newest * is_rare).argmax())},"
+    vagueness = _MODE if column.labels is None else _UNSEEN
+    yield family(counts @ is_rare.astype(int), filled, lambda _: rare, vagueness)
     if column.labels is not None:
-        is_rare = np.bincount(counts.indices) <= _FEW_PERIODS
-        rare = f"has a value that other periods lack, such as {shown((newest * is_rare).argmax())},"
-        yield family(counts @ is_rare.astype(int), filled, lambda _: rare, _UNSEEN)
         return
     cuts = _cuts(pooled)
     below = counts @ (places[:, None] <= cuts).astype(np.int32)
@@ -95,7 +101,7 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
     starts = counts.indptr[:-1][filled > 0]
     low = np.sort(np.minimum.reduceat(counts.indices, starts))[: _FEW_PERIODS + 1][-1]
     high = np.sort(np.maximum.reduceat(counts.indices, starts))[-_FEW_PERIODS - 1 :][0]
-    ends, half_span = values[[low, high]], values[high] / 2 - values[low] / 2
+    ends, median = values[[low, high]], values[np.searchsorted(pooled.cumsum(), pooled.sum() / 2)]
 
     def outside(k: int) -> str:
         return ("is below ", "is above ")[k] + shown((low, high)[k])
@@ -103,7 +109,9 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
     beyond = np.column_stack([places < low, places > high]).astype(np.int32)
     yield family(counts @ beyond, filled, outside, _MIX)
     with np.errstate(over="ignore", invalid="ignore"):
-        far = beyond * (np.abs(values[:, None] - ends) > half_span)
+        # A skewed column has a sharp end, and a little beyond that is far.
+        reach = np.minimum(np.abs(ends - median), ends[1] / 2 - ends[0] / 2)
+        far = beyond * (np.abs(values[:, None] - ends) > reach)
     yield family(counts @ far, filled, lambda k: outside(k).replace("is ", "is far "), _UNSEEN)
 
 

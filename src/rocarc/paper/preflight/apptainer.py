@@ -72,7 +72,7 @@ def _install(file: Path, root: Path, prefix: str) -> None:
     """Under ``root``, with the paths that hold once it is ``/``."""
     channels = ("--override-channels", "--channel", "conda-forge")
     places = ("--prefix", root / prefix, "--relocate-prefix", f"/{prefix}")
-    _call("micromamba", "create", "--yes", "--quiet", *channels, *places, "--file", file)
+    _call("micromamba", "create", "--yes", *channels, *places, "--file", file)
 
 
 def _call(*command: str | Path) -> None:
