@@ -53,7 +53,7 @@ FAULTS = {
     ),
     "distance is not a number in 100%": lambda rows: rows.assign(distance="far"),
     "distance is ": lambda rows: rows.assign(distance=rows["distance"] * 1.609),
-    "time has its commonest value, now 50, in 30%": lambda rows: rows.assign(
+    "time repeats one value, now 50, in 30%": lambda rows: rows.assign(
         time=rows["time"].mask(some(rows, 0.3), 50)
     ),
     'such as "Geneva"': lambda rows: rows.replace("Genf", "Geneva"),
@@ -75,6 +75,30 @@ def test_a_fault_is_the_first_finding_in_a_table_and_in_a_list(said, days):
     ):
         assert (found.unusual, found.p_value) == (True, pytest.approx(1 / 41))
         assert said.format(step) in found.findings[0].text
+
+
+@pytest.mark.parametrize(
+    ("said", "fault"),
+    [
+        ("repeats one value, now 30,", lambda own: own.mask(some(own, 0.25), 30)),
+        ("a value that other periods lack", lambda own: own * 1.01),
+        ("is far below 0", lambda own: own.mask(some(own, 0.04), -99)),
+    ],
+)
+def test_many_zeros_and_a_long_tail_hide_no_fault(said, fault):
+    rng = np.random.default_rng(0)
+    heights = (rng.lognormal(2.5, 1.2, (41, 150)).round() * 10) * (rng.random((41, 150)) < 0.6)
+    days = [pd.DataFrame({"height": own}) for own in heights]
+    days[-1] = days[-1].apply(fault)
+    assert said in newest(days).findings[0].text
+
+
+def test_a_lost_category_is_found_though_tiny_periods_lacked_it_too():
+    rng = np.random.default_rng(0)
+    towns = [rng.choice(list("abc"), n, p=[0.46, 0.46, 0.08]) for n in [3, 300, 300, 300] * 10]
+    days = [pd.DataFrame({"town": own}) for own in towns]
+    days[-1] = days[-1].replace("c", "a")
+    assert 'town is "c" in 0%' in newest(days).findings[0].text
 
 
 def test_columns_that_count_time_or_rows_raise_no_alarm_on_new_years_day(days):

@@ -14,7 +14,7 @@ from rocarc.reporting.periods import Departure
 # In deviations. Among some dozens of periods, chance alone takes one this far.
 _CHANCE = 2.5
 # Periods that go less far beyond the others tie, so that a slow season raises few alarms.
-_BEYOND = 1.15
+_BEYOND = 1.05
 # The share of the periods whose deviations set the spread. Half would overlook busy seasons.
 _USUAL = 0.8
 # Rows come in clumps, as a party's bookings do, so shares jump as if rows were fewer.

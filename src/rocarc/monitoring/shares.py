@@ -18,6 +18,8 @@ ABSENT = "is not in the file"
 _COMMON_NUMBERS, _COMMON_LABELS = 12, 30
 # Among many numbers, a value with a smaller share only follows its neighbours.
 _SPIKE = 0.1
+# A timetable brings some new numbers now and then. A changed unit brings a larger share.
+_NEW_NUMBERS = 0.2
 _QUANTILES = np.arange(1, 8) / 8
 # A value or an extreme is still unusual if so many periods have it, as when a fault lasts.
 _FEW_PERIODS = 2
@@ -91,10 +93,12 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
     yield family(counts.multiply(is_other).max(axis=1).toarray(), filled, lambda _: mode, _MODE)
     is_rare = np.bincount(counts.indices) <= _FEW_PERIODS
     rare = f"has a value that other periods lack, such as {shown((newest * is_rare).argmax())},"
-    vagueness = _MODE if column.labels is None else _UNSEEN
-    yield family(counts @ is_rare.astype(int), filled, lambda _: rare, vagueness)
+    unseen = family(counts @ is_rare.astype(int), filled, lambda _: rare, _UNSEEN)
     if column.labels is not None:
+        yield unseen
         return
+    scored = np.maximum(unseen.counts, _NEW_NUMBERS * filled[:, None])
+    yield replace(unseen, vagueness=_MODE, scored=scored)
     cuts = _cuts(pooled)
     below = counts @ (places[:, None] <= cuts).astype(np.int32)
     yield family(below, filled, lambda k: f"is at most {shown(cuts[k])}", _MIX)
