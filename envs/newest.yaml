@@ -7,6 +7,7 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer
+      - duckdb
       - jinja2
       - matplotlib
       - pandas
@@ -16,7 +17,6 @@ dependencies:
       - scipy
       - tqdm
       # For the tests alone.
-      - duckdb
       - hypothesis
       - openpyxl
       - playwright

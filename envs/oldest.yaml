@@ -9,6 +9,7 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer==3.4.0
+      - duckdb==2.0.0
       - huggingface-hub==1.0.0
       - jinja2==3.1.0
       - matplotlib==3.9.0
@@ -21,7 +22,6 @@ dependencies:
       - scipy==1.15.0
       - tqdm==4.66.0
       # For the tests alone.
-      - duckdb==2.0.0
       - hypothesis==6.170.1
       - openpyxl==3.1.5
       - playwright==1.66.1
