@@ -101,3 +101,12 @@ def test_a_broken_file_gets_one_line(rows, rocarc):
     flags = ("t.csv", "--label", "kind", "--positive", "odd", "--subsample", 50)
     assert rocarc(*flags).refused("t.csv", "6002")
     assert rocarc(*flags, "--ragged", "skip").status == 0
+
+
+def test_rows_with_no_label_or_no_group_are_not_lost_in_silence(rows):
+    rows.assign(kind=rows["kind"].mask(rows["kind"] == "rare")).to_csv("t.csv", index=False)
+    result = compare("t.csv", label="kind", columns=["who"], subsample=50, block=1)
+    assert any("of 5,700 rows, and skipped 300" in str(note) for note in result.notes)
+    rows.assign(who=rows["who"].mask(rows["place"] % 5 == 0)).to_csv("t.csv", index=False)
+    with pytest.raises(InputError, match="group is missing"):
+        compare("t.csv", label="kind", positive="odd", groups="who", subsample=200)

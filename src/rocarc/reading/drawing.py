@@ -139,8 +139,9 @@ def _drawn_rows(scan: _Scan, hints: Hints, strata: Strata | None) -> RawTable:
 
 
 def _noted(table: RawTable, drawn: Drawn) -> RawTable:
-    cause = f"{table.title}: drew {len(table.rows):,} of {drawn.n_rows:,} rows."
-    notes = [Diagnostic("subsample", cause)] * (len(table.rows) < drawn.n_rows)
+    skipped = f", and skipped {drawn.n_skipped:,} that are in no sample" * bool(drawn.n_skipped)
+    cause = f"{table.title}: drew {len(table.rows):,} of {drawn.n_rows:,} rows{skipped}."
+    notes = [Diagnostic("subsample", cause)] * (len(table.rows) < drawn.n_rows + drawn.n_skipped)
     return replace(table, notes=(*table.notes, *notes), drawn=drawn)
 
 
@@ -159,12 +160,15 @@ def _draw(
     key = f"hash({_coarse(value, kind) if strata and strata.is_coarse else value})"
     keys, stratum = _keys(scan, key, value, strata, held)
     sizes = np.bincount(stratum[stratum >= 0], keys["n"][stratum >= 0])
+    n_skipped = int(keys["n"].sum() - sizes.sum())
     if (keys := keys.assign(stratum=stratum)[stratum >= 0]).empty and strata:
         raise InputError(f'Column "{strata.column}" is empty.')
 
     unit = f"position // {block}" if block > 1 else "position"
     if hints.group:
-        unit = f"lower(trim({column(hints.group, 'groups')}::VARCHAR))"
+        group = f"lower(trim({column(hints.group, 'groups')}::VARCHAR))"
+        # Rows with no group are drawn singly, so that the reader meets them and says so.
+        unit = f"coalesce(nullif({group}, ''), 'row ' || position)"
     lot = f"hash(xor(hash({unit}), {seed}::UBIGINT)) >> 11"
     # Six deviations more than are wanted, so that too few come once in a billion times.
     limits = (2.0**53 * np.minimum(1, (most + 6 * most**0.5 + 40) / sizes.clip(1))).astype(int)
@@ -186,7 +190,7 @@ def _draw(
     if rows.empty:
         raise InputError(f"{scan.outline.title}: no whole group fits in {most:,} rows.")
     rows = rows.set_index("position")
-    return rows.iloc[:, 2:], Drawn(rows["stratum"].to_numpy(), int(sizes.sum()))
+    return rows.iloc[:, 2:], Drawn(rows["stratum"].to_numpy(), int(sizes.sum()), n_skipped)
 
 
 def _keys(

@@ -41,6 +41,8 @@ class Drawn(NamedTuple):
 
     strata: Integers
     n_rows: int
+    # Those in no stratum.
+    n_skipped: int
 
 
 @dataclass(frozen=True)
