@@ -7,6 +7,7 @@ before are the peers' reference. No entrant sees the columns that only count tim
 import logging
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from time import process_time
 
@@ -24,7 +25,7 @@ _A_KIND, _SOUND = 2, 8
 
 def measure() -> Iterator[Row]:
     """One row an entrant. A false alarm is any column named in a sound period."""
-    records = []
+    records, failures = [], Counter[str]()
     for key, name in enumerate(TABLES):
         periods, rng = [*map(_for_the_peers, load_periods(name))], np.random.default_rng([key, 1])
         cases = [
@@ -36,8 +37,13 @@ def measure() -> Iterator[Row]:
             window = [rows.drop(columns=TABLES[name][3]) for rows in window]
             for entrant, columns_named in _ENTRANTS.items():
                 started = process_time()
-                with warnings.catch_warnings(action="ignore"):
-                    found = columns_named(window)
+                try:
+                    with warnings.catch_warnings(action="ignore"):
+                        found = columns_named(window)
+                except Exception:
+                    # A peer may stop on a tiny period. That case is left out of its counts.
+                    failures[entrant] += 1
+                    continue
                 is_named = column in found if column else bool(found)
                 records.append(
                     (entrant, bool(column), is_named, len(found), process_time() - started)
@@ -50,6 +56,7 @@ def measure() -> Iterator[Row]:
             "faults named": f"{faulty['named'].sum()} of {len(faulty)}",
             "false alarms": f"{sound['named'].sum()} of {len(sound)}",
             "columns in those": f"{sound['count'].sum() / max(1, sound['named'].sum()):.1f}",
+            "errors": failures[entrant],
             "s": f"{own['s'].median():.2f}",
         }
 
