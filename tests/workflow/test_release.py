@@ -94,7 +94,9 @@ def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
     assert files <= new_files
     assert weights == new_weights
     assert new_auc[auc.index].mean() == pytest.approx(auc.mean(), abs=0.002)
-    pd.testing.assert_frame_equal(claims[["criterion"]], new_claims[["criterion"]])
+    # The releases' word for the same thing.
+    criteria = claims["criterion"].str.replace(" laws", " distributions")
+    pd.testing.assert_series_equal(criteria, new_claims["criterion"])
     assert json.loads((results / "provenance.json").read_text())["format"] == 1
     assert "Nothing to be done" in checkout.run(*command, "--", target)
     assert "Epoch 1/1" in checkout.run(*command, "--config", "backbone_epochs=1", "--", "head")
