@@ -17,7 +17,6 @@ import pytest
 from rocarc import Diagnostic, compare, compare_many, monitor
 from rocarc.cli.arguments import build_parser
 from rocarc.cli.terminal import with_flags
-from rocarc.paper.datasets.obtain import read_digits
 from rocarc.reading.hints import Hints
 from tests.cifar_files import encode, unpack
 from tests.command import figures
@@ -140,6 +139,8 @@ def test_fail_above_is_refused_just_where_disjoint_samples_would_pass(rocarc):
     ],
 )
 def test_bad_input_gets_one_line(arguments, cause, rocarc):
+    if "notes" in arguments:
+        pytest.importorskip("torchvision")
     texts = {
         "empty.csv": b"",
         "notes/a.txt": b"a",
@@ -186,6 +187,8 @@ def test_labels_stay_text_and_cannot_command_the_terminal(rocarc, table, browse)
 
 def test_two_folders_of_images(rocarc, browse, monkeypatch):
     pytest.importorskip("torchvision")
+    from rocarc.paper.datasets.obtain import read_digits
+
     digits = read_digits().test
     unpack(
         {

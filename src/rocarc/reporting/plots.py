@@ -191,7 +191,10 @@ def angles(result: Record, part: FigureBase) -> None:
 
 def _legend(result: Record, axes: Axes, columns: int = 2) -> None:
     keys, names = [Patch(color=colour) for colour in _COLOURS], list(map(end_of, result.names))
-    axes.legend(keys, names, loc=(0, 1), ncols=columns, borderaxespad=0)
+    # Matplotlib 3.9 would drop a name that starts with an underscore.
+    legend = axes.legend(keys, ["first", "second"], loc=(0, 1), ncols=columns, borderaxespad=0)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
 
 
 def _label(axis: Axis, name: str, labels: Iterable[str], **look: Any) -> None:

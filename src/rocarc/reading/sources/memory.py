@@ -46,5 +46,9 @@ def arrow_frame(source: Any) -> pd.DataFrame:
     for j, field in enumerate(table.schema):
         if field.type == pa.time64("ns"):
             table = table.set_column(j, field.name, table[j].cast(pa.time64("us"), safe=False))
+        elif pa.types.is_dictionary(field.type):
+            # Polars' codes are unsigned, which Arrow 17 cannot hand to pandas.
+            signed = pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered)
+            table = table.set_column(j, field.name, table[j].cast(signed))
     frame = table.to_pandas(ignore_metadata=True, date_as_object=False, use_threads=False)
     return frame.loc[:, [not name.startswith("__index_level_") for name in table.column_names]]
