@@ -11,11 +11,11 @@ import pandas as pd
 
 from benchmarks.real import as_numbers, load
 from benchmarks.tables import Row
-from rocarc.auditing.api import read_three
 from rocarc.auditing.closeness import closeness
 from rocarc.comparison.pipeline import pool_samples
 from rocarc.core.copying import Copies, count_copies
-from rocarc.reading.hints import Hints
+from rocarc.phrases import AUDITED
+from rocarc.reading.api import ReadOptions, read_synthetic_and_real
 
 TABLES = ("credit_data", "mlc_churn", "diamonds", "HMDA", "Wage")
 _RUNS, _COPIED = 1000, 60
@@ -41,7 +41,8 @@ def measure() -> Iterator[Row]:
 
 def copies_alone(synthetic: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Copies:
     """``audit`` without its two comparisons, which take most of its time."""
-    made, *sides = read_three([synthetic, train, holdout], Hints())[0].samples
+    reading, _, _ = read_synthetic_and_real([synthetic, train, holdout], AUDITED, ReadOptions())
+    made, *sides = reading.samples
     is_train, real = pool_samples(sides)
     scores = closeness(real, made.with_columns(real.columns), rng).scores
     return count_copies(scores, is_train, np.arange(len(is_train)), 0.05, rng)

@@ -17,7 +17,7 @@ from sklearn.preprocessing import scale
 from benchmarks.real import TABLES, as_numbers, copula, load
 from benchmarks.tables import Row
 from rocarc import compare
-from rocarc.comparison.inference.units import split_rows
+from rocarc.inference.units import split_rows
 
 _PEERS = {
     "logistic": LogisticRegression,

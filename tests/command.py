@@ -10,7 +10,7 @@ import pytest
 from rocarc.cli.main import main
 from rocarc.comparison.pipeline import pool_samples
 from rocarc.reading.api import read_two
-from rocarc.reading.hints import Hints
+from rocarc.reading.options import ReadOptions
 
 
 class Outcome(NamedTuple):
@@ -54,7 +54,7 @@ def table():
 
 def pooled(first, second):
     """Each row's side, and both samples' typed rows."""
-    return pool_samples(read_two(first, second, Hints()).samples)
+    return pool_samples(read_two(first, second, ReadOptions()).samples)
 
 
 def remarks(frame):

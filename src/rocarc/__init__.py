@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rocarc.auditing.api import audit
+    from rocarc.auditing.result import Audit
     from rocarc.comparison.api import compare
     from rocarc.comparison.given_scores import certify
     from rocarc.comparison.many import compare_many
@@ -19,9 +20,8 @@ if TYPE_CHECKING:
     from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV, TwoStepAUC
     from rocarc.estimators.linear import LogRatio, PairwiseAUC
     from rocarc.monitoring.api import monitor
+    from rocarc.monitoring.result import Periods
     from rocarc.reading.api import read_samples
-    from rocarc.reporting.audit import Audit
-    from rocarc.reporting.periods import Periods
     from rocarc.reporting.records import Finding
 
 __version__ = "0.1.0"
@@ -51,14 +51,14 @@ _MODULES = {
     "ArctanRatio": "estimators.arctan",
     "ArctanRatioCV": "estimators.arctan",
     "AssumptionWarning": "errors",
-    "Audit": "reporting.audit",
+    "Audit": "auditing.result",
     "Comparison": "comparison.result",
     "Diagnostic": "diagnostics",
     "Finding": "reporting.records",
     "InputError": "errors",
     "LogRatio": "estimators.linear",
     "PairwiseAUC": "estimators.linear",
-    "Periods": "reporting.periods",
+    "Periods": "monitoring.result",
     "TwoStepAUC": "estimators.arctan",
     "audit": "auditing.api",
     "certify": "comparison.given_scores",

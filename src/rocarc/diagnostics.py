@@ -1,10 +1,11 @@
 """What the library tells the user: notes, warnings, and errors that have a remedy."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from rocarc.errors import InputError
+from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import listed
 
 
@@ -34,7 +35,7 @@ class Diagnostic(str):
     column: str | None
 
     def __new__(cls, code: str, cause: str, remedy: str = "", column: str | None = None) -> Self:
-        """The remedy holds none of the user's text, so it is safe to reword."""
+        """Join the cause and the remedy. The remedy holds no user's text, so it can be reworded."""
         self = super().__new__(cls, f"{cause} {remedy}".rstrip())
         self.code, self.cause, self.remedy, self.column = code, cause, remedy, column
         return self
@@ -52,25 +53,36 @@ class Remarks:
 
 
 def refusal(cause: str, remedy: str) -> InputError:
-    """An error whose remedy names a keyword."""
+    """Return an error whose remedy names a keyword, which the command rewords as a flag."""
     return InputError(Diagnostic("refused", cause, remedy))
 
 
-def restated(message: str, before: str = "", code: str | None = None) -> Diagnostic:
-    """With words in front. A result or a frame that was stored may hold plain strings."""
-    own = message if isinstance(message, Diagnostic) else Diagnostic("other", message)
-    return Diagnostic(code or own.code, before + own.cause, own.remedy, own.column)
+def with_prefix(message: str, prefix: str = "", code: str | None = None) -> Diagnostic:
+    """Return a copy whose message starts with ``prefix``. Stored results may hold plain strings."""
+    original = message if isinstance(message, Diagnostic) else Diagnostic("other", message)
+    cause = prefix + original.cause
+    return Diagnostic(code or original.code, cause, original.remedy, original.column)
 
 
 def merged(messages: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
-    """What is said of many columns is said once."""
+    """Say once what is said more than once, or of many columns."""
     alike: dict[tuple[str, str, str], dict[str, Diagnostic]] = {}
-    for one in messages:
-        key = (one.code, one.cause.removeprefix(f'Column "{one.column}": '), one.remedy)
-        alike.setdefault(key, {})[str(one.column)] = one
-    return tuple(
-        Diagnostic(code, f"Columns {listed([*own])}: {said}", remedy, next(iter(own)))
-        if len(own) > 1
-        else own.popitem()[1]
-        for (code, said, remedy), own in alike.items()
-    )
+    for message in messages:
+        said = message.cause.removeprefix(f'Column "{message.column}": ')
+        by_column = alike.setdefault((message.code, said, message.remedy), {})
+        by_column[str(message.column)] = message
+
+    kept = []
+    for (code, said, remedy), by_column in alike.items():
+        columns = list(by_column)
+        if len(columns) == 1:
+            kept.append(by_column[columns[0]])
+        else:
+            kept.append(Diagnostic(code, f"Columns {listed(columns)}: {said}", remedy, columns[0]))
+    return tuple(kept)
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Raise each as a warning, from the line that called a public function."""
+    for message in messages:
+        warnings.warn(message, AssumptionWarning, stacklevel=3)

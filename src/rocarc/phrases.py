@@ -9,24 +9,25 @@ UNNAMED = ("first sample", "second sample")
 AUDITED = ("synthetic table", "training table", "held-out table")
 
 
-def called(name: str) -> str:
-    """A sample's name, with an article if it needs one."""
+def with_article(name: str) -> str:
+    """Return a sample's name as it stands in a sentence."""
     return f"the {name}" if name in (*UNNAMED, *AUDITED, "reference", "table") else name
 
 
-def bare(title: str) -> str:
-    """The name without that article."""
-    return title[4:] if called(title[4:]) == title else title
+def without_article(title: str) -> str:
+    """Undo ``with_article``."""
+    name = title.removeprefix("the ")
+    return name if with_article(name) == title else title
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    """The first few, quoted."""
+    """Quote the first few names, and count the rest."""
     more = f" and {len(names) - most:,} more" if names[most:] else ""
     return ", ".join(f'"{name}"' for name in names[:most]) + more
 
 
 def shortened(text: str, most: int = 40) -> str:
-    """With an ellipsis where it was cut."""
+    """Cut a long text, and end it with an ellipsis."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
@@ -36,7 +37,7 @@ def printable(text: str) -> str:
 
 
 def percent(share: float) -> str:
-    """With more digits near the ends, so that a share never looks like none or all."""
+    """Write a share with more digits near the ends, so that it never looks like none or all."""
     nearest_end = min(share, 1 - share)
     is_plain = nearest_end < 1e-9 or nearest_end > 0.095
     decimals = 0 if is_plain else max(1, -math.floor(math.log10(100 * nearest_end)))

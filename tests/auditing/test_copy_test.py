@@ -12,7 +12,7 @@ from rocarc.auditing import closeness as module
 from rocarc.auditing import shortlist
 from rocarc.core.copying import count_copies
 from rocarc.reading.api import read_two
-from rocarc.reading.hints import Hints
+from rocarc.reading.options import ReadOptions
 
 
 def mixed(n, rng):
@@ -22,7 +22,7 @@ def mixed(n, rng):
 
 
 def close(real, synthetic):
-    samples = read_two(real, synthetic, Hints()).samples
+    samples = read_two(real, synthetic, ReadOptions()).samples
     return module.closeness(*samples, np.random.default_rng(0))
 
 

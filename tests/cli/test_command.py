@@ -17,7 +17,7 @@ import pytest
 from rocarc import Diagnostic, compare, compare_many, monitor
 from rocarc.cli.arguments import build_parser
 from rocarc.cli.terminal import with_flags
-from rocarc.reading.hints import Hints
+from rocarc.reading.options import ReadOptions
 from tests.cifar_files import encode, unpack
 from tests.command import figures
 
@@ -215,6 +215,7 @@ def test_two_folders_of_images(rocarc, browse, monkeypatch):
 def test_images_without_the_extra_say_what_to_install(rocarc, monkeypatch):
     monkeypatch.delitem(sys.modules, "rocarc.reading.sources.images", raising=False)
     monkeypatch.setitem(sys.modules, "rocarc.vision.networks", None)
+    Path("0.png").touch()
     assert rocarc(".", ".").refused("[vision]")
 
 
@@ -306,7 +307,7 @@ def test_every_keyword_in_a_remedy_is_one_of_the_library_and_a_flag_of_the_comma
     """Read from the source, since few of the messages are met in any one run."""
     texts = [
         node.value
-        for package in ("reading", "comparison", "auditing", "monitoring")
+        for package in ("reading", "inference", "comparison", "auditing", "monitoring")
         for path in Path(inspect.getfile(compare)).parents[1].glob(f"{package}/**/*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and "\n" not in node.value
@@ -315,7 +316,7 @@ def test_every_keyword_in_a_remedy_is_one_of_the_library_and_a_flag_of_the_comma
     keywords -= {"ref", "keep_scores"}
     assert len(keywords) > 15
     parameters = (inspect.signature(function).parameters for function in (compare_many, monitor))
-    assert keywords <= set(vars(Hints())).union(*parameters)
+    assert keywords <= set(vars(ReadOptions())).union(*parameters)
     assert not [text for text in texts if re.search(r"--[a-z]", text)]
     for command in ("compare", "monitor"):
         with pytest.raises(SystemExit):

@@ -8,9 +8,9 @@ from scipy.special import ndtr
 from scipy.stats import binom, kstest
 
 from rocarc import AssumptionWarning, compare
-from rocarc.comparison.inference.pooled import pooled_test
-from rocarc.comparison.inference.units import split_rows
+from rocarc.comparison.pooled import pooled_test
 from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.inference.units import split_rows
 from tests.command import pooled
 
 RUNS = 80

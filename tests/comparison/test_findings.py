@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from rocarc import compare, compare_many
 from rocarc.comparison.explain.findings import find
-from rocarc.comparison.inference.units import split_rows
+from rocarc.inference.units import split_rows
 from tests.command import pooled
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")

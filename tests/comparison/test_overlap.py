@@ -14,14 +14,14 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from rocarc import compare
-from rocarc.comparison.inference.bounds import Level
-from rocarc.comparison.inference.units import split_rows
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.diagnostics import Remarks
+from rocarc.inference.levels import Level
+from rocarc.inference.units import split_rows
 from rocarc.paper.experiments.designs import design_levels
 from rocarc.paper.experiments.laws import Runs
-from rocarc.reading.api import open_source
-from rocarc.reading.hints import Hints
+from rocarc.reading.opening import open_table
+from rocarc.reading.options import ReadOptions
 from rocarc.reading.schema import Schema
 from tests.command import pooled
 
@@ -157,13 +157,13 @@ def test_types_and_codes_do_not_depend_on_which_sample_holds_a_row():
 @pytest.mark.parametrize("model", ["auto", "linear", "quadratic", "kernel", "boosting"])
 def test_a_pickled_discriminator_scores_new_rows_through_the_schema(model):
     def sample(frame):
-        return schema.apply(open_source(frame, "table", Hints()), Remarks())
+        return schema.apply(open_table(frame, "table", ReadOptions()).table, Remarks())
 
     rng = np.random.default_rng(0)
     table, positive = accounts(400, rng), np.arange(400) % 2 == 0
     table["spend"] += 60 * positive
     schema, (train,) = Schema.infer(
-        [open_source(table[:300], "table", Hints())], Hints(), Remarks()
+        [open_table(table[:300], "table", ReadOptions()).table], ReadOptions(), Remarks()
     )
     fitted = Discriminator(model).fit(train, positive[:300], folds=np.arange(300) // 100)
     scores = pickle.loads(pickle.dumps(fitted)).decision_function(sample(table[300:]))
@@ -181,7 +181,7 @@ def test_findings_blocks_shared_rows_and_many_samples_hold_their_level():
 
 @pytest.mark.slow
 def test_that_simulation_fails_without_the_union_bound(monkeypatch):
-    monkeypatch.setattr(Level, "risk", 0.05)
+    monkeypatch.setattr(Level, "alpha", 0.05)
     monkeypatch.setattr(
         "rocarc.comparison.pipeline.with_verdict", lambda result, p: replace(result, p_value=p)
     )

@@ -16,8 +16,8 @@ import pytest
 
 from rocarc import InputError, compare, compare_many, read_samples
 from rocarc.diagnostics import Remarks
-from rocarc.reading.api import open_source
-from rocarc.reading.hints import Hints
+from rocarc.reading.opening import open_table
+from rocarc.reading.options import ReadOptions
 from rocarc.reading.schema import Schema
 from tests.command import figures, remarks, same_values
 
@@ -219,14 +219,14 @@ def test_groups_is_a_keyword_of_the_reader_too(table):
 
 def test_a_schema_from_three_tables_types_a_fourth_by_the_same_rules():
     def opened(**columns):
-        return open_source(pd.DataFrame(columns), "table", Hints())
+        return open_table(pd.DataFrame(columns), "table", ReadOptions()).table
 
     tables = [
         opened(day=["13/01/2024"], town=["Bern"], x=np.float32([0.1]), text=["1,5"]),
         opened(day=["2024-01-14"], town=["Chur"], x=[0.1], text=["2,25"]),
         opened(day=["2024-01-15"], town=["BERN"], x=[0.3], text=["3"]),
     ]
-    schema, samples = Schema.infer(tables, Hints(), Remarks())
+    schema, samples = Schema.infer(tables, ReadOptions(), Remarks())
     assert np.array_equal(schema.apply(tables[2], Remarks()).values, samples[2].values)
     new = opened(
         extra=[1, 2],

@@ -11,14 +11,12 @@ import pytest
 from scipy.stats import chisquare
 
 from rocarc import InputError, compare, compare_many, read_samples
-from rocarc.reading.sources import formats
 from rocarc.reading.sources import table as limits
 
 
 @pytest.fixture
 def rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(formats, "_LOADED_WHOLE", 0)
     place = np.arange(6000)
     kind = np.where(place % 20 == 0, "rare", np.where(place % 2, "odd", "even"))
     return pd.DataFrame({"place": place, 'a "b"': place / 8, "kind": kind, "who": place // 7})

@@ -216,7 +216,7 @@ def test_any_grouped_number_reads_back(cents, marks):
 @pytest.mark.parametrize("end", ["\r", "\n", "\r\n"])
 def test_the_row_limit_holds_however_lines_end(end, table, rocarc, monkeypatch):
     monkeypatch.setattr(source, "MAX_ROWS", 100)
-    monkeypatch.delattr("rocarc.reading.sources.delimited.grid_table")
+    monkeypatch.delattr("rocarc.reading.sources.delimited.Body")
     assert rocarc(save(csv(table, lineterminator=end)), *FLAGS).refused("100 rows")
 
 

@@ -3,33 +3,34 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from rocarc.auditing.closeness import Closeness, closeness
-from rocarc.comparison.api import warn
-from rocarc.comparison.inference.bounds import Level
-from rocarc.comparison.inference.copies import look_for_copies
-from rocarc.comparison.inference.units import unit_codes
+from rocarc.auditing.result import SHOWN_PAIRS, UNSOUND, Audit, Evidence
 from rocarc.comparison.pipeline import Settings, compare_read, pool_samples
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.copying import count_copies
-from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, restated
-from rocarc.phrases import AUDITED, called, shortened
-from rocarc.reading.api import Reading, check_paths, open_source, read_tables
-from rocarc.reading.hints import Hints
-from rocarc.reading.parsing.spelling import fold
-from rocarc.reading.sample import Sample
-from rocarc.reading.sources.table import RawTable
+from rocarc.diagnostics import Diagnostic, Remarks, merged, warn, with_prefix
+from rocarc.inference.levels import Level
+from rocarc.inference.shared_rows import look_for_copies
+from rocarc.inference.units import unit_codes
+from rocarc.phrases import AUDITED, shortened, with_article
+from rocarc.reading.api import (
+    Reading,
+    ReadOptions,
+    Sample,
+    SampleKeywords,
+    read_synthetic_and_real,
+)
 from rocarc.reporting import text
-from rocarc.reporting.audit import SHOWN_PAIRS, UNSOUND, Audit, Evidence
 
 # A sound split is doubted once in 100 audits. A shift that passes this can hardly pass for copying.
 _SPLIT_CONFIDENCE = 0.99
 # More would make the page's table too wide to read.
-_SHOWN_COLUMNS, _SHOWN_PLACES = 40, 6
+_SHOWN_COLUMNS, _SHOWN_DIMENSIONS = 40, 6
 _log = logging.getLogger("rocarc")
 
 
@@ -42,7 +43,7 @@ def audit(
     random_state: int | None = 0,
     groups: str | None = None,
     block: int | None = None,
-    **hints: Any,
+    **options: Unpack[SampleKeywords],
 ) -> Audit:
     """Ask whether synthetic data is faithful, and whether its generator copied training rows.
 
@@ -61,7 +62,7 @@ def audit(
         Breaks ties, and draws the permutations and the fidelity's split.
     groups : str, optional
         The column of subjects. They are then what is split, and what is counted as copied.
-    block, **hints
+    block, **options
         As in :func:`compare`. ``subsample`` leaves the copy test all the synthetic rows.
 
     Returns
@@ -79,22 +80,24 @@ def audit(
     (False, True, True)
     """
     settings = Settings(Level(confidence), "auto", random_state, block)
-    reading, tables = read_three(
-        [synthetic, train, holdout], Hints.of(random_state, block, groups, **hints)
+    keywords = {**options, "groups": groups}
+    read_options = ReadOptions.checked("audit", keywords, seed=random_state, block=block)
+    reading, drawn, are_subsampled = read_synthetic_and_real(
+        [synthetic, train, holdout], AUDITED, read_options
     )
     made, trained, held = reading.samples
-    rng, risk = np.random.default_rng(random_state), settings.level.risk
+    rng, alpha = np.random.default_rng(random_state), settings.level.alpha
 
-    fidelity = compare_read(_pair(reading, held, _drawn(made, tables[0], reading)), settings)
+    fidelity = compare_read(_pair(reading, held, drawn), settings)
     is_train, real = pool_samples([trained, held])
     subjects = [trained.subjects, held.subjects] if reading.group else None
     unit = unit_codes(is_train, subjects, block, names=(trained.name, held.name))
     doubts = [*_split_doubts(_pair(reading, trained, held), real, is_train, unit, settings)]
 
     _log.info("Looking for copies")
-    close = closeness(real, made := made.with_columns(real.columns), rng)
-    is_part = bool(tables[1].drawn and tables[1].drawn.n_rows > len(tables[1].rows))
-    copies = count_copies(close.scores, is_train, unit, risk, rng, is_part=is_part)
+    made = made.with_columns(real.columns)
+    close = closeness(real, made, rng)
+    copies = count_copies(close.scores, is_train, unit, alpha, rng, is_part=are_subsampled[0])
 
     rows = _closest_rows(close, is_train, max(SHOWN_PAIRS, copies.suspects))
     twins: dict[str, Any] = {
@@ -113,8 +116,8 @@ def audit(
         sizes=(len(made.rows), len(trained.rows), len(held.rows)),
         units="subjects" if reading.group else "blocks" if (block or 1) > 1 else "rows",
         n_units=copies.n_units,
-        notes=merged([*reading.notes, *map(restated, fidelity.notes)]),
-        warnings=merged([*doubts, *reading.warnings, *map(restated, fidelity.warnings)]),
+        notes=merged([*reading.notes, *map(with_prefix, fidelity.notes)]),
+        warnings=merged([*doubts, *reading.warnings, *map(with_prefix, fidelity.warnings)]),
         _evidence=Evidence(
             (close.distance[is_train], close.distance[~is_train]),
             *_side_by_side(reading, rows[:SHOWN_PAIRS], close.twin[rows[:SHOWN_PAIRS]]),
@@ -125,45 +128,6 @@ def audit(
     return result
 
 
-def read_three(sources: list[Any], hints: Hints) -> tuple[Reading, list[RawTable]]:
-    """The three samples, and their tables. The synthetic one is always whole."""
-    if hints.label is not None or hints.positive is not None:
-        raise refusal("An audit takes three tables:", "label=COLUMN is for a comparison.")
-    check_paths(sources, hints)
-    each = (replace(hints, subsample=None), hints, hints)
-    tables = [open_source(*own) for own in zip(sources, AUDITED, each, strict=True)]
-    remarks = Remarks()
-    if hints.group and fold(hints.group) not in map(fold, tables[0].names):
-        tables[0] = _with_row_numbers(tables[0], hints.group)
-        cause = f'{tables[0].title} has no column "{hints.group}", so each row is its own subject.'
-        remarks.notes.append(Diagnostic("no-subjects", cause))
-    reading = read_tables(tables, hints, remarks)
-    if (subjects := reading.samples[0].subjects) is not None:
-        # A generator's subject 7 is not the real one.
-        own = subjects.cat.rename_categories(lambda label: f"synthetic {label}")
-        reading.samples[0] = replace(reading.samples[0], subjects=own)
-    return reading, tables
-
-
-def _drawn(made: Sample, table: RawTable, reading: Reading) -> Sample:
-    """The synthetic rows whose fidelity is measured."""
-    if not (reading.schema and reading.schema.hints.subsample):
-        return made
-    from rocarc.reading.drawing import draw_table
-
-    drawn = draw_table(table, reading.schema.hints, None)
-    return made.take(np.flatnonzero(np.isin(made.positions, drawn.positions)))  # type: ignore[arg-type]
-
-
-def _with_row_numbers(table: RawTable, name: str) -> RawTable:
-    numbers, last = pd.Series(range(len(table.rows)), table.rows), len(table.names)
-    return replace(
-        table,
-        names=[*table.names, name],
-        column=lambda j: numbers if j == last else table.column(j),
-    )
-
-
 def _pair(reading: Reading, first: Sample, second: Sample) -> Reading:
     return replace(reading, samples=[first, second], notes=(), warnings=())
 
@@ -171,12 +135,13 @@ def _pair(reading: Reading, first: Sample, second: Sample) -> Reading:
 def _split_doubts(
     reading: Reading, real: Sample, is_train: Bools, unit: Integers, settings: Settings
 ) -> Iterator[Diagnostic]:
-    """Signs that the training and the held-out rows are no random split."""
-    both = " and ".join(called(sample.name) for sample in reading.samples)
+    """Warn of signs that the training and the held-out rows are no random split."""
+    both = " and ".join(with_article(sample.name) for sample in reading.samples)
     remedy = "Split the real data at random, by subject if it has any, before training."
-    shared = len(np.intersect1d(unit[is_train], unit[~is_train]))
-    kind = "subjects" if shared else "rows"
-    if shared := shared or look_for_copies(real.values, is_train, unit, Remarks())[0]:
+    shared, kind = len(np.intersect1d(unit[is_train], unit[~is_train])), "subjects"
+    if not shared:
+        shared, kind = look_for_copies(real.values, is_train, unit, Remarks())[0], "rows"
+    if shared:
         cause = f"The copy test does not hold: {both} share {shared:,} {kind}, which hides copies."
         yield Diagnostic(UNSOUND, cause, remedy)
         return
@@ -188,7 +153,7 @@ def _split_doubts(
 
 
 def _closest_rows(close: Closeness, is_train: Bools, count: int) -> Integers:
-    """Training rows, by the product of their ranks under all scores."""
+    """Return the closest training rows, by the product of their ranks under all scores."""
     ranks = pd.DataFrame(close.scores.T).rank().to_numpy()[is_train]
     return np.argsort(np.log(ranks).sum(axis=1), kind="stable")[:count]
 
@@ -198,11 +163,11 @@ def _equal_cells(first: Floats, second: Floats) -> Bools:
 
 
 def _side_by_side(reading: Reading, rows: Integers, twins: Integers) -> tuple[Any, Any]:
-    """The columns' names; and for each pair both rows' labels and cells, and which are equal."""
+    """Return the columns' names, and for each pair both rows' cells and which are equal."""
     made, trained = reading.samples[0].take(twins), reading.samples[1].take(rows)
     plain = [j for j, c in enumerate(made.columns) if not (c.is_place or c.measure_of)]
-    places = [j for j, c in enumerate(made.columns) if c.is_place]
-    shown = [*plain[:_SHOWN_COLUMNS], *places[:_SHOWN_PLACES]]
+    dimensions = [j for j, c in enumerate(made.columns) if c.is_place]
+    shown = [*plain[:_SHOWN_COLUMNS], *dimensions[:_SHOWN_DIMENSIONS]]
 
     def cells(sample: Sample, k: int) -> tuple[str, list[str]]:
         written = (sample.columns[j].shown(sample.values[k, j], 7) for j in shown)

@@ -10,8 +10,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from rocarc.auditing.shortlist import RareValues, coordinates, nearest_rows
 from rocarc.core.arrays import Floats, Integers
-from rocarc.reading.columns.categories import LONGEST_TEXT
-from rocarc.reading.sample import TEXTS, Column, Sample
+from rocarc.reading.api import LONGEST_TEXT, TEXTS, Column, Sample
 
 # The nearest synthetic row is set against the next nine, which show how dense the region is.
 _NEIGHBOURS = 10

@@ -8,7 +8,17 @@ from typing import Any, NoReturn
 
 import rocarc
 from rocarc import InputError
+from rocarc.reading.options import (
+    ANALYSIS,
+    DEPENDENCE,
+    OPTIONS_BY_FUNCTION,
+    REPAIRS,
+    SAMPLES,
+    Option,
+    flag_of,
+)
 
+_OUTPUT = "output"
 _COMPARE_FORMS = (
     "A B",
     "TABLE --label COLUMN",
@@ -43,8 +53,8 @@ exit status: 0 ordinary; 2 bad input, or too few past periods; 3 the newest peri
              judged is unusual; 4 a warning, under --strict
 """
 _SOURCE = (
-    "a table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard input), or a "
-    "folder of Parquet parts or of images"
+    "A table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard input), or a "
+    "folder of Parquet parts or of images."
 )
 _REPRODUCE_EXAMPLES = """\
 examples:
@@ -59,7 +69,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See {self.prog} --help.")
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """Files may stand between the flags. argparse takes only one run of them."""
+        """Let files stand between the flags. By itself, argparse takes only one run of them."""
         parsed, extra = super().parse_known_args(args, namespace)
         if hasattr(parsed, "others"):
             files = [word for word in extra if word == "-" or not word.startswith("-")]
@@ -69,7 +79,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """All commands."""
+    """Build the parser of all commands."""
     raw = argparse.RawDescriptionHelpFormatter
     parser = _Parser(
         prog="rocarc",
@@ -110,132 +120,118 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_compare(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("samples").add_argument
+    sections = _sections(parser, SAMPLES, DEPENDENCE, ANALYSIS, _OUTPUT, REPAIRS)
+    add = sections[SAMPLES].add_argument
     add("first", type=Path, metavar="A", help=_SOURCE)
-    add("others", type=Path, metavar="B", nargs="*", help="the other sample, or several")
-    add("--by", metavar="COLUMN", help="the column that cuts one table into parts")
+    add("others", type=Path, metavar="B", nargs="*", help="The other sample, or several.")
+    add("--by", metavar="COLUMN", help="The column that cuts one table into parts.")
     add(
         "--reference",
         dest="reference_part",
         metavar="VALUE",
-        help="the part to compare with (default: the first)",
+        help="The part to compare with. The default is the first.",
     )
-    add("--label", metavar="COLUMN", help="the column that splits one table in two")
+    _add_shared(sections, "compare")
+    models = ["auto", "linear", "quadratic", "kernel", "boosting"]
+    sections[ANALYSIS].add_argument("--model", choices=models, default="auto")
+    add = sections[_OUTPUT].add_argument
+    add("--scores", type=Path, metavar="FILE.csv", help="Also write each row's angle and weight.")
+    add("--fail-above", **_FAIL_ABOVE)
     add(
-        "--positive",
-        metavar="VALUE",
-        help="the first sample's label (default: last in the alphabet)",
-    )
-    _add_dependence(parser)
-    analysis, output = _add_shared(parser)
-    analysis(
-        "--model", choices=["auto", "linear", "quadratic", "kernel", "boosting"], default="auto"
-    )
-    output("--scores", type=Path, metavar="FILE.csv", help="also write each row's angle and weight")
-    output("--fail-above", **_FAIL_ABOVE)
-    output(
         "--fail-share",
         type=_within(0, 100, "points"),
         metavar="POINTS",
-        help="exit with 3 if a finding's certified difference exceeds so many percentage points",
+        help="Exit with 3 if a finding's certified difference exceeds so many percentage points.",
     )
 
 
 def _add_audit(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("tables").add_argument
+    sections = _sections(parser, "tables", DEPENDENCE, ANALYSIS, _OUTPUT, REPAIRS)
+    add = sections["tables"].add_argument
     add("first", type=Path, metavar="SYNTHETIC", help=_SOURCE)
     table: dict[str, Any] = {"type": Path, "metavar": "FILE", "required": True}
-    add("--train", **table, help="the real rows that the generator saw")
-    add("--holdout", **table, help="real rows that it never saw, split off at random")
-    _add_dependence(parser)
-    _, output = _add_shared(parser)
-    output("--fail-above", **_FAIL_ABOVE)
-    output(
+    add("--train", **table, help="The real rows that the generator saw.")
+    add("--holdout", **table, help="Real rows that it never saw, split off at random.")
+    _add_shared(sections, "audit")
+    add = sections[_OUTPUT].add_argument
+    add("--fail-above", **_FAIL_ABOVE)
+    add(
         "--fail-copied",
         type=_within(0, 1, "a share"),
         metavar="SHARE",
-        help="exit with 3 if the certified share of copied training rows exceeds this",
+        help="Exit with 3 if the certified share of copied training rows exceeds this.",
     )
 
 
 def _add_monitor(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("periods").add_argument
-    add("first", type=Path, metavar="TABLE", help="a table, or a partitioned folder of Parquet")
-    add("others", type=Path, metavar="FILE", nargs="*", help="or a file a period, oldest first")
-    add("--period", metavar="COLUMN", help="the column whose values are the periods")
-    add("--every", choices=["hour", "day", "week", "month"], help="cuts that column's moments")
-    add("--window", type=_count(1), default=60, metavar="PERIODS", help="of history (default: 60)")
-    add("--last", type=_count(1), default=1, metavar="COUNT", help="periods to judge (default: 1)")
-    _add_shared(parser)
-
-
-def _add_dependence(parser: argparse.ArgumentParser) -> None:
-    dependence = (
-        parser.add_argument_group("dependent rows").add_mutually_exclusive_group().add_argument
-    )
-    dependence("--group", metavar="COLUMN", help="the subject, where one has several rows")
-    dependence(
-        "--block",
-        type=_count(1),
-        metavar="ROWS",
-        help="for rows in time order: more rows than the series remembers; 1 if the order of "
-        "independent rows means nothing",
-    )
-
-
-def _add_shared(parser: argparse.ArgumentParser) -> tuple[Any, Any]:
-    """Returns what adds a flag to the analysis, and to the output."""
-    add = parser.add_argument_group("analysis").add_argument
-    add("--columns", **_many("COLUMN"), help="use only these")
-    add("--ignore", **_many("COLUMN"), help="leave these out")
+    sections = _sections(parser, "periods", ANALYSIS, _OUTPUT, REPAIRS)
+    add = sections["periods"].add_argument
+    add("first", type=Path, metavar="TABLE", help="A table, or a partitioned folder of Parquet.")
+    add("others", type=Path, metavar="FILE", nargs="*", help="Or a file a period, oldest first.")
+    add("--period", metavar="COLUMN", help="The column whose values are the periods.")
+    add("--every", choices=["hour", "day", "week", "month"], help="Cut that column's timestamps.")
     add(
-        "--subsample",
+        "--window",
         type=_count(1),
-        metavar="ROWS",
-        help="draw at most so many of each sample or period, from a table of any length",
+        default=60,
+        metavar="PERIODS",
+        help="How many past periods each is judged against. The default is 60.",
     )
-    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="default: 0.95")
-    add("--seed", type=_count(0), default=0, dest="random_state", metavar="SEED", help="default: 0")
-    add("--device", choices=["auto", "cpu", "cuda", "mps"], default="auto", help="for images")
-    add("--weights", type=Path, metavar="FILE", help="for images: your own ResNet-18 weights")
-    output = parser.add_argument_group("output").add_argument
-    output("--json", action="store_true", help="print only the result's keys, as JSON")
-    output("--report", type=Path, metavar="FILE.html", help="also write a self-contained page")
-    output("--strict", action="store_true", help="exit with 4 if there is a warning")
-    _add_reading(parser)
-    return add, output
-
-
-def _add_reading(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("only if a message asks")
-    add, header = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
     add(
-        "--delimiter",
-        type=_character({"tab": "\t", "\\t": "\t", "space": " "}, ""),
-        metavar="CHAR",
-        help="one character, tab or space",
+        "--last",
+        type=_count(1),
+        default=1,
+        metavar="COUNT",
+        help="How many of the newest periods to judge. The default is 1.",
     )
-    add("--sheet", metavar="NAME", help="the workbook's sheet")
-    header(
-        "--header-row", type=_count(1), metavar="ROW", help="the row with the column names, from 1"
-    )
-    header("--no-header", action="store_true", help='the columns are "column 1", "column 2", ...')
-    add("--ragged", choices=["skip", "pad"], help="what to do with rows of another length")
-    add("--decimal", type=_character({"point": ".", "comma": ","}, ".,"), metavar="{point,comma}")
-    add("--date-order", choices=["dmy", "mdy"])
-    add("--percent", choices=["fraction", "number"], help="whether 5%% is 0.05 or 5")
-    add("--first-year", type=_count(1), metavar="YEAR", help="the earliest that two digits mean")
-    add("--zone", metavar="NAME", help="of times that have none, such as Europe/Paris")
-    add("--round", **_many("COLUMN"), help="round both samples as the coarser one is")
-    add("--as-written", **_many("COLUMN"), help="columns whose differences in form are real")
-    add("--empty-rows", choices=["keep", "skip"], help="what to do with rows that hold no value")
-    add("--missing", **_many("TEXT"), help="cells to count as empty")
-    add("--text", **_many("COLUMN"), help="columns to read as categories")
+    _add_shared(sections, "monitor")
 
 
-def _many(metavar: str) -> dict[str, Any]:
-    return {"nargs": "+", "action": "extend", "default": [], "metavar": metavar}
+def _sections(parser: argparse.ArgumentParser, *titles: str) -> dict[str, Any]:
+    """Make the headings of a command's help, in this order."""
+    sections: dict[str, Any] = {title: parser.add_argument_group(title) for title in titles}
+    if DEPENDENCE in sections:
+        sections[DEPENDENCE] = sections[DEPENDENCE].add_mutually_exclusive_group()
+    return sections
+
+
+def _add_shared(sections: dict[str, Any], function: str) -> None:
+    """Add a flag for each reading option that the function takes, and those of all commands."""
+    for keyword, option in OPTIONS_BY_FUNCTION[function].items():
+        sections[option.section].add_argument(flag_of(keyword), **_settings_of(option))
+    if DEPENDENCE in sections:
+        sections[DEPENDENCE].add_argument(
+            "--block",
+            type=_count(1),
+            metavar="ROWS",
+            help="For rows in time order, give more rows than the series remembers. Give 1 if the "
+            "rows are independent, and their order means nothing.",
+        )
+    add = sections[ANALYSIS].add_argument
+    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="The default is 0.95.")
+    add(
+        "--seed",
+        type=_count(0),
+        default=0,
+        dest="random_state",
+        metavar="SEED",
+        help="The default is 0.",
+    )
+    add = sections[_OUTPUT].add_argument
+    add("--json", action="store_true", help="Print only the result's keys, as JSON.")
+    add("--report", type=Path, metavar="FILE.html", help="Also write a self-contained page.")
+    add("--strict", action="store_true", help="Exit with 4 if there is a warning.")
+
+
+def _settings_of(option: Option) -> dict[str, Any]:
+    """Tell argparse how to collect an option's value. The library checks it."""
+    settings: dict[str, Any] = {"help": option.help.replace("%", "%%"), "default": None}
+    if option.kind == "switch":
+        return settings | {"action": "store_true"}
+    settings["metavar"] = option.metavar or f"{{{','.join(option.choices)}}}"
+    if option.kind == "texts":
+        return settings | {"nargs": "+", "action": "extend"}
+    return settings | {"type": {"count": _count(1), "path": Path}.get(option.kind, str)}
 
 
 def _count(least: int) -> Callable[[str], int]:
@@ -267,15 +263,5 @@ def _within(low: float, high: float, what: str) -> Callable[[str], float]:
 _FAIL_ABOVE: dict[str, Any] = {
     "type": _within(0.5, 1, "an AUC"),
     "metavar": "AUC",
-    "help": "exit with 3 if the certified AUC exceeds this",
+    "help": "Exit with 3 if the certified AUC exceeds this.",
 }
-
-
-def _character(names: dict[str, str], allowed: str) -> Callable[[str], str]:
-    def character(text: str) -> str:
-        found = names.get(text, text)
-        if len(found) != 1 or found in '"\n\r' or (allowed and found not in allowed):
-            raise ValueError(text)
-        return found
-
-    return character

@@ -4,15 +4,18 @@ import io
 import os
 import signal
 import sys
+import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from rocarc import InputError
+from rocarc import AssumptionWarning, InputError
+from rocarc.cli import commands, output
 from rocarc.cli.arguments import build_parser
-from rocarc.cli.terminal import complain
+from rocarc.cli.terminal import complain, showing_progress, with_flags
+from rocarc.reporting.result import Limits
 
-BAD_INPUT = 2
 INTERRUPTED = 130
 
 
@@ -45,16 +48,27 @@ def _run(arguments: Sequence[str] | None) -> int:
         args = build_parser().parse_args(arguments)
         if args.command == "reproduce":
             reproduce(args.snakemake, demo=args.demo)
-        from rocarc.cli import commands
-
-        return getattr(commands, f"run_{args.command}")(args)
+        return _ask(args)
     except InputError as error:
         complain("error", error.args[0])
     except OSError as error:
         complain("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError:
         complain("error", "Out of memory. Take a --subsample, or fewer --columns.")
-    return BAD_INPUT
+    return output.BAD_INPUT
+
+
+def _ask(args: Namespace) -> int:
+    """Call the library, check the gates, and print."""
+    output.check_targets(args, commands.input_paths(args))
+    # The warnings are printed with the result.
+    with showing_progress(), warnings.catch_warnings(action="ignore", category=AssumptionWarning):
+        result = commands.answer(args).reworded(with_flags)
+    flags = vars(args)
+    limits = Limits(flags.get("fail_above"), flags.get("fail_share"), flags.get("fail_copied"))
+    gates = result.gates(limits)
+    output.deliver(args, result)
+    return output.exit_status(args, result, gates)
 
 
 def reproduce(snakemake_arguments: list[str], *, demo: bool) -> NoReturn:

@@ -1,17 +1,17 @@
-"""What every command does with its result: remarks, the answer, files, and the exit status."""
+"""What every command does with its result: it prints, writes files, and gives an exit status."""
 
 import json
 import shutil
 import sys
-import warnings
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
 
-from rocarc import AssumptionWarning, InputError
-from rocarc.cli.terminal import complain, show, showing_progress, with_flags
+import rocarc
+from rocarc import InputError
+from rocarc.cli.terminal import complain, show
+from rocarc.reporting.result import Gates, Result
 
 BAD_INPUT = 2
 CHECK_FAILED = 3
@@ -20,40 +20,47 @@ WARNED = 4
 _WRITTEN = {"report": (".html", ".htm"), "scores": (".csv",)}
 
 
-def analysed(args: Namespace, inputs: Sequence[Path], analysis: Callable[[], Any]) -> Any:
-    """The result, with flags for keywords in its remarks. Files to write are checked first."""
-    for flag in _WRITTEN:
-        if path := getattr(args, flag, None):
-            _check_target(flag, path, [*inputs, args.weights])
-    with showing_progress(), warnings.catch_warnings(action="ignore", category=AssumptionWarning):
-        return _reworded(analysis())
+def check_targets(args: Namespace, inputs: Sequence[Path]) -> None:
+    """Refuse a file that could not be written, before an analysis that may take minutes."""
+    targets = {flag: path for flag in _WRITTEN if (path := vars(args).get(flag))}
+    if len({path.resolve() for path in targets.values()}) < len(targets):
+        raise InputError(f"--report and --scores both name {args.scores}. Each needs its own file.")
+    for flag, path in targets.items():
+        _check_target(flag, path, inputs)
 
 
-def deliver(args: Namespace, result: Any) -> None:
-    """The result goes to standard output; notes and warnings to standard error."""
+def deliver(args: Namespace, result: Result) -> None:
+    """Print the result on standard output and its remarks on standard error, and write files."""
     for kind, messages in (("note", result.notes), ("warning", result.warnings)):
         for message in messages:
             complain(kind, message)
     show(json.dumps(result.to_dict(), indent=2) if args.json else str(result), sys.stdout)
     if args.report:
-        write("report", args.report, result.to_html())
+        _write("report", args.report, result.to_html())
+    if vars(args).get("scores"):
+        assert isinstance(result, rocarc.Comparison)
+        _write("scores", args.scores, result.scores().to_csv(index=False))
 
 
-def status(args: Namespace, result: Any, failed: Sequence[str], unchecked: Sequence[str]) -> int:
-    """With a line for each check that failed, and for each that could not be made."""
-    for kind, reasons in (("check failed", failed), ("error", unchecked)):
+def exit_status(args: Namespace, result: Result, gates: Gates) -> int:
+    """Print a line for each check that failed or could not be made, and return the status."""
+    for kind, reasons in (("check failed", gates.failed), ("error", gates.unchecked)):
         for reason in reasons:
             complain(kind, reason)
-    is_warned = args.strict and result.warnings
-    return CHECK_FAILED if failed else BAD_INPUT if unchecked else WARNED if is_warned else 0
+    if gates.failed:
+        return CHECK_FAILED
+    if gates.unchecked:
+        return BAD_INPUT
+    return WARNED if args.strict and result.warnings else 0
 
 
-def write(flag: str, path: Path, content: str) -> None:
-    """An older file stays until the new one is whole."""
+def _write(flag: str, path: Path, content: str) -> None:
+    """Write a file so that an older one stays until the new one is whole."""
     target = path.resolve()
     try:
         with TemporaryDirectory(prefix=".rocarc-", dir=target.parent) as folder:
-            (draft := Path(folder, "draft")).write_text(content, "utf-8", "replace")
+            draft = Path(folder, "draft")
+            draft.write_text(content, "utf-8", "replace")
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
@@ -61,11 +68,10 @@ def write(flag: str, path: Path, content: str) -> None:
         raise InputError(f"--{flag}: {path} cannot be written: {error.strerror}.") from error
 
 
-def _check_target(flag: str, path: Path, inputs: Sequence[Path | None]) -> None:
-    """Before the analysis, which may take minutes."""
+def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"--{flag}: {path} is not a file in a folder that exists.")
-    if path.exists() and any(own and own.exists() and path.samefile(own) for own in inputs):
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"--{flag} would overwrite {path}, which is an input.")
     if path.suffix.lower() not in _WRITTEN[flag] and flag == "scores":
         raise InputError(f"--scores writes CSV, so its name must end in .csv, unlike {path}.")
@@ -77,18 +83,3 @@ def _check_target(flag: str, path: Path, inputs: Sequence[Path | None]) -> None:
             path.open("a").close()
     except OSError as error:
         raise InputError(f"--{flag}: {path} cannot be written: {error.strerror}.") from error
-
-
-def _reworded(result: Any) -> Any:
-    """In the JSON and the report too. Many comparisons keep their remarks in each."""
-    if "notes" not in vars(result):
-        result.update({name: _reworded(own) for name, own in result.items()})
-        result.unjudged = {name: with_flags(reason) for name, reason in result.unjudged.items()}
-        return result
-    remarks: Any = {
-        key: tuple(map(with_flags, getattr(result, key))) for key in ("notes", "warnings")
-    }
-    if hasattr(result, "fidelity"):
-        remarks["fidelity"] = _reworded(result.fidelity)
-    vars(result).update(remarks)
-    return result

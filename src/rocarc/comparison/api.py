@@ -1,28 +1,36 @@
 """The public ``compare``."""
 
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rocarc.comparison.inference.bounds import Level
 from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.comparison.result import Comparison
-from rocarc.diagnostics import Diagnostic, refusal
-from rocarc.errors import AssumptionWarning, InputError
+from rocarc.diagnostics import Diagnostic, refusal, warn
+from rocarc.errors import InputError
+from rocarc.inference.levels import Level
 from rocarc.phrases import UNNAMED
-from rocarc.reading.api import Reading, is_path, read_by, read_two
-from rocarc.reading.hints import Hints
-from rocarc.reading.parsing.spelling import fold, written
-from rocarc.reading.sample import Sample
-from rocarc.reading.sources.memory import loaded
-from rocarc.reading.sources.table import RawTable
+from rocarc.reading.api import (
+    PairKeywords,
+    Reading,
+    ReadOptions,
+    Sample,
+    fold,
+    is_in_memory,
+    loaded,
+    read_by,
+    read_two,
+    written,
+)
+
+# The notes on repairs that a user's classifier does not see, if it gets the rows as given.
+_REPAIRS = ("precision", "spellings-merged", "truth-values")
 
 
 def compare(
@@ -35,7 +43,7 @@ def compare(
     groups: str | Sequence[ArrayLike] | None = None,
     block: int | None = None,
     keep_scores: bool = False,
-    **hints: Any,
+    **options: Unpack[PairKeywords],
 ) -> Comparison:
     """Estimate how well any classifier could tell two samples apart, with certified lower bounds.
 
@@ -53,7 +61,7 @@ def compare(
     model : {"auto", "linear", "quadratic", "kernel", "boosting"} or classifier, default="auto"
         ``"auto"`` stacks the four, and adds a permutation test on all rows. A scikit-learn
         classifier or pipeline is cloned. It sees the rows as given; or, with a path or one of
-        ``hints``, as :func:`read_samples` gives them.
+        ``options``, as :func:`read_samples` gives them.
     random_state : int or None, default=0
         Draws the split. Trying several and keeping the best voids the bounds.
     groups : column name, or pair of array-likes, optional
@@ -64,8 +72,8 @@ def compare(
         1 says that rows are independent, and that their order means nothing.
     keep_scores : bool, default=False
         Fit again on all rows, and keep that model, each row's angle, and importance weights.
-    **hints
-        The keywords of :func:`read_samples`, such as ``label``, ``ignore`` and ``subsample``.
+    **options
+        The reading options, such as ``label``, ``ignore`` and ``subsample``.
 
     Returns
     -------
@@ -87,81 +95,83 @@ def compare(
     """
     column, labels = (groups, None) if isinstance(groups, str) else (None, groups)
     settings = Settings(Level(confidence), model, random_state, block, labels, keep_scores)
-    reading = Hints.of(random_state, block, column, **hints)
-    if reading.subsample and labels is not None:
+    keywords = {**options, "groups": column}
+    read_options = ReadOptions.checked("compare", keywords, seed=random_state, block=block)
+    if read_options.subsample and labels is not None:
         raise refusal("Arrays of groups cannot be drawn from:", "give subsample= groups=COLUMN.")
-    result = compare_sources(x_pos, x_neg, UNNAMED, reading, settings)
+    result = compare_sources(x_pos, x_neg, UNNAMED, read_options, settings)
     warn(result.warnings)
     return result
 
 
-def warn(messages: Iterable[str]) -> None:
-    """From the line that called a public function."""
-    for message in messages:
-        warnings.warn(message, AssumptionWarning, stacklevel=3)
-
-
 def compare_sources(
-    first: Any, second: Any, names: Sequence[str], hints: Hints, settings: Settings
+    first: Any, second: Any, names: Sequence[str], options: ReadOptions, settings: Settings
 ) -> Comparison:
     """Read two samples, and give a user's classifier the rows in the form that it expects."""
-    sources = [own if hints.subsample else loaded(own) for own in (first, second)]
-    is_plain = hints == Hints(group=hints.group)
+    # Another library's frame may be readable only once. A relation is drawn from as it is.
+    sources = [source if options.subsample else loaded(source) for source in (first, second)]
+    has_no_options = options == ReadOptions(group=options.group)
     if any(map(sparse.issparse, sources)):
-        if settings.is_built_in or not is_plain or hints.group:
+        if settings.is_built_in or not has_no_options or options.group:
             raise InputError("Sparse samples have no columns, and need a model of your own.")
-        return _compare_sparse([sparse.csr_matrix(own) for own in sources], names, settings)
-    reading = read_two(sources[0], sources[1], hints, names)
+        return _compare_sparse([sparse.csr_matrix(source) for source in sources], names, settings)
+
+    reading = read_two(sources[0], sources[1], options, names)
     if settings.is_built_in:
         return compare_read(reading, settings)
-    if not is_plain or any(is_path(own) or isinstance(own, RawTable) for own in sources):
+    if not (has_no_options and all(map(is_in_memory, sources))):
         frames = [replace(sample, subjects=None).to_frame() for sample in reading.samples]
         return compare_read(reading, settings, pd.concat(frames), partial(_frame, reading.schema))
+
     # The model does not see the repairs, so it may find the difference that they remove.
-    repairs = [one for one in reading.notes if one.code in ("precision", "spellings-merged")]
+    repairs = [note for note in reading.notes if note.code in _REPAIRS]
     unseen = "Your model sees the rows as given."
-    doubts = [Diagnostic(one.code, one.cause, unseen, one.column) for one in repairs]
+    doubts = [Diagnostic(note.code, note.cause, unseen, note.column) for note in repairs]
     notes = tuple(note for note in reading.notes if note not in repairs)
     reading = replace(reading, notes=notes, warnings=(*reading.warnings, *doubts))
-    given = _as_given(sources, reading.group)
-    return compare_read(reading, settings, given, partial(_like, given[:0].copy()))
+    raw_rows = _as_given(sources, reading.group)
+    return compare_read(reading, settings, raw_rows, partial(_like, raw_rows[:0].copy()))
 
 
-def _compare_sparse(rows: list[Any], names: Sequence[str], settings: Settings) -> Comparison:
-    shapes = [own.shape for own in rows]
+def _compare_sparse(matrices: list[Any], names: Sequence[str], settings: Settings) -> Comparison:
+    shapes = [matrix.shape for matrix in matrices]
     if shapes[0][1] != shapes[1][1]:
         raise InputError(f"The columns differ: the shapes are {shapes[0]} and {shapes[1]}.")
     samples = [
         Sample(name, pd.RangeIndex(n_rows), [], np.empty((n_rows, 0)))
         for name, (n_rows, _) in zip(names, shapes, strict=True)
     ]
-    return compare_read(Reading(samples), settings, sparse.vstack(rows, "csr"), sparse.csr_matrix)
+    raw_rows = sparse.vstack(matrices, "csr")
+    return compare_read(Reading(samples), settings, raw_rows, sparse.csr_matrix)
 
 
 def _frame(schema: Any, rows: Any) -> pd.DataFrame:
+    """Read new rows as the samples were read."""
     return read_by(schema, rows).to_frame()
 
 
-def _like(given: Any, rows: Any) -> Any:
-    """New rows, in the columns that the model was given."""
-    if not isinstance(given, pd.DataFrame):
+def _like(raw_rows: Any, rows: Any) -> Any:
+    """Bring new rows into the columns that the model was given."""
+    if not isinstance(raw_rows, pd.DataFrame):
         return pd.DataFrame(loaded(rows)).to_numpy()
-    return _as_given([given, loaded(rows)], None).astype(given.dtypes, errors="ignore")
+    return _as_given([raw_rows, loaded(rows)], None).astype(raw_rows.dtypes, errors="ignore")
 
 
 def _as_given(sources: list[Any], group: str | None) -> Any:
-    """Frames keep the columns that both have, as the first names them, less the subjects."""
-    frames = [pd.DataFrame(own, copy=False) for own in sources]
-    named = [own for own in sources if isinstance(own, pd.DataFrame)]
+    """Stack the samples. Frames keep their common columns, less the subjects, as first named."""
+    frames = [pd.DataFrame(source, copy=False) for source in sources]
+    named = [source for source in sources if isinstance(source, pd.DataFrame)]
     if not named:
         return np.concatenate([frame.to_numpy() for frame in frames])
     names = named[0].columns
-    spelling = {fold(written(name)): name for name in names} | dict(zip(names, names, strict=True))
-    frames = [
-        frame.rename(columns=lambda name: spelling.get(name, spelling.get(fold(written(name)))))
-        if named[1:]
-        else frame.set_axis(names, axis=1)
-        for frame in frames
-    ]
+    spellings = {fold(written(name)): name for name in names} | dict(zip(names, names, strict=True))
+
+    def first_spelling(name: Any) -> Any:
+        return spellings.get(name, spellings.get(fold(written(name))))
+
+    if len(named) > 1:
+        frames = [frame.rename(columns=first_spelling) for frame in frames]
+    else:
+        frames = [frame.set_axis(names, axis=1) for frame in frames]
     kept = [name for name in names if name in frames[1] and written(name) != group]
     return pd.concat([frame[kept] for frame in frames])

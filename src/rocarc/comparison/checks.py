@@ -10,16 +10,15 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.metrics import pairwise_distances_argmin
 
-from rocarc.comparison.inference.units import Split
 from rocarc.comparison.scoring.encoding import encode, plain_features
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, chance_error
 from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
-from rocarc.phrases import called, listed
-from rocarc.reading.columns.doubts import changed_unit
-from rocarc.reading.sample import CATEGORIES, NUMBERS, Sample
+from rocarc.inference.units import Split
+from rocarc.phrases import listed, with_article
+from rocarc.reading.api import CATEGORIES, NUMBERS, Sample, changed_unit
 from rocarc.reporting.records import Record
 
 # How often a check may cry wolf on independent rows.
@@ -69,7 +68,7 @@ def serial_correlation(pool: Sample, split: Split, names: tuple[str, str]) -> It
         if abs(worst) > max(chance, _HARMLESS_CORRELATION):
             yield Diagnostic(
                 "serial-correlation",
-                f"Neighbouring {'groups' if split.grouped else 'rows'} of {called(name)} are "
+                f"Neighbouring {'groups' if split.grouped else 'rows'} of {with_article(name)} are "
                 f'serially correlated ({worst:.2f} in column "{column.source}").',
                 "Rows in time order need block=ROWS, longer than their memory; subjects with "
                 "several rows need groups=COLUMN. Leave out a row number. If independent rows "
@@ -112,7 +111,7 @@ def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterato
     for column, values in zip(pool.columns, pool.values.T, strict=True):
         if alone.get(column.name, 0) >= 0.9 and column.kind == NUMBERS and not column.is_place:
             sides = (values[~positive], values[positive])
-            if unit := changed_unit(column.name, called(result.names[1]), *sides):
+            if unit := changed_unit(column.name, with_article(result.names[1]), *sides):
                 del alone[column.name]
                 yield unit
     if found := [name for name, area in alone.items() if area >= 0.99]:

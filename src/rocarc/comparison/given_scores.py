@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rocarc.comparison.api import warn
+from rocarc.comparison.bounds import measure_angles, measure_ranking, with_verdict
 from rocarc.comparison.checks import is_below_chance, shared_groups
-from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ranking, with_verdict
-from rocarc.comparison.inference.units import check_count, split_rows, unit_codes
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.stacking import calibrated_angles
 from rocarc.core.arrays import Bools
-from rocarc.diagnostics import Diagnostic
+from rocarc.diagnostics import Diagnostic, warn
 from rocarc.errors import InputError
+from rocarc.inference.levels import Level
+from rocarc.inference.units import check_count, split_rows, unit_codes
 
 
 def certify(
@@ -95,10 +95,10 @@ def certify(
 
 
 def _column(name: str, values: Any, size: int | None = None) -> pd.Series:
-    """Matched by position, whatever index it has."""
+    """Return one value for each row, matched by position, whatever index they have."""
     shape = np.shape(values)
     if len(shape) != 1 and shape[1:] != (1,):
-        advice = " Of predict_proba's columns, give [:, 1]." * (name == "y_score")
+        advice = " Of predict_proba's columns, give [:, 1]." if name == "y_score" else ""
         raise InputError(f"{name} has the shape {shape}, and needs one value a row.{advice}")
     if size not in (None, shape[0]):
         raise InputError(f"y_true has {size} rows, but {name} has {shape[0]}.")

@@ -3,19 +3,24 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
-from rocarc.comparison.api import compare_sources, warn
-from rocarc.comparison.inference.bounds import Level
-from rocarc.comparison.inference.units import check_count
+from rocarc.comparison.api import compare_sources
 from rocarc.comparison.pipeline import Settings
 from rocarc.comparison.result import Comparisons
-from rocarc.diagnostics import refusal, restated
+from rocarc.diagnostics import refusal, warn, with_prefix
 from rocarc.errors import InputError
-from rocarc.reading.api import check_paths, is_path, open_source
-from rocarc.reading.hints import Hints
-from rocarc.reading.labels import MOST_PARTS, named, split_in_parts, strata
-from rocarc.reading.sources.memory import loaded
+from rocarc.inference.levels import Level
+from rocarc.inference.units import check_count
+from rocarc.reading.api import (
+    MOST_PARTS,
+    ReadOptions,
+    SampleKeywords,
+    check_paths,
+    label_meant,
+    open_once,
+    open_parts,
+)
 
 _log = logging.getLogger("rocarc")
 
@@ -31,12 +36,13 @@ def compare_many(
     random_state: int | None = 0,
     groups: str | None = None,
     block: int | None = None,
-    **hints: Any,
+    **options: Unpack[SampleKeywords],
 ) -> Comparisons:
     """Compare each of several samples with one reference, which is read and embedded once.
 
-    The risk is divided among the comparisons. With probability ``confidence``, no sample of the
-    reference's distribution is said to differ, and all the bounds on one quantity hold together.
+    The significance level is divided among the comparisons. With probability ``confidence``, no
+    sample of the reference's distribution is said to differ, and all the bounds on one quantity
+    hold together.
 
     Parameters
     ----------
@@ -49,7 +55,7 @@ def compare_many(
         sorted, and others stay as they appear.
     reference_part : optional
         The value of ``by`` whose rows are the reference. The default is the first.
-    confidence, model, random_state, groups, block, **hints
+    confidence, model, random_state, groups, block, **options
         As in :func:`compare`, but ``groups`` can only be a column's name.
 
     Returns
@@ -68,51 +74,49 @@ def compare_many(
     ['March']
     """
     settings = Settings(Level(confidence), model, random_state, block)
-    reading = Hints.of(random_state, block, groups, **hints)
-    if reading.label is not None or reading.positive is not None:
-        raise refusal("A label makes two samples.", "For more, use by= alone.")
+    keywords = {**options, "groups": groups}
+    read_options = ReadOptions.checked("compare_many", keywords, seed=random_state, block=block)
     if reference_part is not None and not (by and samples is None):
         raise refusal("Only one table has parts:", "reference_part=VALUE goes with by=COLUMN.")
     if by and isinstance(samples, Mapping):
         raise refusal("One table is cut up:", "give by=COLUMN one, or a reference and one.")
     if not by and not (isinstance(samples, Mapping) and 1 <= len(samples) <= MOST_PARTS):
         raise InputError(f"samples must map names to samples, from 1 to {MOST_PARTS} of them.")
-    check_paths([reference, *([samples] if by else samples.values())], reading)
+    check_paths([reference, *([samples] if by else samples.values())], read_options)
     if by:
-        reference, samples = _parts(reference, samples, by, reference_part, reading)
-        reading = replace(reading, ignore=(*reading.ignore, by))
-    is_opened = is_path(reference) or reading.subsample
-    first = open_source(reference, "reference", reading) if is_opened else loaded(reference)
+        reference, samples = _parts(reference, samples, by, reference_part, read_options)
+        read_options = replace(read_options, ignore=(*read_options.ignore, by))
+    reference = open_once(reference, "reference", read_options)
 
     # Each sample is typed with the reference alone, so that a fault in one changes no other.
-    results, settings = Comparisons(), replace(settings, level=Level(confidence, len(samples)))
-    errors = {}
+    settings = replace(settings, level=Level(confidence, len(samples)))
+    results, unjudged = Comparisons(), {}
     for number, (name, sample) in enumerate(samples.items(), 1):
         _log.info("Comparing %d of %d", number, len(samples))
         try:
             names = ("reference", str(name))
-            results[name] = compare_sources(first, sample, names, reading, settings)
+            results[name] = compare_sources(reference, sample, names, read_options, settings)
         except InputError as error:
-            title = sample.title if by else name
-            errors[name] = restated(error.args[0], f"{title} could not be judged. ", "unjudged")
+            prefix = f"{sample.title if by else name} could not be judged. "
+            unjudged[name] = with_prefix(error.args[0], prefix, "unjudged")
     if not results:
-        raise InputError(next(iter(errors.values())))
-    results.unjudged = errors
+        raise InputError(next(iter(unjudged.values())))
+    results.unjudged = unjudged
     warn(results.warnings)
     return results
 
 
-def _parts(reference: Any, other: Any, by: str, chosen: Any, hints: Hints) -> tuple[Any, Any]:
-    """The reference and the rest."""
-    # As text, "NA" and long codes stay the names that they are.
-    each = strata(by, "by", lambda keys: split_in_parts(keys, by, hints).values())
-    source = reference if other is None else other
-    whole = open_source(source, "table", replace(hints, label=by), each)
-    parts = split_in_parts(whole, by, hints)
-    if len(parts) < 1 + (other is None):
+def _parts(
+    reference: Any, other: Any, by: str, chosen: Any, options: ReadOptions
+) -> tuple[Any, dict[str, Any]]:
+    """Cut up the other table, or else the only one. Return the reference and the other parts."""
+    is_one_table = other is None
+    source = reference if is_one_table else other
+    parts = open_parts(source, by, options, hold_reference=is_one_table)
+    if len(parts) < (2 if is_one_table else 1):
         raise InputError(f'Column "{by}" has too few values to compare: {len(parts)}.')
-    if other is None:
-        name = next(iter(parts)) if chosen is None else named(chosen, [*parts], "reference_part")
-        check_count("rows", f"the reference {parts[name].title}", len(parts[name].rows))
-        return parts.pop(name), parts
-    return reference, {name: replace(part, is_part=False) for name, part in parts.items()}
+    if not is_one_table:
+        return reference, parts
+    name = next(iter(parts)) if chosen is None else label_meant(chosen, [*parts], "reference_part")
+    check_count("rows", f"the reference {parts[name].title}", len(parts[name].rows))
+    return parts.pop(name), parts

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from rocarc.comparison import checks
+from rocarc.comparison.bounds import measure_angles, measure_ranking, with_verdict
 from rocarc.comparison.explain.columns import column_roles
 from rocarc.comparison.explain.findings import find
 from rocarc.comparison.explain.overview import profiles
-from rocarc.comparison.inference.bounds import Level, measure_angles, measure_ranking, with_verdict
-from rocarc.comparison.inference.copies import look_for_copies
-from rocarc.comparison.inference.pooled import MOST_POOLED_ROWS, pooled_test
-from rocarc.comparison.inference.units import Split, check_count, split_rows, take_rows, unit_codes
+from rocarc.comparison.pooled import MOST_POOLED_ROWS, pooled_test
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
 from rocarc.comparison.scoring.leans import Screening
@@ -25,9 +23,11 @@ from rocarc.core.arrays import Floats
 from rocarc.core.permutation import permutations_for
 from rocarc.diagnostics import Remarks, merged
 from rocarc.errors import InputError
-from rocarc.phrases import called, shortened
-from rocarc.reading.api import Reading, read_by
-from rocarc.reading.sample import TEXTS, Sample
+from rocarc.inference.levels import Level
+from rocarc.inference.shared_rows import look_for_copies
+from rocarc.inference.units import Split, check_count, split_rows, take_rows, unit_codes
+from rocarc.phrases import shortened, with_article
+from rocarc.reading.api import TEXTS, Reading, Sample, read_by
 from rocarc.reporting.records import Examples
 
 # Their features then take a few megabytes.
@@ -59,10 +59,11 @@ class Settings:
 
 
 def compare_read(
-    reading: Reading, settings: Settings, given: Any = None, prepare: Any = None
+    reading: Reading, settings: Settings, raw_rows: Any = None, prepare: Any = None
 ) -> Comparison:
-    """``given`` holds both samples' rows, one below the other, for the user's own classifier.
+    """Compare two samples that have been read.
 
+    ``raw_rows`` holds both samples' rows, one below the other, for the user's own classifier.
     ``prepare`` brings new rows into that form.
     """
     remarks, level = Remarks([*reading.notes], [*reading.warnings]), settings.level
@@ -84,26 +85,31 @@ def compare_read(
     n_shared, twins = look_for_copies(pool.values, positive, unit, remarks)
     split = split_rows(positive, unit if grouped else twins, settings.seed, grouped=grouped)
 
-    X = pool if given is None else given
+    X = pool if raw_rows is None else raw_rows
     scorer, scores = _scored(X, split, settings.model)
-    known = scorer.fitted_.out_of_fold
-    angles = calibrated_angles(np.append(scores, known), known, positive[split.train])
-    measured = measure_ranking(split, scores, known, level)
+    out_of_fold_scores = scorer.fitted_.out_of_fold
+    all_scores = np.append(scores, out_of_fold_scores)
+    angles = calibrated_angles(all_scores, out_of_fold_scores, positive[split.train])
+    measured = measure_ranking(split, scores, out_of_fold_scores, level)
     measured |= measure_angles(split, angles[: len(scores)], angles[len(scores) :], level)
     measured["seed"] = int(settings.seed) if isinstance(settings.seed, Integral) else None
     result = Comparison(model=scorer.fitted_.name, names=names, n_shared=n_shared, **measured)
 
-    # The samples can differ only in the rows that are no twins, so only their share is risked.
-    p_value, unshared = result.p_value, 1.0 if grouped else 2 * (twins.max() + 1) / len(twins) - 1
+    # The samples can differ only in rows that are no twins, so only that share of alpha is used.
+    unshared = 1.0 if grouped else 2 * (twins.max() + 1) / len(twins) - 1
+    p_value = result.p_value
     if unshared and settings.is_built_in and settings.model == "auto":
-        p_value = _with_pooled_test(p_value, pool, split, unshared * level.risk)
+        p_value = _with_pooled_test(p_value, pool, split, unshared * level.alpha)
     result = with_verdict(result, float(p_value / unshared) if unshared else 1.0)
 
     # A few groups can differ plainly and still be too few for the test.
     if pool.columns and (result.differs or grouped) and not reading.pictures:
         _log.info("Looking for what differs")
-        excess = scorer.excess_ if given is None else Screening(pool, positive, split.train).excess
-        findings = find(pool, split, excess, names, level.risk) if result.differs else ()
+        if raw_rows is None:
+            excess = scorer.excess_
+        else:
+            excess = Screening(pool, positive, split.train).excess
+        findings = find(pool, split, excess, names, level.alpha) if result.differs else ()
         roles = column_roles(pool, split, scorer, excess)
         result = replace(result, findings=findings, columns=roles)
 
@@ -126,12 +132,13 @@ def compare_read(
 
 
 def pool_samples(samples: list[Sample]) -> tuple[Any, Sample]:
-    """Each row's side, and the rows. Columns go in order of name, so that their own is no matter.
+    """Return each row's side, and the rows of both samples.
 
-    ``samples`` is emptied, so that memory holds the rows once.
+    Columns go in order of name, so that the tables' order makes no difference. ``samples`` is
+    emptied, so that memory holds the rows once.
     """
     for sample in samples:
-        check_count("rows", called(sample.name), len(sample.rows))
+        check_count("rows", with_article(sample.name), len(sample.rows))
     second, first = samples.pop(), samples.pop()
     keys = [(column.name.casefold().zfill(9), column.name) for column in first.columns]
     order, rows = sorted(range(len(keys)), key=keys.__getitem__), first.rows.append(second.rows)
@@ -147,7 +154,7 @@ def _typed(schema: Any, columns: Any, rows: Any) -> Sample:
 
 
 def _scored(X: Any, split: Split, model: Any) -> tuple[Discriminator, Floats]:
-    """Everything that is chosen is chosen before the held-out rows are scored."""
+    """Fit the model and score the held-out rows. All that is chosen is chosen before that."""
     _log.info("Fitting the models")
     seed, positive = int(split.rng.integers(2**31)), split.positive[split.train]
     scorer = Discriminator(model).fit(
@@ -164,23 +171,23 @@ def _scored(X: Any, split: Split, model: Any) -> tuple[Discriminator, Floats]:
     return scorer, scores
 
 
-def _with_pooled_test(p_value: float, pool: Sample, split: Split, risk: float) -> float:
-    """The score's p-value and that of the test on all rows, each with a share of the risk."""
+def _with_pooled_test(p_value: float, pool: Sample, split: Split, alpha: float) -> float:
+    """Combine the score's p-value and that of the test on all rows, each with a share of alpha."""
     # That test sees one row a group, a few thousand rows, and no pieces of words.
     has_texts = any(column.kind == TEXTS for column in pool.columns)
     share = 0.5 if len(pool.rows) > MOST_POOLED_ROWS or split.grouped or has_texts else 0.9
     p_value /= 1 - share
-    if share * p_value <= 1 / (1 + permutations_for(share * risk)):
+    if share * p_value <= 1 / (1 + permutations_for(share * alpha)):
         # No permutation test could go lower.
         return p_value
     _log.info("Testing on all rows")
-    return min(p_value, pooled_test(pool, split, share * risk) / share)
+    return min(p_value, pooled_test(pool, split, share * alpha) / share)
 
 
 def _examples(
     result: Comparison, pool: Sample, split: Split, scores: Floats, angles: Floats, pictures: bool
 ) -> Examples:
-    """Six held-out rows that the model assigns most firmly to each side, in eight columns."""
+    """Show six held-out rows that the model assigns most firmly to each side, in eight columns."""
     positive, order = split.positive[split.held_out], np.argsort(scores, kind="stable")
     place = {one.name: j for j, one in enumerate(pool.columns) if not one.measure_of}
     names = list(dict.fromkeys([*(role.name for role in result.columns), *place]))[:8]

@@ -1,38 +1,31 @@
 """What ``compare`` and ``compare_many`` return: a record that can show itself."""
 
 import warnings
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from rocarc.compatibility import moved_names
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning, InputError
-from rocarc.reporting import pages, text
-from rocarc.reporting.records import (
-    Breakdown,
-    ColumnRole,
-    Examples,
-    Finding,
-    Record,
-    Records,
-    plain,
-    stamped,
-)
+from rocarc.reporting import gates, pages, text
+from rocarc.reporting.records import Record, Records, to_jsonable, with_version
+from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# Pickled results look for their classes here.
-__all__ = ["Breakdown", "ColumnRole", "Comparison", "Comparisons", "Examples", "Finding"]
+else:
+    __getattr__ = moved_names(__name__)
 
 
 class _NotKeptError(InputError, AttributeError):
-    """Also an attribute that is absent, for tools that list them all."""
+    """The scores were not kept. It is an absent attribute too, for tools that list them all."""
 
 
 @dataclass(frozen=True)
-class Comparison(Record):
+class Comparison(Record, Result):
     """How well two samples can be told apart.
 
     No upper bound exists, so small values never show that the two distributions are equal.
@@ -91,35 +84,32 @@ class Comparison(Record):
 
     @property
     def angles_pos(self) -> Floats:
-        """For each row of the first sample."""
+        """The angle of each row of the first sample."""
         return self._kept().angles[0]
 
     @property
     def angles_neg(self) -> Floats:
-        """For each row of the second."""
+        """The angle of each row of the second sample."""
         return self._kept().angles[1]
 
     def angle(self, rows: Any) -> Floats:
-        """The angles of new rows, given as the samples were. Needs ``keep_scores``."""
+        """Return the angles of new rows, given as the samples were. Needs ``keep_scores``."""
         return self._kept().angle(rows)
 
     def importance_weights(self) -> Floats:
-        """Weights with mean 1 that make the second sample like the first. Needs ``keep_scores``."""
+        """Return weights of mean 1 that make the second sample like the first, if kept."""
         for doubt in self.warnings:
             if getattr(doubt, "code", "") == "little-overlap":
                 warnings.warn(doubt, AssumptionWarning, stacklevel=2)
         return self._kept().weights()
 
     def scores(self) -> pd.DataFrame:
-        """Each row's ``sample``, its ``position`` in its table, ``angle`` and ``weight``."""
-        kept = self._kept()
-        sides = zip(
-            ("first", "second"), kept.positions, kept.angles, (1.0, kept.weights()), strict=True
-        )
-        keys = ("sample", "position", "angle", "weight")
-        return pd.concat(
-            [pd.DataFrame(dict(zip(keys, own, strict=True))) for own in sides], ignore_index=True
-        )
+        """Return each row's ``sample``, its ``position`` in its table, ``angle`` and ``weight``."""
+        kept, frames = self._kept(), []
+        for side, (name, weights) in enumerate((("first", 1.0), ("second", kept.weights()))):
+            columns = {"position": kept.positions[side], "angle": kept.angles[side]}
+            frames.append(pd.DataFrame({"sample": name, **columns, "weight": weights}))
+        return pd.concat(frames, ignore_index=True)
 
     def _kept(self) -> Any:
         if self._scores is None:
@@ -127,42 +117,56 @@ class Comparison(Record):
         return self._scores
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything but the curve and the rows' scores, ready for JSON."""
-        return stamped(plain(self) | {"differs": self.differs}, text.sentence(self))
+        """Return everything but the curve and the rows' scores, ready for JSON."""
+        return with_version(to_jsonable(self) | {"differs": self.differs}, text.sentence(self))
 
     def plot(self) -> "Figure":
-        """The report's plots in one figure: each finding, the ROC curve and the angles."""
+        """Draw the report's plots in one figure: each finding, the ROC curve and the angles."""
         return pages.plots().overview(self)
 
-    def to_html(self) -> str:
-        """The report: one page that needs no other file. It holds a few of the rows."""
-        return pages.page("comparison", notebook=False, result=self)
+    def gates(self, limits: Limits) -> Gates:
+        """Check the AUC and the findings. If a check cannot be made, that is an error."""
+        outcome = gates.of_comparisons([self], limits)
+        if outcome.unchecked and not outcome.failed:
+            raise InputError(outcome.unchecked[0])
+        return outcome
 
-    def _repr_html_(self) -> str:
-        return pages.page("comparison", notebook=True, result=self)
+    def reworded(self, reword: Callable[[Any], Any]) -> Self:
+        """Return a copy with each note and warning reworded."""
+        notes, doubts = tuple(map(reword, self.notes)), tuple(map(reword, self.warnings))
+        return replace(self, notes=notes, warnings=doubts)
+
+    def _page(self, *, notebook: bool) -> str:
+        return pages.page("comparison", notebook=notebook, result=self)
 
     def __str__(self) -> str:
         return text.summary(self)
 
 
-class Comparisons(Records):
+class Comparisons(Records, Result):
     """Each sample's comparison with one reference."""
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON. A sample that could not be judged has only the reason."""
+        """Return each result, ready for JSON. A sample that was not judged has only the reason."""
         reasons = {str(name): {"unjudged": str(why)} for name, why in self.unjudged.items()}
         return {str(name): result.to_dict() for name, result in self.items()} | reasons
 
     def plot(self) -> "Figure":
-        """The timeline."""
+        """Draw each sample's AUC against the reference, in order."""
         return pages.plots().timeline(self)
 
-    def to_html(self) -> str:
-        """One page: the timeline, and the findings of each sample that differs."""
-        return pages.page("many", notebook=False, results=self)
+    def gates(self, limits: Limits) -> Gates:
+        """Check every sample. One that could not be judged passes no check."""
+        return gates.of_comparisons([*self.values()], limits, len(self.unjudged))
 
-    def _repr_html_(self) -> str:
-        return pages.page("many", notebook=True, results=self)
+    def reworded(self, reword: Callable[[Any], Any]) -> Self:
+        """Return a copy with each note, warning and reason reworded."""
+        copy = type(self)({name: result.reworded(reword) for name, result in self.items()})
+        copy.unjudged = {name: reword(reason) for name, reason in self.unjudged.items()}
+        return copy
+
+    def _page(self, *, notebook: bool) -> str:
+        return pages.page("many", notebook=notebook, results=self)
 
     def __str__(self) -> str:
         return text.summary_of_many(self)

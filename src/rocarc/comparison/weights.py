@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from rocarc.comparison.inference.units import MIN_ROWS, MOST_TRAINING_ROWS, Split, take_rows
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
 from rocarc.comparison.scoring.stacking import PRICE, monotone_logistic
@@ -15,7 +14,8 @@ from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, chance_error
 from rocarc.diagnostics import Diagnostic, Remarks
 from rocarc.errors import InputError
-from rocarc.reading.sample import Sample
+from rocarc.inference.units import MIN_ROWS, MOST_TRAINING_ROWS, Split, take_rows
+from rocarc.reading.api import Sample
 
 # Each row's fit then sees four fifths of the others.
 _FOLDS = 5

@@ -3,22 +3,21 @@
 import logging
 import math
 from numbers import Integral
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from rocarc.comparison.api import warn
-from rocarc.comparison.inference.bounds import Level
-from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal
-from rocarc.errors import InputError
-from rocarc.monitoring.columns import watched_columns
+from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, warn
+from rocarc.inference.levels import Level
+from rocarc.monitoring.columns import ColumnCounts, count_columns
 from rocarc.monitoring.judging import judge
-from rocarc.monitoring.periods import STEPS, History, cut_table, read_files
-from rocarc.monitoring.shares import column_families, pair_families
+from rocarc.monitoring.result import Period, Periods
+from rocarc.monitoring.shares import Family, column_families, pair_families
 from rocarc.phrases import listed
-from rocarc.reading.hints import Hints
-from rocarc.reporting.periods import Period, Periods
+from rocarc.reading.api import STEPS, History, ReadOptions, TableKeywords, read_history
 
+# In floating point 1 - 0.9 is just below a tenth, and a p-value of a tenth must still reject.
+_ROUNDING = 1e-12
 _log = logging.getLogger("rocarc")
 
 
@@ -31,7 +30,7 @@ def monitor(
     last: int = 1,
     confidence: float = 0.95,
     random_state: int | None = 0,
-    **hints: Any,
+    **options: Unpack[TableKeywords],
 ) -> Periods:
     """Judge a period against how much the periods before it differed among themselves.
 
@@ -44,17 +43,17 @@ def monitor(
     period : str, optional
         The column whose values are the periods. Numbers, months and dates are sorted.
     every : {"hour", "day", "week", "month"}, optional
-        Cuts that column's moments. A last period that is plainly unfinished is then not judged.
+        Cuts that column's timestamps. A last period that is plainly unfinished is then not judged.
     window : int, default=60
         The past periods that each is judged against. A level of 5% needs 19.
     last : int, default=1
-        How many of the newest periods to judge, each at the full risk.
+        How many of the newest periods to judge, each at the full significance level.
     confidence : float, default=0.95
         An ordinary period raises an alarm at most ``1 - confidence`` of the time.
     random_state : int or None, default=0
         Draws the rows under ``subsample``. Nothing else is random.
-    **hints
-        The keywords of :func:`read_samples`, such as ``ignore`` and ``subsample``.
+    **options
+        The reading options, such as ``ignore`` and ``subsample``.
 
     Returns
     -------
@@ -69,27 +68,20 @@ def monitor(
     >>> print(monitor(table, period="day")[60].findings[0].text)
     price is missing in 20% of rows; in the 60 periods before, always 0%.
     """
-    risk, reading = Level(confidence).risk + 1e-12, Hints.of(random_state, **hints)
-    needed = math.ceil(1 / risk) - 1
-    _check(period, every, window, last, needed, reading)
-    remarks = Remarks()
-    if period is None:
-        history = read_files(table, window + last, reading, remarks)
-    else:
-        history = cut_table(table, period, every, window + last, reading, remarks)
+    alpha = Level(confidence).alpha + _ROUNDING
+    read_options = ReadOptions.checked("monitor", options, seed=random_state)
+    needed = math.ceil(1 / alpha) - 1
+    _check(period, every, window, last, needed)
+
+    history = read_history(table, period, every, window + last, read_options)
+    remarks = history.remarks
     windows = _windows(history, window, last, needed, remarks)
-    remarks.notes += [note for own in history.tables for note in own.notes]
-    columns = watched_columns(history, reading, remarks)
-    sizes = np.bincount(np.concatenate(history.periods), minlength=len(history.names))
-    edges, results = np.append(0, sizes.cumsum()), Periods(confidence, history.step, random_state)
+    columns = count_columns(history, remarks)
+    results = Periods(confidence, history.step, random_state)
     for span in windows:
-        _log.info("Judging %s", name := history.names[span.stop - 1])
-        families = [own for one in columns for own in column_families(one, span, sizes[span])]
-        families += pair_families(columns, span, edges[span.start : span.stop + 1])
-        n_rows = history.n_rows[span]
-        p_value, findings, ratios = judge(families, n_rows, sizes[span], history.step, risk)
-        past = tuple(history.names[span])
-        results[name] = Period(p_value, bool(findings), findings, int(n_rows[-1]), past, ratios)
+        name = history.names[span.stop - 1]
+        _log.info("Judging %s", name)
+        results[name] = _judged(history, columns, span, alpha)
     results.unjudged = history.unfinished
     results.notes = merged([*history.unfinished.values(), *remarks.notes])
     results.warnings = merged(remarks.warnings)
@@ -97,9 +89,20 @@ def monitor(
     return results
 
 
-def _check(period: Any, every: Any, window: Any, last: Any, needed: int, hints: Hints) -> None:
-    if hints.label or hints.positive or hints.group:
-        raise InputError("The periods are the units here, so there is no label and no group.")
+def _judged(history: History, columns: list[ColumnCounts], span: slice, alpha: float) -> Period:
+    """Judge the last period of a window against the others."""
+    n_rows, n_read = history.n_rows[span], history.n_read[span]
+    first_rows = np.append(0, history.n_read.cumsum())[span.start : span.stop + 1]
+    families: list[Family] = []
+    for counted in columns:
+        families += column_families(counted, span, n_read)
+    families += pair_families(columns, span, first_rows)
+    p_value, findings, ratios = judge(families, n_rows, n_read, history.step, alpha)
+    names = tuple(history.names[span])
+    return Period(p_value, bool(findings), findings, int(n_rows[-1]), names, ratios)
+
+
+def _check(period: Any, every: Any, window: Any, last: Any, needed: int) -> None:
     if every is not None and every not in STEPS:
         raise refusal(f"{every!r} cannot be used:", f"every=STEP takes {listed([*STEPS])}.")
     if every and period is None:
@@ -114,7 +117,7 @@ def _check(period: Any, every: Any, window: Any, last: Any, needed: int, hints: 
 def _windows(
     history: History, window: int, last: int, needed: int, remarks: Remarks
 ) -> list[slice]:
-    """Each period that can be judged, at the end of its window."""
+    """Return a window for each period that can be judged, which ends with that period."""
     names, size = history.names, len(history.names)
     spans = [slice(max(0, k - window), k + 1) for k in range(max(0, size - last), size)]
     filled = [int(np.count_nonzero(history.n_rows[span][:-1])) for span in spans]

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from rocarc.core.arrays import Floats, Integers
+from rocarc.monitoring.result import Departure
 from rocarc.monitoring.shares import ABSENT, Family, arcsine
 from rocarc.phrases import percent
-from rocarc.reporting.periods import Departure
 
 # In deviations. Among some dozens of periods, chance alone takes one this far.
 _CHANCE = 2.5

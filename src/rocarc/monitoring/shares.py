@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rocarc.core.arrays import Floats, Integers
-from rocarc.monitoring.columns import Watched
+from rocarc.monitoring.columns import ColumnCounts
 from rocarc.phrases import shortened
-from rocarc.reading.sample import Column
+from rocarc.reading.api import Column
 
 # Kinds of families, from the one that tells a reader most.
 _GAPS, _UNSEEN, _MIX, _MODE, _PAIR = range(5)
@@ -51,11 +51,11 @@ class Family:
         return self.vagueness >= _MIX
 
 
-def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterator[Family]:
+def column_families(watched: ColumnCounts, periods: slice, sizes: Integers) -> Iterator[Family]:
     """``sizes`` has the rows of each of these periods."""
     column, counts = watched.column, watched.counts[periods]
     name, filled = column.name, counts.sum(axis=1)
-    absent, strays = watched.absent[periods], watched.strays[periods]
+    absent, unparsed = watched.absent[periods], watched.unparsed[periods]
 
     def family(rows: Any, totals: Any, wording: Callable[[int], str], vagueness: int) -> Family:
         rows = np.column_stack([rows])
@@ -63,9 +63,9 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
 
     if not column.measure_of:
         yield family(absent, sizes, lambda _: ABSENT, _GAPS)
-        yield family(strays, sizes - absent, lambda _: f"is not a {column.kind[:-1]}", _GAPS)
+        yield family(unparsed, sizes - absent, lambda _: f"is not a {column.kind[:-1]}", _GAPS)
         yield family(
-            sizes - absent - strays - filled, sizes - absent, lambda _: "is missing", _GAPS
+            sizes - absent - unparsed - filled, sizes - absent, lambda _: "is missing", _GAPS
         )
     if watched.counts_time or not filled.any():
         return
@@ -119,7 +119,7 @@ def column_families(watched: Watched, periods: slice, sizes: Integers) -> Iterat
     yield family(counts @ far, filled, lambda k: outside(k).replace("is ", "is far "), _UNSEEN)
 
 
-def pair_families(columns: list[Watched], periods: slice, edges: Integers) -> Iterator[Family]:
+def pair_families(columns: list[ColumnCounts], periods: slice, edges: Integers) -> Iterator[Family]:
     """For each column and its closest relative, the rows in combinations that the relation avoids.
 
     ``edges`` has the first row of each period, and then the end of the last.
@@ -169,7 +169,7 @@ def arcsine(shares: Floats) -> Floats:
     return np.arcsin(np.sqrt(shares.clip(0, 1)))
 
 
-def _bins(watched: Watched, periods: slice) -> Integers:
+def _bins(watched: ColumnCounts, periods: slice) -> Integers:
     """For each value: its range, or its rank among the commonest. The last entry is for gaps."""
     pooled = watched.counts[periods].sum(axis=0)
     if watched.column.labels is None and np.count_nonzero(pooled) > _COMMON_NUMBERS:

@@ -1,29 +1,79 @@
-"""The one door for paths, frames and relations, and the public ``read_samples``."""
+"""The reader's entry point: paths, frames and relations in, and typed samples out.
 
-import os
+The questions import nothing else of the reader. Each function here opens its sources with
+``open_table`` and has ``schema.py`` type them, so all questions see a table alike.
+"""
+
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
-from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, restated
+from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
-from rocarc.phrases import UNNAMED, called
-from rocarc.reading.hints import Hints
-from rocarc.reading.labels import split_in_two, strata
-from rocarc.reading.sample import Sample
-from rocarc.reading.schema import Schema
-from rocarc.reading.sources.memory import loaded, memory_table
-from rocarc.reading.sources.table import RawTable, Strata
+from rocarc.phrases import UNNAMED, with_article
+from rocarc.reading.columns.categories import LONGEST_TEXT
+from rocarc.reading.columns.doubts import changed_unit
+from rocarc.reading.cuts import MOST_PARTS, Parts, by_label, by_value, label_meant
+from rocarc.reading.history import History, read_history
+from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table, subsampled
+from rocarc.reading.options import (
+    IMAGES,
+    PairKeywords,
+    ReadOptions,
+    SampleKeywords,
+    TableKeywords,
+)
+from rocarc.reading.parsing.spelling import category_key, fold, written
+from rocarc.reading.periods import STEPS
+from rocarc.reading.sample import CATEGORIES, DATES, NUMBERS, TEXTS, Column, Sample
+from rocarc.reading.schema import HistoryColumn, Schema
+from rocarc.reading.sources.memory import loaded
+from rocarc.reading.sources.table import RawTable
+
+__all__ = [
+    "CATEGORIES",
+    "DATES",
+    "LONGEST_TEXT",
+    "MOST_PARTS",
+    "NUMBERS",
+    "STEPS",
+    "TEXTS",
+    "Column",
+    "History",
+    "HistoryColumn",
+    "PairKeywords",
+    "ReadOptions",
+    "Reading",
+    "Sample",
+    "SampleKeywords",
+    "TableKeywords",
+    "category_key",
+    "changed_unit",
+    "check_paths",
+    "fold",
+    "is_in_memory",
+    "label_meant",
+    "loaded",
+    "open_once",
+    "open_parts",
+    "read_by",
+    "read_history",
+    "read_samples",
+    "read_synthetic_and_real",
+    "read_two",
+    "written",
+]
 
 # The key in ``DataFrame.attrs`` under which ``read_samples`` hands on what it learnt.
 _ORIGIN = "rocarc"
+# Empty rows are a warning if chance would spread them so unevenly less often than this.
+_UNEVEN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -42,7 +92,13 @@ class Reading:
 
 
 def read_samples(
-    first: Any, second: Any = None, *, label: str | None = None, **hints: Any
+    first: Any,
+    second: Any = None,
+    *,
+    label: str | None = None,
+    positive: Any = None,
+    groups: str | None = None,
+    **options: Unpack[SampleKeywords],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Read two samples as :func:`compare` does, with each column typed and spelled alike.
 
@@ -53,10 +109,12 @@ def read_samples(
         folder of Parquet parts, or ``"-"`` for standard input.
     label : str, optional
         The column that splits one table in two.
-    **hints
-        The command's flags for reading, such as ``groups="patient"``, ``ignore=["id"]`` or
-        ``date_order="dmy"``; ``subsample=ROWS``, for at most so many random rows of each sample;
-        and, for images, ``device`` and ``weights``.
+    positive : optional
+        The first sample's label. The default is the last in the alphabet.
+    groups : str, optional
+        The column that names each row's subject. A subsample keeps a subject's rows together.
+    **options
+        The reading options, such as ``ignore=["id"]``, ``date_order="dmy"`` or ``subsample=5000``.
 
     Returns
     -------
@@ -74,8 +132,9 @@ def read_samples(
     >>> first["day"].dt.month.tolist(), second["zip"].tolist()
     ([2, 2], ['02139', '01002'])
     """
-    reading = read_two(first, second, Hints.of(label=label, **hints))
-    # In values that any file format can store.
+    keywords = {**options, "label": label, "positive": positive, "groups": groups}
+    reading = read_two(first, second, ReadOptions.checked("read_samples", keywords))
+    # Any file format can store these values with the frames.
     origin = {key: getattr(reading, key) for key in ("notes", "warnings", "one_table", "pictures")}
     origin |= {"names": [sample.name for sample in reading.samples], "reading": uuid4().hex}
     origin["places"] = [column.name for column in reading.samples[0].columns if column.is_place]
@@ -85,116 +144,174 @@ def read_samples(
     return first, second
 
 
-def read_two(first: Any, second: Any, hints: Hints, names: Sequence[str] = UNNAMED) -> Reading:
-    """Two sources, or one with a label. ``names`` serve for those that are no paths."""
-    if (hints.label is None) == (second is None):
+def read_two(
+    first: Any, second: Any, options: ReadOptions, names: Sequence[str] = UNNAMED
+) -> Reading:
+    """Read two sources, or one with a label. ``names`` serve for those that are no paths."""
+    if (options.label is None) == (second is None):
         raise refusal("Two samples are needed.", "Give two, or one table with label=COLUMN.")
-    if hints.positive is not None and hints.label is None:
+    if options.positive is not None and options.label is None:
         raise refusal(
             "Of two samples, the first is the positive.", "positive=VALUE needs label=COLUMN."
         )
-    check_paths([first, second], hints)
-    if second is None:
-        classes = strata(
-            str(hints.label), "label", lambda keys: split_in_two(keys, hints, Remarks())
-        )
-        whole = open_source(first, "table", hints, classes)
-        return read_tables(split_in_two(whole, hints, remarks := Remarks()), hints, remarks)
-    origins = [getattr(one, "attrs", {}).get(_ORIGIN, {}) for one in (first, second)]
-    for group in (origin.get("group") for origin in origins):
-        hints = replace(hints, group=hints.group or (group if group and group in first else None))
+    check_paths([first, second], options)
+    if options.label is not None:
+        opened = open_table(first, "table", options, by_label(options.label))
+        sides = [opened.part(code, title) for code, title in enumerate(opened.parts.names)]
+        return _typed(sides, options)
+
+    origins = [getattr(source, "attrs", {}).get(_ORIGIN, {}) for source in (first, second)]
+    for origin in origins:
+        group = origin.get("group")
+        if group and not options.group and group in getattr(first, "columns", ()):
+            options = replace(options, group=group)
     if all(origins) and origins[0]["reading"] == origins[1]["reading"]:
-        return _read_again(first, second, hints, origins)
-    tables = [open_source(*own, hints) for own in zip((first, second), names, strict=True)]
-    return read_tables(tables, hints, Remarks())
+        return _read_again(first, second, options, origins)
+    return _typed(_opened([first, second], names, options), options)
 
 
-def is_path(source: Any) -> bool:
-    """Whether it names a file, a folder or standard input."""
-    return isinstance(source, str | os.PathLike)
+def read_synthetic_and_real(
+    sources: Sequence[Any], names: Sequence[str], options: ReadOptions
+) -> tuple[Reading, Sample, list[bool]]:
+    """Read all rows of a synthetic table, which comes first, and any subsample of the real ones.
 
+    Also return the synthetic table's own subsample, and whether each real table was cut down.
+    """
+    check_paths(sources, options)
+    all_rows = replace(options, subsample=None)
+    reason = "The copy test needs every synthetic row, so no subsample is drawn from this table."
+    synthetic = open_table(sources[0], names[0], all_rows, if_too_long=reason).table
+    if options.group and fold(options.group) not in map(fold, synthetic.names):
+        synthetic = _with_a_subject_for_each_row(synthetic, options.group)
+    real = [open_table(*named, options) for named in zip(sources[1:], names[1:], strict=True)]
+    reading = _typed([synthetic, *(table for table, _ in real)], options)
 
-def check_paths(sources: Sequence[Any], hints: Hints) -> None:
-    """Before any is read, which may take minutes."""
-    paths = [os.fspath(source) for source in (*sources, hints.weights) if is_path(source)]
-    if absent := [path for path in paths if path != "-" and not Path(path).exists()]:
-        raise InputError(f"{absent[0]} does not exist.")
-    if paths.count("-") > 1:
-        raise InputError("Only one sample can come from standard input.")
-
-
-def open_source(source: Any, name: str, hints: Hints, strata: Strata | None = None) -> RawTable:
-    """A path is its own name. A subsample is of each of the ``strata``, if there are any."""
-    if isinstance(source, RawTable):
-        return source
-    # Arrays and frames need none of the libraries that read files, and only a subsample DuckDB.
-    if hints.subsample:
-        from rocarc.reading.drawing import draw
-
-        return draw(Path(source) if is_path(source) else source, called(name), hints, strata)
-    if not is_path(source):
-        return memory_table(loaded(source), called(name))
-    from rocarc.reading.sources.formats import open_path
-
-    return open_path(Path(source), hints)
-
-
-def read_tables(tables: Sequence[RawTable], hints: Hints, remarks: Remarks) -> Reading:
-    """Type them by one schema."""
-    if len({table.pictures for table in tables}) > 1:
-        raise InputError("One sample is a folder of images. Give two folders, or only tables.")
-    remarks.notes += [note for table in tables for note in table.notes]
-    schema, samples = Schema.infer(tables, hints, remarks)
-    if hints.empty_rows is None and len(samples[0].columns) > 1:
-        _remark_on_empty_rows(samples, remarks)
-    one_table = all(table.is_part for table in tables)
-    notes, doubts = merged(remarks.notes), merged(remarks.warnings)
-    return Reading(
-        samples, notes, doubts, one_table, tables[0].pictures, schema.hints.group, schema
-    )
+    drawn = reading.samples[0]
+    if drawn.subjects is not None:
+        # A generator's subject 7 is not the real one.
+        subjects = drawn.subjects.cat.rename_categories(lambda label: f"synthetic {label}")
+        drawn = reading.samples[0] = replace(drawn, subjects=subjects)
+    if options.subsample:
+        whole = Parts.whole(synthetic, len(synthetic.rows))
+        positions: Any = subsampled(synthetic, whole, options).table.positions
+        drawn = drawn.take(np.flatnonzero(np.isin(drawn.positions, positions)))
+    return reading, drawn, [bool(parts.sizes[0] > len(table.rows)) for table, parts in real]
 
 
 def read_by(schema: Schema, source: Any) -> Sample:
-    """Every row of a further table, which needs no subjects. What is in doubt is a warning."""
-    hints = replace(schema.hints, group=None, subsample=None, empty_rows="keep")
-    check_paths([source], hints)
-    table, remarks = open_source(source, "table", hints), Remarks()
-    sample = replace(schema, hints=hints, subjects=None).apply(table, remarks)
+    """Type every row of a further table, which needs no subjects, and warn of any doubt."""
+    options = replace(schema.options, group=None, subsample=None, empty_rows="keep")
+    check_paths([source], options)
+    table, remarks = open_table(source, "table", options).table, Remarks()
+    sample = replace(schema, options=options, subjects=None).apply(table, remarks)
     for doubt in merged(remarks.warnings):
         warnings.warn(doubt, AssumptionWarning, stacklevel=5)
     return sample
 
 
-def _read_again(first: Any, second: Any, hints: Hints, origins: list[Any]) -> Reading:
-    """Frames that ``read_samples`` gave. Their doubts are settled, unless their types changed."""
-    origin, is_same = origins[0], first.dtypes.equals(second.dtypes)
-    categories = [str(name) for name, kind in first.dtypes.items() if kind == "category"]
-    hints = replace(hints, text=(*hints.text, *categories * is_same))
-    names = [origin["names"][own["side"]] for own in origins]
-    tables = [open_source(*own, hints) for own in zip((first, second), names, strict=True)]
-    reading, places = read_tables(tables, hints, Remarks()), set(origin.get("places", ()))
-    samples = reading.samples
-    columns = [replace(c, is_place=True) if c.name in places else c for c in samples[0].columns]
+def open_once(source: Any, name: str, options: ReadOptions) -> Any:
+    """Return a source that can be read many times at little cost, such as a reference."""
+    if is_path(source) or options.subsample:
+        return open_table(source, name, options).table
+    return loaded(source)
+
+
+def open_parts(
+    source: Any, column: str, options: ReadOptions, *, hold_reference: bool
+) -> dict[str, RawTable]:
+    """Return a source for each value of a column, in their natural order.
+
+    ``hold_reference`` says whether they will be read with one of themselves, or with another table.
+    """
+    opened = open_table(source, "table", options, by_value(column))
+    parts = {}
+    for code, value in enumerate(opened.parts.names):
+        part = opened.part(code, f"{opened.parts.column} = {value}")
+        parts[value] = replace(part, is_part=hold_reference)
+    return parts
+
+
+def is_in_memory(source: Any) -> bool:
+    """Say whether a source holds the user's own rows, and is neither a path nor opened."""
+    return not (is_path(source) or isinstance(source, RawTable))
+
+
+def _opened(sources: Sequence[Any], names: Sequence[str], options: ReadOptions) -> list[RawTable]:
+    return [open_table(*named, options).table for named in zip(sources, names, strict=True)]
+
+
+def _typed(tables: Sequence[RawTable], options: ReadOptions) -> Reading:
+    """Type tables by one schema."""
+    are_images = {table.format == IMAGES for table in tables}
+    if len(are_images) > 1:
+        raise InputError("One sample is a folder of images. Give two folders, or only tables.")
+    remarks = gathered_remarks(tables, options)
+    schema, samples = Schema.infer(tables, options, remarks)
+    if options.empty_rows is None and len(samples[0].columns) > 1:
+        _remark_on_empty_rows(samples, remarks)
     return Reading(
-        [replace(sample, columns=columns) for sample in samples],
-        merged([*map(restated, origin["notes"]), *reading.notes * (not is_same)]),
-        merged([*map(restated, origin["warnings"]), *reading.warnings * (not is_same)]),
+        samples,
+        merged(remarks.notes),
+        merged(remarks.warnings),
+        one_table=all(table.is_part for table in tables),
+        pictures=are_images.pop(),
+        group=schema.options.group,
+        schema=schema,
+    )
+
+
+def _read_again(first: Any, second: Any, options: ReadOptions, origins: list[Any]) -> Reading:
+    """Read frames that ``read_samples`` gave. Their doubts are settled, unless types changed."""
+    origin, have_same_types = origins[0], first.dtypes.equals(second.dtypes)
+    if have_same_types:
+        categories = [str(name) for name, kind in first.dtypes.items() if kind == "category"]
+        options = replace(options, text=(*options.text, *categories))
+    names = [origin["names"][frame_origin["side"]] for frame_origin in origins]
+    reading = _typed(_opened([first, second], names, options), options)
+
+    notes, doubts = [*map(with_prefix, origin["notes"])], [*map(with_prefix, origin["warnings"])]
+    if have_same_types:
+        notes += [note for note in reading.notes if note.code in ("subsample", "unused-option")]
+    else:
+        notes += reading.notes
+        doubts += reading.warnings
+    dimensions = set(origin.get("places", ()))
+    columns = [
+        replace(column, is_place=True) if column.name in dimensions else column
+        for column in reading.samples[0].columns
+    ]
+    return replace(
+        reading,
+        samples=[replace(sample, columns=columns) for sample in reading.samples],
+        notes=merged(notes),
+        warnings=merged(doubts),
         # A user may have given the rows other labels since.
-        origin["one_table"] and first.index.intersection(second.index).empty,
-        origin["pictures"] and first.index.name == second.index.name == "file",
-        reading.group,
-        reading.schema,
+        one_table=origin["one_table"] and first.index.intersection(second.index).empty,
+        pictures=origin["pictures"] and first.index.name == second.index.name == "file",
+    )
+
+
+def _with_a_subject_for_each_row(table: RawTable, name: str) -> RawTable:
+    numbers, last = pd.Series(range(len(table.rows)), table.rows), len(table.names)
+    cause = f'{table.title} has no column "{name}", so each row is its own subject.'
+    return replace(
+        table.with_notes(Diagnostic("no-subjects", cause)),
+        names=[*table.names, name],
+        column=lambda j: numbers if j == last else table.column(j),
     )
 
 
 def _remark_on_empty_rows(samples: list[Sample], remarks: Remarks) -> None:
-    """It is a warning if one sample has more of them than chance gives once in 1,000 times."""
-    empty = [np.bincount(np.isnan(one.values).all(axis=1), minlength=2) for one in samples]
-    names = [called(sample.name) for sample in samples]
-    found = [f"{n:,} rows of {one}" for (_, n), one in zip(empty, names, strict=True) if n]
+    """Tell of rows that hold no value, in a warning if the samples' shares of them differ."""
+    counts, found = [], []
+    for sample in samples:
+        n_empty = int(np.isnan(sample.values).all(axis=1).sum())
+        counts.append([len(sample.rows) - n_empty, n_empty])
+        if n_empty:
+            found.append(f"{n_empty:,} rows of {with_article(sample.name)}")
     if found:
-        is_uneven = any(fisher_exact([empty[0], own]).pvalue < 1e-3 for own in empty[1:])
+        is_uneven = any(fisher_exact([counts[0], other]).pvalue < _UNEVEN for other in counts[1:])
         cause = f"{' and '.join(found)} hold no value at all, and count as rows."
         remedy = 'Say what they are with empty_rows="skip" or empty_rows="keep".'
-        said = Diagnostic("empty-rows", cause, remedy)
-        (remarks.warnings if is_uneven else remarks.notes).append(said)
+        remark = Diagnostic("empty-rows", cause, remedy)
+        (remarks.warnings if is_uneven else remarks.notes).append(remark)

@@ -1,22 +1,27 @@
-"""The schema: inferred once from any number of tables, and then applied to any table."""
+"""The only place where a column gets its type, for every question.
 
-from collections.abc import Sequence
+A schema is inferred once from any number of tables, and can then be applied to any other.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Floats
+from rocarc.compatibility import with_current_fields
+from rocarc.core.arrays import Bools, Floats
 from rocarc.diagnostics import Remarks
-from rocarc.phrases import bare
-from rocarc.reading.catalogue import Catalogue
+from rocarc.errors import InputError
+from rocarc.phrases import without_article
 from rocarc.reading.columns.categories import Categories
 from rocarc.reading.columns.cells import Cells
 from rocarc.reading.columns.doubts import check_values
 from rocarc.reading.columns.types import ColumnType, infer_type
-from rocarc.reading.hints import Hints
+from rocarc.reading.matching import ColumnMatcher
+from rocarc.reading.options import ReadOptions
 from rocarc.reading.sample import Column, Sample
 from rocarc.reading.sources.table import RawTable
 
@@ -27,52 +32,115 @@ class Schema:
 
     types: dict[str, ColumnType]
     subjects: Categories | None
-    hints: Hints
+    options: ReadOptions
     # The first table's names, for a later one that has none.
     header: list[str]
 
     @classmethod
     def infer(
-        cls, tables: Sequence[RawTable], hints: Hints, remarks: Remarks
+        cls, tables: Sequence[RawTable], options: ReadOptions, remarks: Remarks
     ) -> tuple[Self, list[Sample]]:
-        """Also what ``apply`` gives for each table, since parsing twice would double the time."""
-        catalogue = Catalogue(tables, remarks)
-        hints = catalogue.resolved(hints)
-        subjects = catalogue.cells(hints.group, hints) if hints.group else []
-        labels = Categories.of_labels(subjects) if subjects else None
-        schema = cls({}, labels, hints, catalogue.tables[0].names)
-        typed: list[list[tuple[Column, Floats]]] = [[] for _ in tables]
-        for name in catalogue.compared(hints):
-            cells = catalogue.cells(name, hints)
+        """Return the schema, and each table typed by it, since parsing twice would take longer."""
+        matcher = ColumnMatcher(tables, remarks)
+        options = matcher.resolved(options)
+        subjects = matcher.cells(options.group, options) if options.group else []
+        subject_labels = Categories.of_labels(subjects) if subjects else None
+        schema = cls({}, subject_labels, options, matcher.tables[0].names)
+
+        typed_tables: list[list[tuple[Column, Floats]]] = [[] for _ in tables]
+        for name in matcher.compared(options):
+            cells = matcher.cells(name, options)
             schema.types[name] = infer_type(cells)
-            for across in zip(*map(schema.types[name].read, cells), strict=True):
-                check_values(cells, across[0][0], [values for _, values in across])
-                for own, column in zip(typed, across, strict=True):
-                    own.append(column)
-        parts = zip_longest(tables, typed, subjects)
+            for column, values in _read(schema.types[name], cells):
+                check_values(cells, column, values)
+                for typed, table_values in zip(typed_tables, values, strict=True):
+                    typed.append((column, table_values))
+        parts = zip_longest(tables, typed_tables, subjects)
         return schema, [schema._sample(*part) for part in parts]
 
     def apply(self, table: RawTable, remarks: Remarks) -> Sample:
         """Type a table by the rules that the first ones set. Its other columns are left out."""
         named = table if table.has_header else replace(table, names=self.header)
-        catalogue, typed = Catalogue([named], remarks), list[tuple[Column, Floats]]()
+        matcher = ColumnMatcher([named], remarks)
+        typed: list[tuple[Column, Floats]] = []
         for name, column_type in self.types.items():
-            typed += column_type.read(*catalogue.cells(name, self.hints))
-        subjects = catalogue.cells(self.hints.group, self.hints)[0] if self.hints.group else None
-        return self._sample(table, typed, subjects)
+            typed += column_type.read(*matcher.cells(name, self.options))
+        group = self.options.group
+        return self._sample(table, typed, matcher.cells(group, self.options)[0] if group else None)
 
     def _sample(
         self, table: RawTable, typed: list[tuple[Column, Floats]], subjects: Cells | None
     ) -> Sample:
-        """``typed`` is emptied as the matrix fills, so that memory holds the values once."""
+        """Gather typed columns. The list empties as the matrix fills, so memory holds them once."""
         columns = [column for column, _ in typed]
         values = np.empty((len(table.rows), len(typed)), order="F")
         while typed:
-            values[:, len(typed)] = typed.pop()[1]
-        sample = Sample(bare(table.title), table.rows, columns, values, None, table.positions)
+            _, last = typed.pop()
+            values[:, len(typed)] = last
+        name = without_article(table.title)
+        sample = Sample(name, table.rows, columns, values, None, table.positions)
         if self.subjects and subjects:
             ((column, codes),) = self.subjects.read(subjects)
             sample = replace(sample, subjects=pd.Series(column.restored(codes), name=column.name))
-        if self.hints.empty_rows == "skip":
+        if self.options.empty_rows == "skip":
             return sample.take(np.flatnonzero(~np.isnan(values).all(axis=1)))
         return sample
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(with_current_fields(state))
+
+
+class HistoryColumn(NamedTuple):
+    """A typed column of a history, with an entry for each row of all its tables."""
+
+    column: Column
+    values: Floats
+    # Whether the row's table lacks the column.
+    is_absent: Bools
+    # The kind that most cells have, if that is not words, and the rows whose cell is of another.
+    # Their value is NaN, unless they made the column one of categories.
+    parsed_kind: str | None
+    is_unparsed: Bools
+
+    def take(self, kept: Bools) -> "HistoryColumn":
+        """Return some of the rows."""
+        return self._replace(
+            values=self.values[kept],
+            is_absent=self.is_absent[kept],
+            is_unparsed=self.is_unparsed[kept],
+        )
+
+
+def type_history(
+    tables: Sequence[RawTable], period_column: str | None, options: ReadOptions, remarks: Remarks
+) -> list[HistoryColumn]:
+    """Type each column that any period has, from all periods together, as a schema would."""
+    matcher = ColumnMatcher(tables, remarks)
+    options = matcher.resolved(options)
+    lengths = [len(table.rows) for table in tables]
+    columns = []
+    for name in options.columns or matcher.names:
+        if name in options.ignore or name == period_column:
+            continue
+        held = matcher.cells_if_any(name, options)
+        is_absent = np.repeat([cells is None for cells in held], lengths)
+        present = [cells for cells in held if cells]
+        column_type = infer_type(present)
+
+        is_unparsed = np.zeros(len(is_absent), bool)
+        if notation := column_type.notation:
+            is_unparsed[~is_absent] = np.concatenate(list(map(notation.is_unparsed, present)))
+        for column, table_values in _read(column_type, present):
+            values = np.full(len(is_absent), np.nan)
+            values[~is_absent] = np.concatenate(table_values)
+            kind = notation.kind if notation else None
+            columns.append(HistoryColumn(column, values, is_absent, kind, is_unparsed))
+    if not columns:
+        raise InputError("No column is left to watch.")
+    return columns
+
+
+def _read(column_type: ColumnType, tables: list[Cells]) -> Iterator[tuple[Column, list[Floats]]]:
+    """Yield each column that the type makes of these cells, with every table's values."""
+    for across in zip(*map(column_type.read, tables), strict=True):
+        yield across[0][0], [values for _, values in across]

@@ -12,7 +12,7 @@ from rocarc.presentation.style import BAND, BLUE, RED, house_style
 from rocarc.reporting.plots import WIDTH, Shown, end_of
 
 if TYPE_CHECKING:
-    from rocarc.reporting.periods import Departure, Period, Periods
+    from rocarc.monitoring.result import Departure, Period, Periods
 
 # More would not be legible on one screen.
 _MOST_COLUMNS = 40

@@ -5,7 +5,7 @@ from typing import Any
 
 import rocarc
 from rocarc.core.arrays import Bools, Floats
-from rocarc.diagnostics import Diagnostic, restated
+from rocarc.diagnostics import Diagnostic, with_prefix
 from rocarc.phrases import UNNAMED, listed
 
 
@@ -76,7 +76,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Profile:
-    """A column in both samples: its median or commonest value, its gaps, and a few bars."""
+    """A column in both samples: its typical value, its missing share, and a few bars."""
 
     name: str
     typical: list[str]
@@ -146,34 +146,56 @@ class Records(dict[Any, Any]):
 
     @property
     def notes(self) -> list[str]:
-        """Each once, after the names of the samples that it concerns."""
-        return self._gathered("notes")
+        """Each note once, after the names of the samples that it concerns."""
+        return [self._naming(note, names) for note, names in self._samples_by("notes").items()]
 
     @property
     def warnings(self) -> list[str]:
-        """The same, after one for each sample that could not be judged."""
-        return [*self.unjudged.values(), *self._gathered("warnings")]
+        """One for each sample that could not be judged, and then each kind of doubt once.
 
-    def _gathered(self, kind: str) -> list[str]:
-        owners: dict[str, list[str]] = {}
+        Doubts of one kind about one column differ in their figures, and the first stands for all.
+        """
+        by_kind: dict[Any, list[tuple[str, list[str]]]] = {}
+        for doubt, names in self._samples_by("warnings").items():
+            typed = with_prefix(doubt)
+            kind = doubt if typed.code == "other" else (typed.code, typed.column, typed.remedy)
+            by_kind.setdefault(kind, []).append((doubt, names))
+
+        doubts: list[str] = [*self.unjudged.values()]
+        for (doubt, names), *alike in by_kind.values():
+            first = self._naming(doubt, names)
+            others = dict.fromkeys(name for _, more in alike for name in more if name not in names)
+            cause = first.cause
+            if others:
+                cause += f" There is a like doubt about {listed([*others])}."
+            doubts.append(Diagnostic(first.code, cause, first.remedy, first.column))
+            # A second doubt about the same sample is about something else.
+            doubts += [self._naming(*other) for other in alike if set(other[1]) & set(names)]
+        return doubts
+
+    def _samples_by(self, kind: str) -> dict[str, list[str]]:
+        """Return each note or each warning, with the names of the samples whose result has it."""
+        names: dict[str, list[str]] = {}
         for record in self.values():
             for message in getattr(record, kind):
-                owners.setdefault(message, []).append(record.names[1])
-        return [
-            restated(message, "" if len(names) == len(self) else f"{listed(names)}: ")
-            for message, names in owners.items()
-        ]
+                names.setdefault(message, []).append(record.names[1])
+        return names
+
+    def _naming(self, message: str, names: list[str]) -> Diagnostic:
+        return with_prefix(message, "" if len(names) == len(self) else f"{listed(names)}: ")
 
 
-def stamped(values: dict[str, Any], verdict: str) -> dict[str, Any]:
-    """With the verdict in words, and the version that gave it."""
+def with_version(values: dict[str, Any], verdict: str) -> dict[str, Any]:
+    """Add the verdict in words, and the version that gave it."""
     return values | {"verdict": verdict, "version": rocarc.__version__}
 
 
-def plain(value: Any) -> Any:
-    """A record's shown fields, as JSON can hold them."""
+def to_jsonable(value: Any) -> Any:
+    """Return a record's shown fields, as JSON can hold them."""
     if is_dataclass(value) and not isinstance(value, type):
-        return {item.name: plain(getattr(value, item.name)) for item in fields(value) if item.repr}
+        return {
+            item.name: to_jsonable(getattr(value, item.name)) for item in fields(value) if item.repr
+        }
     if isinstance(value, tuple):
-        return list(map(plain, value))
+        return list(map(to_jsonable, value))
     return str(value) if isinstance(value, str) else value

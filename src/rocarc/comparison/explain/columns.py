@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rocarc.comparison.inference.units import Split
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.comparison.scoring.encoding import encode
 from rocarc.comparison.scoring.leans import COARSE, FINE, Bins, lean
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, auc_gain, chance_error
-from rocarc.reading.sample import Sample
+from rocarc.inference.units import Split
+from rocarc.reading.api import Sample
 from rocarc.reporting.records import ColumnRole
 
 # So many rows of each sample give an AUC to within 0.02, and each column costs a pass over them.

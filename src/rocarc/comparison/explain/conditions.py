@@ -12,7 +12,7 @@ from rocarc.comparison.scoring.encoding import commonest
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.phrases import shortened
-from rocarc.reading.sample import DATES, NUMBERS, Column, Sample
+from rocarc.reading.api import DATES, NUMBERS, Column, Sample
 from rocarc.reporting.records import Clause
 
 IS, IS_NOT, AT_MOST, ABOVE = "is", "is not", "is at most", "is above"

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import xlogy
 
 from rocarc.comparison.explain.conditions import HAS, IS, MISSING, Condition, binned, worth_trying
-from rocarc.comparison.inference.units import Split
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.certificates import sum_lower
 from rocarc.core.permutation import at_most
-from rocarc.phrases import UNNAMED, called, percent
-from rocarc.reading.sample import TEXTS, Sample
+from rocarc.inference.units import Split
+from rocarc.phrases import UNNAMED, percent, with_article
+from rocarc.reading.api import TEXTS, Sample
 from rocarc.reporting.records import Breakdown, Finding
 
 # A reader takes in five. Each that is counted takes a share of the risk, and some fail.
@@ -158,7 +158,9 @@ def _certified(
     if (lower := min(lower, (first - second) * (1 if favoured else -1))) <= 0:
         return None
     said = " and ".join(condition.text(pool) for condition in rule.conditions)
-    one, other = ("the first sample", "the second") if names == UNNAMED else map(called, names)
+    one, other = (
+        ("the first sample", "the second") if names == UNNAMED else map(with_article, names)
+    )
     shares = f"{percent(first)} of {one}, against {percent(second)} of {other}"
     breakdown = _breakdown(pool, split, rule)
     clauses = tuple(condition.clause(pool) for condition in rule.conditions)

@@ -7,7 +7,7 @@ import numpy as np
 from rocarc.comparison.scoring.encoding import commonest
 from rocarc.core.arrays import Bools, Floats
 from rocarc.phrases import shortened
-from rocarc.reading.sample import TEXTS, Column, Sample
+from rocarc.reading.api import TEXTS, Column, Sample
 from rocarc.reporting.records import Profile
 
 # Bars of a thumbnail's size show no more than so many rows do. A page holds so many thumbnails.

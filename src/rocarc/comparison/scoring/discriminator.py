@@ -14,7 +14,7 @@ from rocarc.comparison.scoring.terms import fit_terms
 from rocarc.comparison.scoring.texts import text_score
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.roc import auc
-from rocarc.reading.sample import TEXTS
+from rocarc.reading.api import TEXTS
 
 BUILT_IN = ("auto", *SMOOTH, "boosting")
 # Fewer rows in a class leave a tree nothing to split, and more columns a row only noise.

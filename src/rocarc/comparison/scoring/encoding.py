@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.arrays import Bools, Floats
-from rocarc.reading.sample import Sample
+from rocarc.reading.api import Sample
 
 # In standard deviations. One wild row would otherwise set the slope of a constrained fit.
 _CLIP = 5.0

@@ -12,7 +12,7 @@ from scipy.special import chdtri
 from rocarc.comparison.scoring.encoding import INDICATORS, Feature
 from rocarc.core.arrays import Bools, Floats, Integers, class_masses
 from rocarc.core.permutation import at_most
-from rocarc.reading.sample import Sample
+from rocarc.reading.api import Sample
 
 # The ranges that a column of numbers is cut into: for a shift or a spread, and for a shape.
 COARSE, FINE = 6, 24

@@ -14,8 +14,7 @@ from sklearn.pipeline import make_union
 
 from rocarc.comparison.scoring.encoding import Feature
 from rocarc.core.arrays import Bools, Floats, Integers
-from rocarc.reading.columns.categories import LONGEST_TEXT
-from rocarc.reading.sample import Sample
+from rocarc.reading.api import LONGEST_TEXT, Sample
 
 # Pieces of words are slow to count. These two keep that within some ten seconds.
 _MOST_TEXTS, _CHARACTERS = 30_000, 3_000_000

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Floats
+from rocarc.core.arrays import Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks
-from rocarc.reading.hints import Hints
+from rocarc.reading.options import DELIMITED, ReadOptions
 from rocarc.reading.parsing.clock import Moment, parse_moment, parse_time
 from rocarc.reading.parsing.numerals import decimal_mark, is_number, parse_number
 from rocarc.reading.parsing.spelling import MISSING, PLACEHOLDERS, category_key, fold, written
@@ -31,26 +31,26 @@ _BRACKETED = re.compile(r"\s*[\[{(](.*)[\]})]\s*", re.DOTALL)
 
 @dataclass(frozen=True)
 class Cells:
-    """Text is looked at through its distinct cells, so that each is interpreted once."""
+    """A column of a table. Text is seen through its distinct cells, so each is parsed once."""
 
     table: RawTable
     name: str
     series: pd.Series
-    hints: Hints
+    options: ReadOptions
     remarks: Remarks
     # The distinct cells' values under each notation that has been tried.
     parsed: dict[Any, Floats] = field(default_factory=dict)
 
     def diagnostic(self, code: str, cause: str, remedy: str = "") -> Diagnostic:
-        """About this column."""
+        """Return a message about this column."""
         return Diagnostic(code, f'Column "{self.name}": {cause}.', remedy, self.name)
 
     def note(self, code: str, cause: str, remedy: str = "") -> None:
-        """Tell of a harmless repair."""
+        """Tell the user of a harmless repair."""
         self.remarks.notes.append(self.diagnostic(code, cause, remedy))
 
     def warn(self, code: str, cause: str, remedy: str) -> None:
-        """Tell of a doubt."""
+        """Tell the user of a doubt."""
         self.remarks.warnings.append(self.diagnostic(code, cause, remedy))
 
     @cached_property
@@ -59,52 +59,76 @@ class Cells:
         return _STORED_KINDS.get(self.series.dtype.kind)
 
     @cached_property
+    def plain_numbers(self) -> Floats | None:
+        """Each row's number, if a text file writes them all plainly, as in -12.5.
+
+        This is a short cut. It gives what the distinct cells would, without finding them.
+        """
+        if self.table.format != DELIMITED:
+            return None
+        # Arrays and frames need no Arrow, and the workflow's simulations have none.
+        from rocarc.reading.parsing.plain import plain_numbers
+
+        return plain_numbers(self.series.array)
+
+    @cached_property
     def _factorised(self) -> tuple[Any, Any]:
         try:
             codes, distinct = pd.factorize(self.series)
         except (TypeError, NotImplementedError):
             codes, distinct = pd.factorize(self.series.map(written, na_action="ignore"))
         # Taken one by one, a float32 keeps its own shortest spelling.
-        cells = list(distinct.to_numpy()) if distinct.dtype.kind == "f" else distinct.tolist()
+        cells = list(distinct.to_numpy()) if distinct.dtype.kind == "f" else _listed(distinct)
         cells = [written(cell) if isinstance(cell, bytes) else cell for cell in cells]
         return np.where(codes < 0, len(cells), codes), [*cells, ""]
 
     @property
     def distinct(self) -> list[Any]:
-        """The last is the empty cell."""
+        """The distinct cells in order of appearance, and then the empty cell."""
         return self._factorised[1]
 
+    @property
+    def multiplicity(self) -> Integers:
+        """How many rows of the source each row stands for."""
+        if self.table.multiplicity is None:
+            return np.ones(len(self.series), int)
+        return self.table.multiplicity
+
     @cached_property
-    def counts(self) -> Any:
-        """The rows of each distinct cell."""
-        return np.bincount(self._factorised[0], minlength=len(self.distinct))
+    def counts(self) -> Integers:
+        """How many rows of the source hold each distinct cell."""
+        codes = self._factorised[0]
+        return np.bincount(codes, self.table.multiplicity, len(self.distinct)).astype(int)
 
     def spread(self, values: Any) -> Any:
-        """One value a distinct cell, to one a row."""
+        """Turn one value for each distinct cell into one for each row."""
         return np.asarray(values)[self._factorised[0]]
 
     def quote(self, index: int) -> str:
-        """A distinct cell, and the first row that has it."""
+        """Show a distinct cell, and name the first row that has it."""
         row = self.series.index[(self._factorised[0] == index).argmax()]
         return f'"{written(self.distinct[index])[:60]}" in row {row} of {self.table.title}'
 
     def is_blank(self, cell: Any) -> bool:
-        """Whether this cell would mean "missing" among numbers or dates."""
+        """Say whether this cell would mean "missing" among numbers or dates."""
         if not isinstance(cell, str):
             return False
-        return (folded := fold(cell)) in _BLANKS or folded in map(fold, self.hints.missing)
+        folded = fold(cell)
+        return folded in _BLANKS or folded in map(fold, self.options.missing)
 
     @cached_property
     def glance(self) -> list[tuple[Any, int]]:
-        """The first few distinct cells that hold something, and their rows."""
-        cells = zip(self.distinct[:_GLANCE], self.counts.tolist(), strict=False)
+        """The first few distinct cells that hold something, each with its count of rows."""
+        cells = zip(self.distinct[:_GLANCE], self.counts[:_GLANCE].tolist(), strict=True)
         return [(cell, count) for cell, count in cells if count and not self.is_blank(cell)]
 
     @cached_property
     def kinds(self) -> dict[str, float]:
-        """At a glance, the share of the rows that each kind has."""
+        """The share of the rows that each kind has, at a glance."""
         if self.stored_kind:
             return {} if self.series.array.isna().all() else {self.stored_kind: 1.0}
+        if self.plain_numbers is not None:
+            return {} if np.isnan(self.plain_numbers).all() else {NUMBERS: 1.0}
         if self._floats is not None:
             return {} if all(map(self.is_blank, self.distinct)) else {NUMBERS: 1.0}
         rows: Counter[str] = Counter()
@@ -114,46 +138,54 @@ class Cells:
 
     @cached_property
     def texts(self) -> list[str]:
-        """The distinct cells that are text."""
-        return [] if self.stored_kind else [c for c in self.distinct if isinstance(c, str)]
+        """The distinct cells that are text, unless all are plain numbers."""
+        if self.stored_kind or self.plain_numbers is not None:
+            return []
+        return [cell for cell in self.distinct if isinstance(cell, str)]
 
     @cached_property
     def mark(self) -> tuple[str | None, str]:
         """The decimal mark that the text shows, and an example: see ``decimal_mark``."""
-        return decimal_mark(self.texts)
+        if self.plain_numbers is None:
+            return decimal_mark(self.texts)
+        from rocarc.reading.parsing.plain import telling_numerals
+
+        return decimal_mark(telling_numerals(self.series.array))
 
     @cached_property
     def _floats(self) -> Floats | None:
-        """The quick way, for text that Python itself reads as numbers."""
+        """Each distinct cell's number, if all are text that Python itself reads as numbers."""
         with suppress(TypeError, ValueError):
             if "_" not in "".join(self.distinct):
                 return np.array([cell or "nan" for cell in self.distinct], object).astype(float)
         return None
 
     def numbers(self, mark: str) -> Floats:
-        """For each distinct cell."""
+        """Return each distinct cell's number under this decimal mark, or NaN."""
         if mark == "." and self._floats is not None:
             return self._floats
-        per_cent = 0.01 if self.hints.percent == "fraction" else 1.0
+        per_cent = 0.01 if self.options.percent == "fraction" else 1.0
         return np.array([_number(cell, mark, per_cent) for cell in self.distinct], float)
 
     @cached_property
-    def moments(self) -> list[Moment | None]:
-        """For each distinct cell, unless they are stored as dates."""
+    def timestamps(self) -> list[Moment | None]:
+        """Each distinct cell as a date, unless the column is stored as dates."""
         return [] if self.stored_kind == DATES else list(map(parse_moment, self.distinct))
 
-    def strays(self, values: Floats) -> list[int]:
-        """The distinct cells that hold something, and got none of these values."""
-        unread = np.flatnonzero(np.isnan(values) & (self.counts > 0)).tolist()
-        return [k for k in unread if not self.is_blank(self.distinct[k])]
+    def unparsed(self, values: Floats) -> list[int]:
+        """Return the distinct cells that hold something, and whose value among these is NaN."""
+        without_value = np.flatnonzero(np.isnan(values) & (self.counts > 0)).tolist()
+        return [k for k in without_value if not self.is_blank(self.distinct[k])]
 
     def stored_values(self) -> Floats:
-        """For each row: numbers in their own precision, or microseconds."""
+        """Return each row's number in its stored precision, or its time in microseconds."""
         series = self.series
         if self.stored_kind == NUMBERS:
             stored = getattr(series.dtype, "numpy_dtype", series.dtype)
             kind = stored if stored in (np.float16, np.float32) else np.float64
-            return series.to_numpy(kind, **{} if series.dtype == kind else {"na_value": np.nan})
+            if series.dtype == kind:
+                return series.to_numpy(kind)
+            return series.to_numpy(kind, na_value=np.nan)
         if self.stored_kind == DATES:
             stamps = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("M8[us]")
         else:
@@ -167,20 +199,27 @@ class Cells:
 
     @cached_property
     def vectors(self) -> Floats | None:
-        """A row of numbers for each row, if every cell holds some. Short ones end in gaps."""
+        """A row of numbers for each row, if every cell holds some. Short ones end in NaN."""
         if self.stored_kind:
-            return None
+            return None if self.kinds else np.empty((len(self.series), 0), np.float16)
         rows = []
         for cell in self.series.array:
-            is_gap = pd.isna(cell) is True or self.is_blank(cell)
-            if (row := np.empty(0, np.float16) if is_gap else _vector(cell)) is None:
+            is_missing = pd.isna(cell) is True or self.is_blank(cell)
+            row = np.empty(0, np.float16) if is_missing else _vector(cell)
+            if row is None:
                 return None
             rows.append(row)
         shape = (len(rows), max(map(len, rows), default=0))
-        matrix = np.full(shape, np.nan, np.result_type(np.float16, *{r.dtype for r in rows}))
+        matrix = np.full(shape, np.nan, np.result_type(np.float16, *{row.dtype for row in rows}))
         for target, row in zip(matrix, rows, strict=True):
             target[: len(row)] = row
         return matrix
+
+
+def _listed(distinct: pd.Index) -> list[Any]:
+    # pandas would take Arrow's strings one by one, which is ten times as slow.
+    is_arrow_text = isinstance(distinct.dtype, pd.ArrowDtype) and distinct.dtype.kind == "U"
+    return (distinct.to_numpy(object) if is_arrow_text else distinct).tolist()
 
 
 def _kind_of(cell: Any) -> str:

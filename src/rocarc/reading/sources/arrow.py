@@ -1,30 +1,80 @@
-"""Arrow's formats: a Feather file, a Parquet file, or a folder of Parquet parts."""
+"""Sources that store each column's type in Arrow's way: Feather files, and streams of batches."""
 
 import json
-import mimetypes
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile, read_metadata, read_schema
 
 from rocarc.errors import InputError
-from rocarc.files import files_under
-from rocarc.reading.sources.memory import arrow_frame
-from rocarc.reading.sources.table import check_size
+from rocarc.reading.parsing.spelling import written
+from rocarc.reading.sources.memory import arrow_frame, flattened
+from rocarc.reading.sources.stream import Stream
+from rocarc.reading.sources.table import RawTable
 
-# These formats keep replaced files beside the current ones, and a log that tells which are which.
-_LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie"}
 # Making it has pandas register its types. Without them a month would be read as a number.
 _INTERVAL = pa.array(pd.arrays.IntervalArray.from_breaks([0, 1])).type
+# A batch has at most so many cells and rows. More would cost memory, and save no time.
+_BATCH_CELLS, _BATCH_ROWS = 2_000_000, 500_000
+# Arrow cannot take rows of the types on the left.
+_TAKEABLE = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+
+
+class ArrowStream(Stream):
+    """A stream whose columns have stored types. A subclass writes ``batches``."""
+
+    def __init__(self, title: str, names: list[str], top_rows: pa.Table, **details: Any) -> None:
+        if repeated := pd.Index(names)[pd.Index(names).duplicated()].tolist():
+            raise InputError(f'{title} has two columns called "{repeated[0]}". Rename one.')
+        self.stored_names = names
+        rows = pd.RangeIndex(len(top_rows))
+        column = self.joined([self.arranged(top_rows, range(len(names)))], rows)
+        self.top = RawTable(title, [*map(written, names)], rows, column, **details)
+        self.notes = []
+
+    def arranged(self, table: pa.Table, columns: Sequence[int]) -> pa.Table:
+        """Return the columns at these positions of the stream, with nulls for an absent one."""
+        flat = flattened(table)
+        stored = dict(zip(flat.column_names, flat.columns, strict=True))
+        arrays = []
+        for position in columns:
+            array = stored.get(self.stored_names[position], pa.nulls(len(table)))
+            is_view = pa.types.is_string_view(array.type) or pa.types.is_binary_view(array.type)
+            arrays.append(array.cast(_TAKEABLE[array.type]) if is_view else array)
+        return pa.table(arrays, [str(position) for position in columns])
+
+    def joined(self, tables: list[pa.Table], rows: pd.Index) -> Callable[[int], pd.Series]:
+        """Bring each column to one type, where the batches' types have one in common."""
+        try:
+            frame = arrow_frame(pa.concat_tables(tables, promote_options="permissive"))
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            # A column has another type in some part. Its cells are then typed as any others are.
+            frame = pd.concat([arrow_frame(table) for table in tables if len(table)])
+        frame.index = rows
+        return lambda j: frame.iloc[:, j]
+
+
+def flat_columns(schema: pa.Schema) -> list[tuple[str, str]]:
+    """Return each column's name, with that of the stored column which it is, or is a field of."""
+    columns = []
+    for field in schema:
+        if pa.types.is_struct(field.type):
+            fields = flat_columns(pa.schema(field.flatten()))
+            columns += [(name, field.name) for name, _ in fields]
+        elif not field.name.startswith("__index_level_"):
+            columns.append((field.name, field.name))
+    return columns
+
+
+def rows_at_once(n_columns: int) -> int:
+    """Return how many rows a batch of so many columns has at most."""
+    return min(_BATCH_ROWS, 1 + _BATCH_CELLS // max(1, n_columns))
 
 
 def feather_frame(path: Path) -> pd.DataFrame:
-    """The file may be in either of Arrow's formats, which its first bytes tell apart."""
+    """Read a file in either of Arrow's formats, which its first bytes tell apart."""
     content = path.read_bytes()
     reader = pa.ipc.open_file if content.startswith(b"ARROW1") else pa.ipc.open_stream
     # While this type is registered, Arrow cannot read a column that pandas.cut made.
@@ -36,67 +86,7 @@ def feather_frame(path: Path) -> pd.DataFrame:
     for j, field in enumerate(table.schema):
         if b"pandas.interval" in (field.metadata or {}).values():
             closed = json.loads(field.metadata[b"ARROW:extension:metadata"])["closed"]
-            texts = [c and str(pd.Interval(**c, closed=closed)) for c in table[j].to_pylist()]
+            bins = table[j].to_pylist()
+            texts = [ends and str(pd.Interval(**ends, closed=closed)) for ends in bins]
             table = table.set_column(j, field.name, pa.array(texts))
     return arrow_frame(table)
-
-
-def is_parquet(path: Path) -> bool:
-    """By its name, or by its first bytes, since Hive's parts have no ending."""
-    with path.open("rb") as file:
-        return path.suffix.lower() in (".parquet", ".pq") or file.read(5) == b"PAR1\x15"
-
-
-def parquet_parts(folder: Path) -> list[Path]:
-    """None in a folder of images, where a Parquet file only describes them."""
-    for name, log in _LOGS.items():
-        if any(folder.rglob(log)):
-            raise InputError(f"{folder} holds a {name} table. Export its rows as plain Parquet.")
-    files = files_under(folder)
-    if any(mimetypes.types_map.get(f.suffix.lower(), "").startswith("image/") for f in files):
-        return []
-    # Spark and others keep their bookkeeping under names that start with an underscore.
-    return [f for f in files if "/_" not in f"/{f.relative_to(folder).as_posix()}" if is_parquet(f)]
-
-
-def footers(parts: list[Path]) -> Iterator[Any]:
-    """Each part's own account of its rows and columns."""
-    for part in parts:
-        with _whole(part):
-            yield read_metadata(part)
-
-
-def stored_zone(part: Path) -> str:
-    """That of its first column with one, which Parquet itself does not keep."""
-    zones = (getattr(kind, "tz", None) for kind in read_schema(part).types)
-    return next((zone for zone in zones if zone and zone[0] not in "+-"), "UTC")
-
-
-def parquet_frame(parts: list[Path], root: Path) -> pd.DataFrame:
-    """Folders named KEY=VALUE below the root give columns. Sizes are checked from the footers."""
-    tables, n_rows = [], 0
-    for footer in footers(parts):
-        check_size(str(root), rows=(n_rows := n_rows + footer.num_rows), columns=footer.num_columns)
-    for part in parts:
-        with _whole(part):
-            # In nanoseconds, Spark's old timestamps would wrap round after 2262.
-            table = ParquetFile(part, coerce_int96_timestamp_unit="us").read()
-        for folder in part.relative_to(root).parts[:-1]:
-            key, is_key, value = map(unquote, folder.partition("="))
-            if is_key and key not in table.column_names:
-                table = table.append_column(key, pa.repeat(value, len(table)))
-        tables.append(table)
-    try:
-        whole = pa.concat_tables(tables, promote_options="permissive") if parts[1:] else tables[0]
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
-        # A column has another type in some part. Its cells are then typed as any others are.
-        return pd.concat(map(arrow_frame, tables), ignore_index=True)
-    return arrow_frame(whole)
-
-
-@contextmanager
-def _whole(part: Path) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-        raise InputError(f"{part} is not a whole Parquet file.") from error

@@ -1,197 +1,168 @@
-"""CSV and its relatives. Arrow reads a regular file; any other is gone through row by row."""
+"""CSV and its relatives, at any size. Arrow parses every row, and every cell comes as text."""
 
-import csv
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
+from typing import Any, TextIO
 
-import charset_normalizer
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from rocarc.diagnostics import Diagnostic, refusal
-from rocarc.reading.hints import Hints
-from rocarc.reading.parsing.numerals import AMBIGUOUS, decimal_mark, is_number, is_plain_number
-from rocarc.reading.sources.layout import HEAD_ROWS, Layout, find_layout, grid_table, is_total
-from rocarc.reading.sources.table import EmptyError, RawTable, check_size
+from rocarc.reading.options import DELIMITED, ReadOptions
+from rocarc.reading.sources import lines
+from rocarc.reading.sources.body import Body, as_lists, field_names
+from rocarc.reading.sources.dialect import (
+    NAME_THE_ENCODING,
+    count_lines,
+    detect_delimiter,
+    detect_encoding,
+)
+from rocarc.reading.sources.layout import find_layout
+from rocarc.reading.sources.stream import Batch, Stream, in_threads
+from rocarc.reading.sources.table import TOP_ROWS, EmptyError, RawTable, check_size
 
-# Short files cannot tell one legacy code page from another, so the others must be named.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_NAME_IT = "Name another encoding with encoding=NAME."
-# Room for a book in one field, or for a row of the widest table.
-_BYTES_AT_ONCE = 8_000_000
-
-
-def read_delimited(path: Path, title: str, hints: Hints) -> RawTable:
-    """Find the layout and load the cells."""
-    n_lines, is_ascii = count_lines(path, title)
-    encoding = hints.encoding or ("utf_8" if is_ascii else _encoding_of(path, title))
-    try:
-        with path.open(encoding=encoding) as text:
-            lines, delimiter, aligned, rows = _begun(text, title, hints)
-            head = list(islice(rows, HEAD_ROWS))
-            check_size(title, rows=n_lines - 1, columns=max(map(len, head)))
-            table = None
-            # Arrow would keep the quotes that follow a space.
-            if encoding == "utf_8" and not aligned and f'{delimiter} "' not in "".join(lines):
-                known = replace(hints, delimiter=delimiter)
-                table = _read_regular(path, title, head, n_lines, known)
-            table = table or grid_table(title, chain(head, rows), hints, typed=False)
-    except (UnicodeError, LookupError) as error:
-        raise refusal(f"{title} cannot be read as {encoding}.", _NAME_IT) from error
-    guess = Diagnostic("encoding", f"{title} is not UTF-8, and is read as Windows-1252.", _NAME_IT)
-    guessed = [guess] if encoding == "cp1252" and not hints.encoding else []
-    return replace(table, notes=(*guessed, *table.notes), delimiter=delimiter)
+# A few blocks are in memory at once. Smaller ones would cut a wide table into very many arrays.
+_BLOCK_CHARACTERS = 8_000_000
+# Of a very wide table, the layout is found from so many rows, and as many more as hold these cells.
+_FEWEST_TOP_ROWS, _TOP_CELLS = 20, 100_000
 
 
-def layout_of(path: Path, title: str, hints: Hints) -> tuple[Layout, str]:
-    """The layout and the delimiter, from the top of a file."""
-    with path.open(encoding="utf_8", errors="replace") as text:
-        _, delimiter, _, rows = _begun(text, title, hints)
-        return find_layout(title, list(islice(rows, HEAD_ROWS)), hints), delimiter
+class DelimitedText(Stream):
+    """A text file whose encoding, delimiter and layout have been found."""
 
+    def __init__(self, path: Path, title: str, options: ReadOptions) -> None:
+        self._path, self._title, self._ragged = path, title, options.ragged
+        n_lines = 0 if options.subsample else count_lines(path, title)
+        self._encoding = options.encoding or detect_encoding(path, title)
+        self._encoding_notes = []
+        if self._encoding == "cp1252" and not options.encoding:
+            cause = f"{title} is not UTF-8, and is read as Windows-1252."
+            self._encoding_notes.append(Diagnostic("encoding", cause, NAME_THE_ENCODING))
 
-def _begun(
-    text: Iterator[str], title: str, hints: Hints
-) -> tuple[list[str], str, bool, Iterator[list[str]]]:
-    """The top lines, the delimiter, whether columns are aligned by eye, and all the rows."""
-    csv.field_size_limit(max(csv.field_size_limit(), _BYTES_AT_ONCE))
-    lines = list(islice(text, HEAD_ROWS))
-    if not "".join(lines).strip():
-        raise EmptyError(f"{title} is empty.")
-    lines[0] = lines[0].removeprefix("\ufeff")
-    delimiter = hints.delimiter or _delimiter(lines, title)
-    aligned = delimiter == " " and len({line.count(" ") for line in lines}) > 1
-    return lines, delimiter, aligned, _rows(chain(lines, text), title, delimiter, aligned=aligned)
+        with self._opened() as file:
+            top_lines = list(islice(file, TOP_ROWS))
+        top_text = "".join(top_lines).removeprefix("\ufeff")
+        if not top_text.strip():
+            raise EmptyError(f"{title} is empty.")
+        self._delimiter = options.delimiter or detect_delimiter(top_text, title)
+        n_delimiters = {line.count(self._delimiter) for line in top_lines}
+        self._is_aligned = self._delimiter == " " and len(n_delimiters) > 1
 
+        n_top = (options.header_row or 0) + _FEWEST_TOP_ROWS + _TOP_CELLS // (1 + max(n_delimiters))
+        top_rows = self._top_rows(min(n_top, TOP_ROWS), len("".join(top_lines[:n_top])))
+        self._layout = find_layout(title, top_rows, options)
+        names, body = self._layout.names, top_rows[self._layout.n_above :]
+        check_size(title, rows=n_lines - self._layout.n_above, columns=len(names))
 
-def count_lines(path: Path, title: str) -> tuple[int, bool]:
-    """The lines, however they end, and whether all is ASCII. Too many are refused at once."""
-    feeds, returns, is_ascii, chunk = 0, 0, True, b""
-    with path.open("rb") as file:
-        for chunk in iter(partial(file.read, _BYTES_AT_ONCE), b""):
-            feeds += chunk.count(b"\n")
-            returns += chunk.count(b"\r") if b"\r" in chunk else 0
-            is_ascii &= chunk.isascii() and b"\0" not in chunk
-            check_size(title, rows=max(feeds, returns) - 1)
-    return max(feeds, returns) + (not chunk.endswith((b"\n", b"\r"))), is_ascii
+        def top_column(j: int) -> pd.Series:
+            return pd.Series([row[j] if j < len(row) else "" for row in body], dtype=object)
 
-
-def _encoding_of(path: Path, title: str) -> str:
-    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
-    if not match:
-        raise refusal(f"{title} is not a text table in UTF-8, UTF-16 or Windows-1252.", _NAME_IT)
-    return match.encoding
-
-
-def _rows(
-    lines: Iterable[str], title: str, delimiter: str, *, aligned: bool
-) -> Iterator[list[str]]:
-    """Each row's fields. A row of several lines is checked, lest an open quote swallow others."""
-    own_lines: list[str] = []
-    reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=aligned or delimiter != " ")
-
-    def noting() -> Iterator[str]:
-        # The empty line at the end makes a quote that is still open span two.
-        for line in chain(lines, ["\n"]):
-            own_lines.append(line)
-            yield line.strip(" \n") + "\n" if aligned else line
-
-    number = 1
-    try:
-        for row in reader(noting()):
-            if len(own_lines) > 1:
-                list(reader(own_lines, strict=True))
-            own_lines.clear()
-            yield row
-            number += 1
-    except csv.Error as error:
-        cause = f"{title}: row {number} opens a quote that is not closed where its field ends."
-        raise refusal(cause, f"If {delimiter!r} is no delimiter, set delimiter=CHAR.") from error
-
-
-def _read_regular(
-    path: Path, title: str, head: list[list[str]], n_lines: int, hints: Hints
-) -> RawTable | None:
-    """The table, if it has one row a line, all of one length, and nothing below them."""
-    # Of a very wide table, fewer rows must do.
-    head = head[: (hints.header_row or 0) + 20 + 100_000 // max(map(len, head))]
-    layout = find_layout(title, head, hints)
-    body, width = [row for row in head[layout.n_above :] if row], len(layout.names)
-    if width < 2 or {len(row) for row in body} != {width}:
-        return None
-    types, mark = _types(layout.names, list(zip(*body, strict=True)), hints)
-    places = [str(j) for j in range(width)]
-    try:
-        cells = pyarrow.csv.read_csv(
-            path,
-            pyarrow.csv.ReadOptions(
-                block_size=_BYTES_AT_ONCE, skip_rows=layout.n_above, column_names=places
-            ),
-            pyarrow.csv.ParseOptions(delimiter=hints.delimiter),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict(zip(places, types, strict=True)), null_values=["", "NA"]
-            ),
+        self.notes = []
+        self.top = RawTable(
+            title,
+            names,
+            pd.RangeIndex(len(body)),
+            top_column,
+            has_header=not options.no_header,
+            format=DELIMITED,
+            delimiter=self._delimiter,
         )
-    except pa.ArrowInvalid:
-        return None
-    if len(cells) != n_lines - layout.n_above:
-        return None
-    last = [cell for cell in cells[-1:].to_pylist()[0].values() if cell is not None]
-    if not any(str(cell).strip() for cell in last) or any(map(is_total, last)):
-        return None
-    # A header that comes again fails as a number, so only a table of text can hide one.
-    if "double" not in types and layout.names[-1] in cells[-1].unique().to_pylist():
-        return None
-    rows = pd.RangeIndex(layout.n_above + 1, n_lines + 1)
 
-    def column(j: int) -> pd.Series:
-        return pd.Series(values := cells[j].to_numpy(), rows, values.dtype, copy=False)
+    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
+        """Go over the rows of data, without titles, totals and the like."""
+        blocks = partial(self._parsed_blocks, len(self._layout.names), _BLOCK_CHARACTERS)
+        body = Body(self._title, self._layout, self._ragged, blocks)
+        for batch in body.batches():
+            yield Batch(batch.rows, batch.cells.select(columns))
+        self.notes = [*self._encoding_notes, *body.notes]
 
-    return RawTable(title, layout.names, rows, column, (*layout.notes,), not hints.no_header, mark)
+    def joined(self, tables: list[pa.Table], rows: pd.Index) -> Callable[[int], pd.Series]:
+        """Leave the text in Arrow's memory, where it takes far less room than Python's strings."""
+        cells = pa.concat_tables(tables)
+
+        def column(j: int) -> pd.Series:
+            # With 32-bit offsets, taking rows would fail on a column of over 2 GB.
+            return pd.Series(pd.arrays.ArrowExtensionArray(cells[j].cast(pa.large_string())), rows)
+
+        return column
+
+    @contextmanager
+    def _opened(self) -> Iterator[TextIO]:
+        try:
+            with self._path.open(encoding=self._encoding) as file:
+                yield file
+        except (UnicodeError, LookupError) as error:
+            cause = f"{self._title} cannot be read as {self._encoding}."
+            raise refusal(cause, NAME_THE_ENCODING) from error
+
+    def _blocks(self, size: int) -> Iterator[lines.Block]:
+        with self._opened() as file:
+            yield from lines.blocks(file, self._title, self._delimiter, size)
+
+    def _parsed_blocks(self, width: int, size: int) -> Iterator[list[Batch]]:
+        return in_threads(partial(self._parsed, width), self._blocks(size))
+
+    def _top_rows(self, count: int, size: int) -> list[list[str]]:
+        """Return the first rows as lists of their fields. An empty line has none."""
+        rows: dict[int, list[str]] = {}
+        for block in self._blocks(size):
+            for batch in self._parsed(1, block):
+                rows |= zip(batch.rows.tolist(), as_lists(batch.cells), strict=True)
+            if len(rows) >= count:
+                break
+        ordered = [rows[number] for number in sorted(rows)[:count]]
+        return [[] if row == [lines.EMPTY_LINE] else row for row in ordered]
+
+    def _parsed(self, width: int, block: lines.Block) -> list[Batch]:
+        """Return a batch of the rows with so many fields, and one for each other length of row."""
+        text = lines.with_single_spaces(block.text) if self._is_aligned else block.text
+        if text.startswith("\n") or "\n\n" in text:
+            text = lines.with_marked_empty_lines(text)
+        delimiter = self._delimiter
+        if not delimiter.isascii():
+            # Arrow takes only one byte for a delimiter.
+            text, delimiter = text.replace(delimiter, "\x1f"), "\x1f"
+
+        cells, others = _parse(text, delimiter, width)
+        n_others = sum(map(len, others.values()))
+        rows = np.arange(block.first_row, block.first_row + len(cells) + n_others)
+        if not others:
+            return [Batch(rows, cells)]
+        is_usual = np.ones(len(rows), bool)
+        batches = []
+        for n_fields, texts in others.items():
+            is_usual[[*texts]] = False
+            other_cells, _ = _parse("\n".join([*texts.values(), ""]), delimiter, n_fields)
+            batches.append(Batch(rows[[*texts]], other_cells))
+        return [Batch(rows[is_usual], cells), *batches]
 
 
-def _types(
-    names: list[str], columns: list[tuple[str, ...]], hints: Hints
-) -> tuple[list[str], str | None]:
-    """Double where the top rows are plain numbers, and a point is surely the decimal mark."""
-    marks = [decimal_mark(column)[0] for column in columns]
-    mark = hints.decimal or ("," if "," in marks else "." if "." in marks else None)
-    if mark == "," or not (mark or hints.delimiter == ","):
-        return ["string"] * len(names), None
-    # These may hold codes that are too long for a double, or whose leading zeros matter.
-    coded = ",".join([*hints.text, str(hints.label), str(hints.group)]).casefold().split(",")
-    types = []
-    for name, column, own in zip(names, columns, marks, strict=True):
-        is_plain = any(column) and all(c in ("", "NA") or is_plain_number(c) for c in column)
-        is_sure = (mark or own != AMBIGUOUS) and name.casefold() not in coded
-        types.append("double" if is_plain and is_sure else "string")
-    return types, mark
+def _parse(text: str, delimiter: str, width: int) -> tuple[pa.Table, dict[int, dict[int, str]]]:
+    """Parse the lines with so many fields. The others are returned by length and by position."""
+    others: dict[int, dict[int, str]] = {}
 
+    def set_aside(row: Any) -> str:
+        others.setdefault(row.actual_columns, {})[row.number - 1] = row.text
+        return "skip"
 
-def _delimiter(lines: list[str], title: str) -> str:
-    """The one that cuts the most lines alike. A tie goes against commas, which may be decimal."""
-    lines = [line for line in lines if line.strip()]
-
-    def alike(delimiter: str) -> int:
-        widths = Counter(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
-        return max((count for width, count in widths.items() if width > 1), default=0)
-
-    # A few marks in one column of text make no delimiter.
-    best = max(";\t|,", key=alike)
-    best = best if 5 * alike(best) > len(lines) else ","
-    if best not in lines[-1] and _has_spaced_columns(lines):
-        raise refusal(f"{title} seems to have spaces between columns.", 'Use delimiter="space".')
-    return best
-
-
-def _has_spaced_columns(lines: list[str]) -> bool:
-    """Whether all lines have equally many words, with numbers in the same place."""
-    words = [line.split() for line in lines]
-    if len({len(own) for own in words}) > 1 or len(words[0]) < 2 or len(words) < 3:
-        return False
-    return any(all(map(is_number, column)) for column in zip(*words[1:], strict=True))
+    content, names = text.encode(), field_names(width)
+    cells = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        # Arrow numbers the rows that it sets aside only if it parses in one thread.
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+    return cells, others

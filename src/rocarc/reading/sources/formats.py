@@ -1,4 +1,4 @@
-"""Open a file or a stream as a table, by its first bytes or the ending of its name."""
+"""Open a file, a folder or standard input, by its first bytes or the ending of its name."""
 
 import bz2
 import gzip
@@ -10,8 +10,8 @@ import sys
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,15 +23,18 @@ import pyarrow as pa
 
 from rocarc.errors import InputError
 from rocarc.files import is_clutter
-from rocarc.reading.hints import Hints
-from rocarc.reading.sources.arrow import feather_frame, is_parquet, parquet_frame, parquet_parts
-from rocarc.reading.sources.delimited import count_lines, read_delimited
+from rocarc.reading.options import ReadOptions
+from rocarc.reading.sources.arrow import feather_frame
+from rocarc.reading.sources.delimited import DelimitedText
+from rocarc.reading.sources.dialect import count_lines
+from rocarc.reading.sources.parquet import ParquetParts, is_image, is_parquet, parquet_parts
+from rocarc.reading.sources.stream import Stream
 from rocarc.reading.sources.table import (
     EmptyError,
     RawTable,
     check_size,
     numbered_names,
-    trailing_note,
+    trailing_notes,
 )
 from rocarc.reading.sources.workbook import read_workbook
 
@@ -47,49 +50,63 @@ _UNPACKERS: dict[str, Callable[[Any], Any]] = {
     ".xz": lzma.open,
     ".zst": pa.input_stream,
 }
-# A smaller text file takes little memory, and our own reader takes more of its forms.
-_LOADED_WHOLE = 20_000_000
 _NOT_UNPACKED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
+_WORKBOOKS = (".xlsx", ".xlsm")
 
 
-def open_path(path: Path, hints: Hints, draw: Callable[..., RawTable] | None = None) -> RawTable:
-    """A folder holds Parquet parts or images. A name with no known ending is delimited text.
+@contextmanager
+def open_path(path: Path, options: ReadOptions) -> Iterator[RawTable | Stream]:
+    """Give a stream for delimited text and Parquet, and a loaded table for any other format.
 
-    ``draw`` gets what it can take a subsample of without loading it: the title, the path, and
-    Parquet parts if there are any.
+    The stream can be read until the context ends, since it may rest on an unpacked copy.
     """
-    title = "standard input" if str(path) == "-" else str(path)
     if str(path) != "-" and path.is_dir():
-        if not (parts := parquet_parts(path)):
-            return _images(path, hints)
-        return draw(title, path, parts) if draw else _typed_table(title, parquet_frame(parts, path))
+        yield _open_folder(path, options)
+        return
+    title = "standard input" if str(path) == "-" else str(path)
     with TemporaryDirectory() as scratch:
-        path = _plain_file(path, title, Path(scratch), is_limited=not draw)
-        suffix = ".parquet" if is_parquet(path) else path.suffix.lower()
-        if not (n_bytes := path.stat().st_size):
-            raise EmptyError(f"{title} is empty.")
-        if suffix in _UNSUPPORTED:
-            raise InputError(f"{title}: {suffix} is not supported. Save CSV, Parquet or xlsx.")
-        if draw and suffix == ".parquet":
-            return draw(title, path.parent, [path])
-        if draw and n_bytes > _LOADED_WHOLE and suffix not in (*_TYPED, ".xlsx", ".xlsm"):
-            return draw(title, path, [])
+        file = _plain_file(path, title, Path(scratch), is_limited=not options.subsample)
+        yield _open_file(file, title, options)
+
+
+def _open_file(path: Path, title: str, options: ReadOptions) -> RawTable | Stream:
+    """Open a file that is not compressed. A name with no known ending is delimited text."""
+    suffix = ".parquet" if is_parquet(path) else path.suffix.lower()
+    n_bytes = path.stat().st_size
+    if not n_bytes:
+        raise EmptyError(f"{title} is empty.")
+    if suffix in _UNSUPPORTED:
+        raise InputError(f"{title}: {suffix} is not supported. Save CSV, Parquet or xlsx.")
+    is_stream = suffix not in (*_TYPED, *_WORKBOOKS)
+    if not (is_stream and options.subsample):
         check_size(title, n_bytes=n_bytes)
-        if suffix in (".xlsx", ".xlsm"):
-            return read_workbook(path, title, hints)
-        if suffix not in _TYPED:
-            return read_delimited(path, title, hints)
-        kind, read = _TYPED[suffix]
-        try:
-            return _typed_table(title, read(path))
-        except InputError:
-            raise
-        except (ValueError, TypeError, EOFError, OSError, struct.error) as error:
-            cause = str(error).partition("\n")[0][:120]
-            raise InputError(f"{title} is not a whole {kind}: {cause}") from error
+
+    if suffix == ".parquet":
+        return ParquetParts([path], [], path, title, options)
+    if is_stream:
+        return DelimitedText(path, title, options)
+    if suffix in _WORKBOOKS:
+        return read_workbook(path, title, options)
+    kind, read = _TYPED[suffix]
+    try:
+        return _typed_table(title, read(path))
+    except InputError:
+        raise
+    except (ValueError, TypeError, EOFError, OSError, struct.error) as error:
+        cause = str(error).partition("\n")[0][:120]
+        raise InputError(f"{title} is not a whole {kind}: {cause}") from error
 
 
-def _images(folder: Path, hints: Hints) -> RawTable:
+def _open_folder(folder: Path, options: ReadOptions) -> RawTable | Stream:
+    """Open a folder of Parquet parts or of images."""
+    parts, others = parquet_parts(folder)
+    if parts:
+        return ParquetParts(parts, others, folder, str(folder), options)
+    if others and not any(map(is_image, others)):
+        raise InputError(
+            f"{folder} holds no images or Parquet parts, but files such as {others[0].name}. "
+            "Give two folders of those, or name each CSV file or other table by itself."
+        )
     try:
         from rocarc.reading.sources.images import read_folder
     except ModuleNotFoundError as error:
@@ -97,11 +114,11 @@ def _images(folder: Path, hints: Hints) -> RawTable:
             f"{folder} holds no Parquet parts, and images need {error.name}, from the vision "
             'extra. In a checkout: pip install ".[vision]"'
         ) from error
-    return read_folder(folder, hints)
+    return read_folder(folder, options)
 
 
 def _plain_file(path: Path, title: str, scratch: Path, *, is_limited: bool) -> Path:
-    """A stream or a compressed file is copied out, since the readers go over it more than once."""
+    """Copy a pipe or a compressed file out, since the readers go over a file more than once."""
     suffix, name = path.suffix.lower(), path.name
     try:
         if str(path) == "-":
@@ -118,7 +135,8 @@ def _plain_file(path: Path, title: str, scratch: Path, *, is_limited: bool) -> P
         with source as stream, copy.open("wb") as target:
             for chunk in iter(partial(stream.read, 2**22), b""):
                 target.write(chunk)
-                check_size(title, n_bytes=target.tell() * is_limited)
+                if is_limited:
+                    check_size(title, n_bytes=target.tell())
     except _NOT_UNPACKED as error:
         raise InputError(f"{title} cannot be unpacked: {error}.") from error
     return copy
@@ -126,14 +144,15 @@ def _plain_file(path: Path, title: str, scratch: Path, *, is_limited: bool) -> P
 
 def _only_member(path: Path, title: str) -> tuple[Any, str]:
     with zipfile.ZipFile(path) as archive:
-        names = [n for n in archive.namelist() if not n.endswith("/") and not is_clutter(Path(n))]
+        files = [name for name in archive.namelist() if not name.endswith("/")]
+        names = [name for name in files if not is_clutter(Path(name))]
         if len(names) != 1:
             raise InputError(f"{title} holds {len(names)} files. Unpack it, and name one.")
         return archive.open(names[0]), names[0]
 
 
 def _json_frame(path: Path) -> pd.DataFrame:
-    """Text stays text, for the same rules to type as in any other table."""
+    """Leave text as text, for the same rules to type as in any other table."""
     return pd.DataFrame(json.loads(path.read_text("utf-8-sig")))
 
 
@@ -143,7 +162,8 @@ def _json_lines_frame(path: Path) -> pd.DataFrame:
     with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(map(str.strip, file), 1):
             try:
-                rows += [json.loads(re.sub(r",\s*(}?)$", r"\1", line))] if line else []
+                if line:
+                    rows.append(json.loads(re.sub(r",\s*(}?)$", r"\1", line)))
             except ValueError as error:
                 raise ValueError(f"line {number:,} is no whole row: {line[:40]!r}") from error
     if len(rows) == 1 and isinstance(rows[0], list) and dict in map(type, rows[0]):
@@ -171,7 +191,6 @@ def _array_frame(path: Path) -> pd.DataFrame:
 
 
 _TYPED: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
-    ".parquet": ("Parquet file", lambda path: parquet_frame([path], path)),
     ".feather": ("Feather file", feather_frame),
     **dict.fromkeys((".arrow", ".ipc"), ("Arrow file", feather_frame)),
     **dict.fromkeys((".jsonl", ".ndjson"), ("JSON Lines file", _json_lines_frame)),
@@ -182,8 +201,9 @@ _TYPED: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
 
 
 def _typed_table(title: str, frame: pd.DataFrame) -> RawTable:
-    """Empty rows at the end go, as they must from a spreadsheet's export."""
-    check_size(title, rows=(n_rows := len(frame)), columns=frame.shape[1])
+    """Wrap a file's frame. Empty rows at the end go, as they must from a spreadsheet's export."""
+    n_rows = len(frame)
+    check_size(title, rows=n_rows, columns=frame.shape[1])
     if frame.shape[1] > 1 and frame.iloc[-1:].isna().all(axis=None):
         frame = frame.iloc[: np.flatnonzero(frame.notna().any(axis=1)).max(initial=-1) + 1]
     if frame.empty:
@@ -192,5 +212,5 @@ def _typed_table(title: str, frame: pd.DataFrame) -> RawTable:
     has_header = not isinstance(frame.columns, pd.RangeIndex)
     if not has_header:
         frame.columns = numbered_names(frame.shape[1])
-    notes = trailing_note(title, n_rows - len(frame))
+    notes = tuple(trailing_notes(title, n_rows - len(frame)))
     return RawTable.of_frame(title, frame, notes=notes, has_header=has_header)

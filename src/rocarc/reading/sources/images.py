@@ -11,7 +11,7 @@ from rocarc.core.arrays import Pixels
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
 from rocarc.files import files_under
-from rocarc.reading.hints import Hints
+from rocarc.reading.options import IMAGES, ReadOptions
 from rocarc.reading.sources.table import RawTable, skipped
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import choose_device, inference_type
@@ -25,8 +25,8 @@ MAX_IMAGES = 500_000
 _BACKBONE, _SIDE = "resnet18", 128
 
 
-def read_folder(folder: Path, hints: Hints) -> RawTable:
-    """Every image below it, in order of name."""
+def read_folder(folder: Path, options: ReadOptions) -> RawTable:
+    """Return a row of features for every image below the folder, in order of name."""
     everything = files_under(folder)
     files = list(filter(is_picture, everything))
     if not files:
@@ -34,7 +34,7 @@ def read_folder(folder: Path, hints: Hints) -> RawTable:
     if len(files) > MAX_IMAGES:
         raise InputError(f"{folder} is over the limit of {MAX_IMAGES:,} images.")
     for name in ("group", "columns", "ignore", "text", "label"):
-        if getattr(hints, name):
+        if getattr(options, name):
             raise refusal("Images have no columns:", f"{name}=COLUMN is for tables.")
     # Headers take moments to read, and most bad files show there, before the network runs.
     for file in files:
@@ -44,19 +44,21 @@ def read_folder(folder: Path, hints: Hints) -> RawTable:
     def load(batch: slice) -> Pixels:
         return np.stack([to_square(decode(file, str(file), _SIDE), _SIDE) for file in files[batch]])
 
-    network = load_backbone(_BACKBONE, Path(hints.weights or fetch_weights(_BACKBONE)))
+    network = load_backbone(_BACKBONE, Path(options.weights or fetch_weights(_BACKBONE)))
+    device = choose_device(options.device)
     features = pooled_features(
         Backbone.standard(network, _SIDE),
         load,
         len(files),
-        device=(device := choose_device(hints.device)),
+        device=device,
         dtype=inference_type(device, "mixed"),
         workers=min(os.cpu_count() or 1, 8),
         progress=sys.stderr.isatty(),
     )
-    names = [f"image[{place}]" for place in range(features.shape[1])]
+    names = [f"image[{dimension}]" for dimension in range(features.shape[1])]
     frame = pd.DataFrame(features, pd.Index(map(str, files), name="file"), names)
-    others = [file.name for file in everything if not is_picture(file)]
-    said = [f"{len(others):,} files not named like images, such as {name}" for name in others[:1]]
-    notes = tuple(skipped(str(folder), what) for what in said)
-    return RawTable.of_frame(str(folder), frame, notes=notes, pictures=True)
+    table = RawTable.of_frame(str(folder), frame, format=IMAGES)
+    if others := [file.name for file in everything if not is_picture(file)]:
+        what = f"{len(others):,} files not named like images, such as {others[0]}"
+        table = table.with_notes(skipped(str(folder), what))
+    return table

@@ -1,4 +1,4 @@
-"""Arrays, lists, and the frames and relations of any library that speaks Arrow."""
+"""Arrays, lists, and the frames and relations of any library that exports Arrow."""
 
 from typing import Any
 
@@ -8,9 +8,12 @@ import pandas as pd
 from rocarc.errors import InputError
 from rocarc.reading.sources.table import EmptyError, RawTable
 
+# So many cells of a list show whether it holds text.
+_CELLS_AT_A_GLANCE = 100
+
 
 def loaded(source: Any) -> Any:
-    """Another library's frame as a pandas frame, and anything else as it is."""
+    """Return another library's frame as a pandas frame, and anything else as it is."""
     if isinstance(source, pd.DataFrame):
         return source
     if hasattr(source, "collect_schema"):
@@ -24,10 +27,13 @@ def loaded(source: Any) -> Any:
 
 
 def memory_table(source: Any, title: str) -> RawTable:
-    """For what ``loaded`` gives."""
-    # NumPy would pad each of a list's texts to the length of the longest.
-    is_text = isinstance(source, list | tuple) and any(isinstance(c, str) for c in source[:100])
+    """Wrap a frame, an array or a list, with no copy where that is possible."""
+    source = loaded(source)
     is_frame = isinstance(source, pd.DataFrame)
+    # NumPy would pad each of a list's texts to the length of the longest, so it is not asked.
+    is_text = isinstance(source, list | tuple) and any(
+        isinstance(cell, str) for cell in source[:_CELLS_AT_A_GLANCE]
+    )
     if not (is_text or is_frame or np.ndim(source) in (1, 2)):
         raise InputError(f"{title} has {np.ndim(source)} dimensions, and needs (rows, columns).")
     frame = pd.DataFrame(source, copy=False)
@@ -38,11 +44,11 @@ def memory_table(source: Any, title: str) -> RawTable:
 
 
 def arrow_frame(source: Any) -> pd.DataFrame:
-    """Without the columns in which pandas has stored an index."""
+    """Convert an Arrow table, without the columns in which pandas has stored an index."""
     # Arrays and pandas' frames need no Arrow, and the workflow's simulations have none.
     import pyarrow as pa
 
-    table = pa.table(source)
+    table = flattened(pa.table(source))
     for j, field in enumerate(table.schema):
         if field.type == pa.time64("ns"):
             table = table.set_column(j, field.name, table[j].cast(pa.time64("us"), safe=False))
@@ -52,3 +58,12 @@ def arrow_frame(source: Any) -> pd.DataFrame:
             table = table.set_column(j, field.name, table[j].cast(signed))
     frame = table.to_pandas(ignore_metadata=True, date_as_object=False, use_threads=False)
     return frame.loc[:, [not name.startswith("__index_level_") for name in table.column_names]]
+
+
+def flattened(table: Any) -> Any:
+    """Give an Arrow table a column for each field of its records, at any depth."""
+    import pyarrow as pa
+
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table

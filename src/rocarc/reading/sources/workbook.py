@@ -1,4 +1,8 @@
-"""One sheet of an xlsx workbook. Its XML tells what the library leaves out."""
+"""One sheet of an xlsx workbook.
+
+One call to pandas and calamine reads every cell. The sheet's XML is searched only for what they do
+not report: how far the sheet extends, merged cells, and formulas that have no stored value.
+"""
 
 import re
 import zipfile
@@ -7,26 +11,30 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.etree.ElementTree import ParseError, fromstring
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 from python_calamine import CalamineError
 
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
-from rocarc.reading.hints import Hints
+from rocarc.reading.options import WORKBOOK, ReadOptions
 from rocarc.reading.parsing.spelling import fold
-from rocarc.reading.sources.layout import HEAD_ROWS, find_layout, grid_table
-from rocarc.reading.sources.table import EmptyError, RawTable, check_size, skipped
+from rocarc.reading.sources.body import Body, field_names
+from rocarc.reading.sources.layout import find_layout
+from rocarc.reading.sources.stream import Batch
+from rocarc.reading.sources.table import TOP_ROWS, EmptyError, RawTable, check_size, skipped
 
 # A shorter sheet cannot hold a sample, and is a cover or a note.
 _SHORTEST_SHEET = 10
 _FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]+)</v>)?')
 
 
-def read_workbook(path: Path, title: str, hints: Hints) -> RawTable:
-    """A sheet has the same titles, gaps and typing slips as a CSV file, but typed cells too."""
+def read_workbook(path: Path, title: str, options: ReadOptions) -> RawTable:
+    """Read the sheet that is named, or else the only one that is long enough for a sample."""
     as_stored = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
     try:
-        sources = _sheet_sources(path, title, hints.sheet)
+        sources = _sheet_sources(path, title, options.sheet)
         sheets = pd.read_excel(path, list(sources), **as_stored) if sources else {}
     except (zipfile.BadZipFile, KeyError, ParseError, CalamineError) as error:
         raise InputError(f"{title} is not a whole xlsx workbook, or has a password.") from error
@@ -39,25 +47,46 @@ def read_workbook(path: Path, title: str, hints: Hints) -> RawTable:
         raise refusal(cause, "Name one with sheet=NAME.")
     cells = sheets[name].to_numpy(copy=True)
     check_size(title, rows=len(cells) - 1, columns=cells.shape[1])
-    _fill_merged(cells, sources[name], title, hints)
-    table = grid_table(title, iter(cells.tolist()), hints, typed=True)
-    note = skipped(title, f'the sheets too short for a sample, and read sheet "{name}"')
-    table = replace(table, notes=(*table.notes, *[note] * (len(filled) > 1)))
+    _fill_merged(cells, sources[name], title, options)
+    table = _sheet_table(cells, title, options)
+    if len(filled) > 1:
+        what = f'the sheets too short for a sample, and read sheet "{name}"'
+        table = table.with_notes(skipped(title, what))
     return _refusing_bare_formulas(table, sources[name])
 
 
+def _sheet_table(cells: Any, title: str, options: ReadOptions) -> RawTable:
+    """Find the rows of data as in delimited text, and keep the types that their cells have."""
+    layout = find_layout(title, cells[:TOP_ROWS].tolist(), options)
+    texts = [pa.array(map(str, column), pa.string()) for column in cells.T]
+    sheet = Batch(np.arange(1, len(cells) + 1), pa.table(texts, field_names(len(texts))))
+    body = Body(title, layout, None, lambda: [[sheet]])
+    rows = pd.Index(np.concatenate([batch.rows for batch in body.batches()]))
+    return RawTable(
+        title,
+        layout.names,
+        rows,
+        lambda j: pd.Series(cells[rows - 1, j], rows, object),
+        notes=tuple(body.notes),
+        has_header=not options.no_header,
+        format=WORKBOOK,
+    )
+
+
 def _sheet_sources(path: Path, title: str, wanted: str | None) -> dict[str, bytes]:
-    """The XML of the sheet that is wanted, or else of each that is not hidden."""
+    """Return the XML of the sheet that is wanted, or else of each that is not hidden."""
     with zipfile.ZipFile(path) as archive:
         check_size(title, n_bytes=sum(member.file_size for member in archive.infolist()))
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         files = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
-        sheets = fromstring(book := archive.read("xl/workbook.xml")).findall(".//{*}sheet")
+        book = archive.read("xl/workbook.xml")
+        sheets = fromstring(book).findall(".//{*}sheet")
         sources = {}
         for sheet in sheets:
             name, is_shown = sheet.attrib["name"], sheet.get("state", "visible") == "visible"
             file = next(files[value] for key, value in sheet.items() if key.endswith("}id"))
-            if "chartsheets" not in file.parts and fold(name) == fold(wanted or is_shown * name):
+            is_wanted = fold(name) == fold(wanted) if wanted else is_shown
+            if is_wanted and "chartsheets" not in file.parts:
                 sources[name] = archive.read(str(file)[1:])
                 _check_extent(sources[name], title)
                 # Some programs store 0 for every formula, and ask for all to be computed later.
@@ -70,7 +99,7 @@ def _sheet_sources(path: Path, title: str, wanted: str | None) -> dict[str, byte
 
 
 def _check_extent(source: bytes, title: str) -> None:
-    """A sheet is loaded as a full rectangle, which one far cell can make too large."""
+    """Refuse a sheet that one far cell makes too large, since it is loaded as a full rectangle."""
     corner = re.search(rb'dimension ref="\w+:(\w+)"', source[:4096])
     if corner and (size := _place(corner[1]))[0] * size[1] > 10**7:
         # A cell that is only formatted counts in the dimension, and is not loaded.
@@ -80,18 +109,18 @@ def _check_extent(source: bytes, title: str) -> None:
         check_size(far, rows=_place(low)[0], columns=_place(right)[1])
 
 
-def _fill_merged(cells: Any, source: bytes, title: str, hints: Hints) -> None:
-    """Only the first cell of a merged range holds its value. A title is not spread sideways."""
+def _fill_merged(cells: Any, source: bytes, title: str, options: ReadOptions) -> None:
+    """Copy each merged range's value to all of its cells. A title is not spread sideways."""
     merged = re.findall(rb'mergeCell ref="(\w+):(\w+)"', source)
     ranges = [(*_place(first), *_place(last)) for first, last in merged]
-    n_above = find_layout(title, cells[:HEAD_ROWS].tolist(), hints).n_above
+    n_above = find_layout(title, cells[:TOP_ROWS].tolist(), options).n_above
     for top, left, bottom, right in ranges:
         block = cells[top - 1 : bottom, left - 1 : right if top > n_above else left]
         block[:] = block[:1, :1]
 
 
 def _refusing_bare_formulas(table: RawTable, source: bytes) -> RawTable:
-    """A program that writes formulas stores no value for them."""
+    """Refuse a column, once it is used, if a program wrote formulas there and stored no value."""
     bare = {
         _place(cell)[1] - 1: cell.decode()
         for cell, attributes, value in reversed(_FORMULA.findall(source))
@@ -108,7 +137,7 @@ def _refusing_bare_formulas(table: RawTable, source: bytes) -> RawTable:
 
 
 def _place(cell: bytes) -> tuple[int, int]:
-    """The row and the column of a cell such as B7, from 1."""
+    """Return the row and the column of a cell such as B7, counted from 1."""
     letters = cell.rstrip(b"0123456789")
     column = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
     return int(cell[len(letters) :]), column

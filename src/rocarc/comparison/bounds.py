@@ -1,42 +1,24 @@
 """From held-out scores to estimates, bounds and a p-value."""
 
-from dataclasses import dataclass, replace
-from numbers import Real
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rocarc.comparison.inference.units import Split
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.core.certificates import Scored, auc_lower, group_test, hits, sines, sum_lower
 from rocarc.core.permutation import rank_test
 from rocarc.core.roc import roc_curve
-from rocarc.errors import InputError
-
-
-@dataclass(frozen=True)
-class Level:
-    """The confidence, which holds jointly over so many comparisons."""
-
-    confidence: Any
-    comparisons: int = 1
-
-    def __post_init__(self) -> None:
-        if not isinstance(value := self.confidence, Real) or not 0 < float(value) < 1:
-            raise InputError(f"confidence must lie between 0 and 1, such as 0.95, not {value!r}.")
-
-    @property
-    def risk(self) -> float:
-        """Each comparison's share."""
-        return (1 - float(self.confidence)) / self.comparisons
+from rocarc.inference.levels import Level
+from rocarc.inference.units import Split
 
 
 def measure_ranking(
     split: Split, scores: Floats, training_scores: Floats | None, level: Level
 ) -> dict[str, Any]:
-    """The fields of a result that rest on the held-out scores."""
-    rng, risk, positive = split.rng, level.risk, split.positive[split.held_out]
+    """Return the fields of a result that rest on the held-out scores."""
+    rng, alpha, positive = split.rng, level.alpha, split.positive[split.held_out]
     fpr, tpr = roc_curve(scores, positive, split.weight[split.held_out])
     model_auc = min(1.0, float(np.trapezoid(tpr, fpr)))
     held = split.certifying(scores)
@@ -44,10 +26,10 @@ def measure_ranking(
     return {
         "model_auc": model_auc,
         "max_auc": max(0.5, model_auc),
-        "max_auc_lower": min(auc_lower(held, pilot, risk, rng), max(0.5, model_auc)),
-        "p_value": group_test(held, pilot, risk, rng)
+        "max_auc_lower": min(auc_lower(held, pilot, alpha, rng), max(0.5, model_auc)),
+        "p_value": group_test(held, pilot, alpha, rng)
         if split.grouped
-        else rank_test(scores, positive, risk, rng),
+        else rank_test(scores, positive, alpha, rng),
         "n_pos": int(split.positive.sum()),
         "n_neg": int((~split.positive).sum()),
         "fpr": fpr,
@@ -63,13 +45,15 @@ def measure_ranking(
 def measure_angles(
     split: Split, angles: Floats, training_angles: Floats, level: Level
 ) -> dict[str, Any]:
-    """The fields that rest on the held-out angles."""
+    """Return the fields of a result that rest on the held-out angles."""
     every_row = Scored(angles, split.positive[split.held_out], split.held_out)
     length, rates = (sum(split.means(of(every_row).values, split.held_out)) for of in (sines, hits))
     length, tv = min(2.0, max(2**0.5, length)), min(1.0, max(0.0, rates - 1))
     held, pilot = split.certifying(angles), split.pilot(training_angles)
-    length_lower = sum_lower(sines(held), sines(pilot), level.risk, split.rng)
-    rates_lower = sum_lower(hits(held), hits(pilot), level.risk, split.rng, coins=not split.grouped)
+    length_lower = sum_lower(sines(held), sines(pilot), level.alpha, split.rng)
+    rates_lower = sum_lower(
+        hits(held), hits(pilot), level.alpha, split.rng, coins=not split.grouped
+    )
     return {
         "arc_length": length,
         "arc_length_lower": min(max(length_lower, 2**0.5), length),
@@ -79,7 +63,7 @@ def measure_angles(
 
 
 def with_verdict(result: Comparison, p_value: float) -> Comparison:
-    """Where the test does not reject, each bound is at its floor, so words and figures agree."""
+    """Set the p-value. Unless the test rejects, each bound drops to its floor, so the two agree."""
     result = replace(result, p_value=min(1.0, result.comparisons * p_value))
     if result.differs:
         return result

@@ -14,9 +14,8 @@ from rocarc.core.certificates import Scored
 from rocarc.core.permutation import at_most
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
-from rocarc.phrases import UNNAMED, called
-from rocarc.reading.parsing.spelling import category_key, written
-from rocarc.reading.sample import Sample
+from rocarc.phrases import UNNAMED, with_article
+from rocarc.reading.api import Sample, category_key, written
 
 # The fewest that leave each of the three folds some of both samples to learn from.
 MIN_ROWS, _FOLDS = 10, 3
@@ -39,37 +38,37 @@ class Split:
     train: Integers
     folds: Integers
     held_out: Integers
-    # Which held-out rows certify: those in the sample that their unit speaks for.
+    # Which held-out rows certify: those in the sample that their unit counts for.
     counted: Bools
     # Positions in ``held_out`` of one counted row a unit.
     independent: Integers
 
     @cached_property
     def weight(self) -> Floats:
-        """For every row. It gives each unit the same say within a sample."""
-        own = 2 * self.unit + self.positive
-        return 1 / np.bincount(own)[own]
+        """A weight for every row, under which each unit of a sample weighs the same."""
+        unit_and_side = 2 * self.unit + self.positive
+        return 1 / np.bincount(unit_and_side)[unit_and_side]
 
     def certifying(self, values: Floats) -> Scored:
-        """From a value for each held-out row."""
+        """Gather a value for each held-out row into the units that certify."""
         rows = self.held_out[self.counted]
         return Scored.of(values[self.counted], self.positive[rows], self.unit[rows])
 
     def pilot(self, values: Floats) -> Scored:
-        """From a value for each training row. The stakes are guessed from these."""
+        """Gather a value for each training row into units, from which the stakes are guessed."""
         return Scored.of(values, self.positive[self.train], self.unit[self.train])
 
     def means(self, values: Floats | Bools, rows: Any) -> tuple[float, float]:
-        """Each sample's, from a value for each of these rows."""
-        own, weight = self.positive[rows], self.weight[rows]
-        first, second = (np.average(values[side], weights=weight[side]) for side in (own, ~own))
+        """Return each sample's weighted mean, from a value for each of these rows."""
+        sides, weight = (self.positive[rows], ~self.positive[rows]), self.weight[rows]
+        first, second = (np.average(values[side], weights=weight[side]) for side in sides)
         return float(first), float(second)
 
 
 def unit_codes(
     positive: Bools, groups: Any, block: int | None, times: Any = None, names: Any = UNNAMED
 ) -> Integers:
-    """Each row's group or block. Without either, each row is its own unit.
+    """Return each row's group or block. Without either, each row is its own unit.
 
     Blocks are cut within each sample, unless ``times`` places both samples' rows in one order.
     """
@@ -87,14 +86,14 @@ def unit_codes(
         codes = np.concatenate([first, second + first[-1] + 1])
     for name, rows in zip(names, (positive, ~positive), strict=True):
         count = int(np.count_nonzero(np.bincount(codes[rows])))
-        check_count("blocks" if block else "groups", called(name), count)
+        check_count("blocks" if block else "groups", with_article(name), count)
     return codes
 
 
 def take_rows(X: Any, rows: Integers) -> Any:
-    """Of a sample, or of what a user's classifier takes."""
-    own = X.take(rows) if isinstance(X, Sample) else _safe_indexing(X, rows)
-    return own.reset_index(drop=True) if isinstance(own, pd.DataFrame) else own
+    """Take rows of a sample, or of what a user's classifier takes."""
+    taken = X.take(rows) if isinstance(X, Sample) else _safe_indexing(X, rows)
+    return taken.reset_index(drop=True) if isinstance(taken, pd.DataFrame) else taken
 
 
 def check_count(units: str, title: str, count: int) -> None:
@@ -113,19 +112,20 @@ def split_rows(
     in_pos, in_neg = (np.bincount(unit, side) > 0 for side in (positive, ~positive))
     shared = in_pos & in_neg
     # Units are dealt like cards, each sample's in a run: to be held out, then to train, in rounds.
-    deck = [rng.permutation(np.flatnonzero(kind)) for kind in (~in_neg, shared, ~in_pos)]
-    seats = 3 if grouped and min(in_pos.sum(), in_neg.sum()) < _FEW_GROUPS else 2
-    round_of, seat = np.divmod(np.argsort(np.concatenate(deck)), seats)
-    is_held = hold_all | (seat[unit] < seats - 1)
-    # A unit in both samples would tie them together, so it speaks for one alone.
-    speaks = positive == np.where(shared, (round_of + seat) % 2 == 0, in_pos)[unit]
+    order = [rng.permutation(np.flatnonzero(kind)) for kind in (~in_neg, shared, ~in_pos)]
+    n_slots = 3 if grouped and min(in_pos.sum(), in_neg.sum()) < _FEW_GROUPS else 2
+    round_of, slot = np.divmod(np.argsort(np.concatenate(order)), n_slots)
+    is_held = hold_all | (slot[unit] < n_slots - 1)
+    # A unit in both samples would tie them together, so it counts for one alone.
+    counts_for_side = positive == np.where(shared, (round_of + slot) % 2 == 0, in_pos)[unit]
     is_training, folds = ~is_held, round_of[unit] % _FOLDS
     if shared.any() and not grouped:
         is_held, is_training, folds = _around_twins(positive, unit, shared, rng)
-        speaks = is_held
+        counts_for_side = is_held
     train = at_most(np.flatnonzero(is_training), positive, MOST_TRAINING_ROWS, rng)
     held_out = np.flatnonzero(is_held)
-    shuffled = rng.permutation(np.flatnonzero(counted := speaks[held_out]))
+    counted = counts_for_side[held_out]
+    shuffled = rng.permutation(np.flatnonzero(counted))
     independent = np.sort(shuffled[np.unique(unit[held_out][shuffled], return_index=True)[1]])
     return Split(positive, unit, grouped, rng, train, folds[train], held_out, counted, independent)
 
@@ -133,7 +133,7 @@ def split_rows(
 def _around_twins(
     positive: Bools, unit: Integers, shared: Bools, rng: np.random.Generator
 ) -> tuple[Bools, Bools, Integers]:
-    """Every row, shared or not, is held out with one chance; and a held row's twin is not used.
+    """Hold out every row, shared or not, with one chance, and leave a held row's twin unused.
 
     So the held-out rows are random parts of the samples as given, and have no unit in common.
     """
@@ -155,7 +155,7 @@ def _named_groups(groups: Any, sizes: tuple[int, int]) -> Integers:
     for name, labels, size in zip(UNNAMED, groups, sizes, strict=True):
         if (shape := np.shape(labels)) != (size,):
             raise InputError(f"The {name} has {size} rows, but its groups have shape {shape}.")
-    codes, labels = pd.factorize(np.concatenate([np.asarray(own, object) for own in groups]))
+    codes, labels = pd.factorize(np.concatenate([np.asarray(side, object) for side in groups]))
     # Subject 7 is one subject whether a sample stores 7, 7.0 or "007".
     keys = [category_key(written(label)) or None for label in labels]
     codes = pd.factorize(np.array([*keys, None], object))[0][codes]

@@ -1,14 +1,17 @@
 """What ``monitor`` returns, and its verdicts in words."""
 
+import copy
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
 from rocarc.phrases import printable
 from rocarc.reporting import pages
-from rocarc.reporting.records import plain, stamped
+from rocarc.reporting.records import to_jsonable, with_version
+from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +35,7 @@ class Departure:
 
 @dataclass(frozen=True)
 class Period:
-    """One that was judged."""
+    """A period that was judged."""
 
     p_value: float
     unusual: bool
@@ -44,7 +47,7 @@ class Period:
     _ratios: dict[str, Floats] = field(repr=False, compare=False)
 
 
-class Periods(dict[Any, Period]):
+class Periods(dict[Any, Period], Result):
     """The periods that were judged, oldest first, each under its date or its label.
 
     Each has a ``p_value``, whether it is ``unusual``, its ``n_rows``, and ``findings``, at most one
@@ -68,41 +71,46 @@ class Periods(dict[Any, Period]):
     (True, False, 'There are 10 rows; in the 30 periods before, always 100.')
     """
 
+    notes: tuple[Diagnostic, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+
     def __init__(self, confidence: float = 0.95, step: str = "period", seed: Any = None) -> None:
         self.confidence, self.step = float(confidence), step
         self.seed = seed if isinstance(seed, int) else None
         self.unjudged: dict[Any, Diagnostic] = {}
-        self.notes: tuple[Diagnostic, ...] = ()
-        self.warnings: tuple[Diagnostic, ...] = ()
 
     @property
     def unusual(self) -> bool:
-        """Whether the newest period that was judged is."""
+        """Whether the newest period that was judged is unusual."""
         return [*self.values()][-1].unusual
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """Return the verdict and every period, ready for JSON."""
         values = {
             "unusual": self.unusual,
             "confidence": self.confidence,
             "seed": self.seed,
-            "periods": {str(name): plain(period) for name, period in self.items()},
+            "periods": {str(name): to_jsonable(period) for name, period in self.items()},
             "unjudged": {name: str(reason) for name, reason in self.unjudged.items()},
-            "notes": plain(self.notes),
-            "warnings": plain(self.warnings),
+            "notes": to_jsonable(self.notes),
+            "warnings": to_jsonable(self.warnings),
         }
-        return stamped(values, _sentence(self))
+        return with_version(values, _sentence(self))
 
     def plot(self) -> "Figure":
-        """The grid of columns by periods."""
+        """Draw the grid of columns by periods."""
         return pages.plots("periods").grid(self)
 
-    def to_html(self) -> str:
-        """The report: one page that needs no other file."""
-        return self._page(notebook=False)
+    def gates(self, limits: Limits) -> Gates:
+        """Fail if the newest period that was judged is unusual. No limit concerns periods."""
+        return Gates((f"{[*self][-1]} is unusual.",)) if self.unusual else Gates()
 
-    def _repr_html_(self) -> str:
-        return self._page(notebook=True)
+    def reworded(self, reword: Callable[[Any], Any]) -> Self:
+        """Return a copy with each note and warning reworded."""
+        periods = copy.copy(self)
+        periods.notes = tuple(map(reword, self.notes))
+        periods.warnings = tuple(map(reword, self.warnings))
+        return periods
 
     def _page(self, *, notebook: bool) -> str:
         values = {"sentence": _sentence(self), "shown": _SHOWN, "drawn": pages.plots("periods")}
@@ -126,7 +134,8 @@ def _sentence(periods: Periods) -> str:
     said = f"{title} {verdict}, {among} (p = {newest.p_value:.2g})."
     if not earlier:
         return said
-    count, allowed = sum(own.unusual for _, own in earlier), f"{100 * (1 - periods.confidence):g}%"
+    count = sum(period.unusual for _, period in earlier)
+    allowed = f"{100 * (1 - periods.confidence):g}%"
     return (
         f"{said} Of {len(earlier)} earlier, {count} {'is' if count == 1 else 'are'} unusual; "
         f"chance makes up to {allowed} so."
@@ -135,4 +144,4 @@ def _sentence(periods: Periods) -> str:
 
 def _finding_lines(period: Period, most: int) -> list[str]:
     lines = [f"- {printable(finding.text)}" for finding in period.findings]
-    return [*lines[:most], *[f"- and {len(lines) - most} more"] * (len(lines) > most)]
+    return lines if len(lines) <= most else [*lines[:most], f"- and {len(lines) - most} more"]

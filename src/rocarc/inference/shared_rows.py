@@ -21,11 +21,10 @@ _COPIES_RATIO = 20
 def look_for_copies(
     values: Floats, positive: Bools, unit: Integers, remarks: Remarks
 ) -> tuple[int, Integers]:
-    """How many rows stand in both samples; and each row's unit, which is its twin's too."""
+    """Count the rows that stand in both samples, and give a row and its twin one unit."""
     if not values.size:
         return 0, unit
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
-    pattern = pd.factorize(hashes)[0]
+    pattern = _patterns(values)
     remarks.warnings += _repeated_rows(values, pattern, positive, unit)
     n_shared, twins = _shared_rows(values, pattern, positive)
     cause = f"{n_shared:,} rows are in both samples. Shared rows count for no difference."
@@ -36,8 +35,21 @@ def look_for_copies(
     return n_shared, twins
 
 
+def is_repeated(values: Floats, positive: Bools) -> Bools:
+    """Say for each row whether one of the samples has it more than once."""
+    pattern = _patterns(values)
+    first, second = (np.bincount(pattern, side) for side in (positive, ~positive))
+    return (np.maximum(first, second) > 1)[pattern]
+
+
+def _patterns(values: Floats) -> Integers:
+    """Number the distinct rows."""
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
+    return pd.factorize(hashes)[0]
+
+
 def _shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[int, Integers]:
-    """In independent samples, a row that occurs just twice falls as two coins do.
+    """Find twins, by the fact that a row which occurs just twice by chance falls as two coins do.
 
     Twins are joined only if hardly any can be chance, since joining those would make the samples
     look further apart. Twins that stay apart can only make them look closer.
@@ -59,7 +71,7 @@ def _shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[in
 def _repeated_rows(
     values: Floats, pattern: Integers, positive: Bools, unit: Integers
 ) -> Iterator[Diagnostic]:
-    """Coarse values raise all chances of a tie alike. Copies raise that within a sample."""
+    """Warn of copies, which make ties likelier within a sample. Coarse values do so everywhere."""
     # Common rows of one or two values, such as ∞ or all zeros, are no copies of anything.
     common = np.argsort(-np.bincount(pattern))[:_FEW_VALUES]
     plain = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
@@ -90,12 +102,12 @@ def _repeated_rows(
 
 
 def _tie_chance(values: Floats) -> float:
-    """That two rows are equal, if the columns were independent."""
+    """Return the chance that two rows are equal, if the columns were independent."""
     counts = (np.unique(column, return_counts=True)[1] for column in values.T)
     return math.prod(map(_collision_rate, counts))
 
 
 def _collision_rate(counts: Floats | Integers) -> float:
-    """With one tie more than were seen, so that it is never 0."""
+    """Return the share of pairs that tie, with one more than were seen, so that it is never 0."""
     total = float(counts.sum())
     return (float(counts @ (counts - 1.0)) + 2) / (total * (total - 1) + 2)

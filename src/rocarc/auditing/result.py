@@ -2,21 +2,22 @@
 
 import math
 import textwrap
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
 from rocarc.phrases import printable
-from rocarc.reporting import pages, text
-from rocarc.reporting.records import Record, plain, stamped
+from rocarc.reporting import gates, pages, text
+from rocarc.reporting.records import Record, to_jsonable, with_version
+from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from rocarc.comparison.result import Comparison
 
 # The code of the warnings under which the copy test does not hold.
 UNSOUND = "unsound-split"
@@ -38,7 +39,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit:
+class Audit(Result):
     """Whether synthetic rows are faithful, and whether they copy training rows.
 
     Attributes
@@ -75,7 +76,7 @@ class Audit:
     (True, {199})
     """
 
-    fidelity: "Comparison"
+    fidelity: Comparison
     copy_p_value: float
     copied_share_lower: float
     chance_share: float
@@ -99,22 +100,36 @@ class Audit:
         return all(warning.code != UNSOUND for warning in self.warnings)
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON. Of the twins it holds the positions, and no cell."""
+        """Return the fields, ready for JSON. Of the twins it holds the positions, and no cell."""
         verdicts = {"copies": self.copies, "split_is_sound": self.split_is_sound}
         parts = {"fidelity": self.fidelity.to_dict(), "twins": self.twins.to_dict("records")}
         verdict = " ".join(f"{question} {answer}." for question, answer, _, _ in _verdicts(self))
-        return stamped(verdicts | plain(self) | parts | {"seed": self.fidelity.seed}, verdict)
+        return with_version(
+            verdicts | to_jsonable(self) | parts | {"seed": self.fidelity.seed}, verdict
+        )
 
     def plot(self) -> "Figure":
-        """How close the synthetic rows come to training rows and to held-out ones."""
+        """Draw how close the synthetic rows come to training rows and to held-out ones."""
         return pages.plots().closeness(self._evidence.distances)
 
-    def to_html(self) -> str:
-        """The report: one page that needs no other file. It holds real rows."""
-        return pages.page("audit", notebook=False, audit=self, verdicts=_verdicts(self))
+    def gates(self, limits: Limits) -> Gates:
+        """Check the fidelity's AUC, and the share of copies."""
+        copies = gates.of_copies(
+            limits.copied_share,
+            self.copied_share_lower,
+            self.chance_share,
+            self.units,
+            is_sound=self.split_is_sound,
+        )
+        return gates.of_comparisons([self.fidelity], limits).joined(copies)
 
-    def _repr_html_(self) -> str:
-        return pages.page("audit", notebook=True, audit=self, verdicts=_verdicts(self))
+    def reworded(self, reword: Callable[[Any], Any]) -> Self:
+        """Return a copy with each note and warning reworded, in the fidelity too."""
+        notes, doubts = tuple(map(reword, self.notes)), tuple(map(reword, self.warnings))
+        return replace(self, notes=notes, warnings=doubts, fidelity=self.fidelity.reworded(reword))
+
+    def _page(self, *, notebook: bool) -> str:
+        return pages.page("audit", notebook=notebook, audit=self, verdicts=_verdicts(self))
 
     def __str__(self) -> str:
         titles = zip(("Synthetic:", "Training:", "Held out:"), self.names, self.sizes, strict=True)
@@ -125,7 +140,7 @@ class Audit:
 
 
 def _verdicts(audit: Audit) -> list[tuple[str, str, bool, str]]:
-    """Each question, its answer, whether that is an alarm, and the figures."""
+    """Return each question, its answer, whether that is an alarm, and the figures."""
     return [("Did it copy?", *_copying(audit)), ("Is it faithful?", *_fidelity(audit.fidelity))]
 
 
@@ -142,7 +157,8 @@ def _copying(audit: Audit) -> tuple[str, bool, str]:
     digits = 10 ** (2 - math.floor(math.log10(audit.copied_share_lower)))
     share = f"{100 * math.floor(round(digits * audit.copied_share_lower, 6)) / digits:.3g}%"
     count = math.floor(round(audit.copied_share_lower * audit.n_units, 6))
-    detail = f"At least {share} of the {units}{f' ({count:,} of {audit.n_units:,})' * bool(count)} "
+    counted = f" ({count:,} of {audit.n_units:,})" if count else ""
+    detail = f"At least {share} of the {units}{counted} "
     detail += f"have an exact or near copy ({text.level(audit.fidelity)} confidence, {p_value})."
     return "Yes", True, detail
 

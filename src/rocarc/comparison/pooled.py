@@ -5,7 +5,7 @@ from the pooled rows after a shuffle, so they know neither the labels nor the ro
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,20 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtri, xlogy
 from scipy.stats import rankdata
 
-from rocarc.comparison.inference.units import Split
 from rocarc.comparison.scoring.encoding import commonest
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.permutation import fused_test, permutations_for
-from rocarc.reading.sample import TEXTS, Sample
+from rocarc.inference.shared_rows import is_repeated
+from rocarc.inference.units import Split
+from rocarc.reading.api import TEXTS, Sample
 
 # These four keep the test within seconds. With more rows the score's test is as strong.
 MOST_POOLED_ROWS, _MOST_CELLS, _MOST_INDICATORS, _MOST_AXES = 6000, 12_000_000, 1000, 200
 # Rarer values could not reach the 5% level even if one sample held them all.
 _FEWEST_ROWS = 4
+# The least and the greatest share of the significance level for the test that keeps repeated rows.
+_WEIGHT_OF_REPEATS = (0.1, 0.5)
 # The rest, and the families' weights, were set for power on the benchmarks. Any would be valid.
 _TAILS = (0.015, 0.06)
 _COMMON_NUMBERS, _COMMON_CATEGORIES = 3, 40
@@ -42,38 +45,58 @@ class _Family:
     weights: tuple[float, ...]
 
 
-def pooled_test(pool: Sample, split: Split, risk: float) -> float:
-    """The p-value for equal distributions."""
-    rows, rng = _independent_rows(split, len(pool.columns)), split.rng
+def pooled_test(pool: Sample, split: Split, alpha: float) -> float:
+    """Return the p-value for equal distributions."""
+    every_row = np.ones(len(split.positive), bool)
+    has_twins = not split.grouped and split.unit.max() + 1 < len(split.unit)
+    repeats = is_repeated(pool.values, split.positive) if has_twins else ~every_row
+    if not repeats.any():
+        return _permutation_test(pool, split, every_row, alpha)
+
+    # A row that repeats cannot be matched with its twin. Leaving out only the twins that are known
+    # would favour such rows on the side with fewer new ones. So one test leaves out every row that
+    # repeats as well, and another, which can see a change in those, leaves out nothing.
+    n_without_twin = (np.bincount(split.unit)[split.unit] == 1).sum()
+    weight = float(np.clip(repeats.sum() / n_without_twin, *_WEIGHT_OF_REPEATS))
+    p_unique = _permutation_test(pool, split, ~repeats, (1 - weight) * alpha)
+    apart = replace(split, unit=np.arange(len(split.unit)))
+    p_all = _permutation_test(pool, apart, every_row, weight * alpha)
+    return min(1.0, p_unique / (1 - weight), p_all / weight)
+
+
+def _permutation_test(pool: Sample, split: Split, is_eligible: Bools, alpha: float) -> float:
+    rows, rng = _independent_rows(split, is_eligible, len(pool.columns)), split.rng
     positive = split.positive[rows]
+    if positive.all() or not positive.any():
+        return 1.0
     families = [
         _Family(family.features.astype(np.float32), family.statistics, family.weights)
         for family in _families(pool.take(rows), int(positive.sum()), rng)
         if family.features.size
     ]
-    if not families or positive.all() or not positive.any():
+    if not families:
         return 1.0
     widest = max(len(rows), *(family.features.shape[1] for family in families))
-    values = [
-        np.array([row for one in families for row in one.statistics(labels @ one.features)], float)
-        for labels in _labellings(positive, permutations_for(risk), 2_000_000 // widest, rng)
-    ]
+    values = []
+    for labels in _labellings(positive, permutations_for(alpha), 2_000_000 // widest, rng):
+        statistics = [row for one in families for row in one.statistics(labels @ one.features)]
+        values.append(np.array(statistics, float))
     return fused_test(np.hstack(values), np.concatenate([one.weights for one in families]))
 
 
-def _independent_rows(split: Split, n_columns: int) -> Integers:
-    """One random row of each unit, in random order. A coin gives a shared group to one sample."""
-    positive, group, rng = split.positive, split.unit, split.rng
-    in_pos, in_neg = (np.bincount(group, side) > 0 for side in (positive, ~positive))
+def _independent_rows(split: Split, is_eligible: Bools, n_columns: int) -> Integers:
+    """Take one random row of each unit, in random order. A coin gives a shared group to a side."""
+    positive, unit, rng = split.positive, split.unit, split.rng
+    in_pos, in_neg = (np.bincount(unit, side & is_eligible) > 0 for side in (positive, ~positive))
     shared, goes_first = in_pos & in_neg, rng.random(len(in_pos)) < 0.5
-    speaks = positive == np.where(shared, goes_first, in_pos)[group]
+    counts_for_side = positive == np.where(shared, goes_first, in_pos)[unit]
     if not split.grouped:
         # Twins would dilute the rows that can differ. They stand in only for a side with few.
         n_pos, n_neg = (in_pos & ~shared).sum(), (in_neg & ~shared).sum()
-        speaks = ~shared[group] | np.where(positive, 2 * n_pos < n_neg, 2 * n_neg < n_pos)
-    rows = rng.permutation(np.flatnonzero(speaks))
-    # Shuffled again, since large groups' first rows come early.
-    rows = rng.permutation(rows[np.unique(group[rows], return_index=True)[1]])
+        counts_for_side = ~shared[unit] | np.where(positive, 2 * n_pos < n_neg, 2 * n_neg < n_pos)
+    rows = rng.permutation(np.flatnonzero(counts_for_side & is_eligible))
+    # They are shuffled again, since large groups' first rows come early.
+    rows = rng.permutation(rows[np.unique(unit[rows], return_index=True)[1]])
     most = min(MOST_POOLED_ROWS, _MOST_CELLS // n_columns)
     few, many = sorted((rows[positive[rows]], rows[~positive[rows]]), key=len)
     few = few[: most // 2]
@@ -83,7 +106,7 @@ def _independent_rows(split: Split, n_columns: int) -> Integers:
 def _labellings(
     positive: Bools, count: int, at_once: int, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """The true labels, and then so many permutations of them, a row each."""
+    """Yield the true labels, and then so many permutations of them, a row each."""
     for start in range(0, count + 1, at_once):
         labels = np.tile(positive.astype(np.float32), (min(at_once, count + 1 - start), 1))
         shuffled = labels[start == 0 :]
@@ -114,8 +137,8 @@ def _families(sample: Sample, n_pos: int, rng: np.random.Generator) -> Iterator[
 
     # Indicators keep their own small scale, or a rare one would set the distances.
     normal, even, raw = (
-        _narrowed(np.hstack([own, 2 * flags]), rng)
-        for own in (ndtri(ranks), 12**0.5 * ranks, _tamed(numbers))
+        _narrowed(np.hstack([scaled, 2 * flags]), rng)
+        for scaled in (ndtri(ranks), 12**0.5 * ranks, _tamed(numbers))
     )
     if normal.shape[1] > 1:
         yield from _relations(normal)
@@ -126,7 +149,7 @@ def _families(sample: Sample, n_pos: int, rng: np.random.Generator) -> Iterator[
 
 
 def _tamed(numbers: Floats) -> Floats:
-    """In the columns' own shapes, with the tails drawn in."""
+    """Scale the columns in their own shapes, with the tails drawn in."""
     frame = pd.DataFrame(np.where(np.isinf(numbers), np.nan, numbers))
     low, centre, high = frame.quantile([0.05, 0.5, 0.95], interpolation="nearest").to_numpy()
     reach = np.where(high > low, high - low, np.inf)
@@ -136,13 +159,13 @@ def _tamed(numbers: Floats) -> Floats:
 
 
 def _standard(features: Floats) -> Floats:
-    """Centred and scaled, without the constant ones."""
+    """Centre and scale the features, and drop the constant ones."""
     features = features[:, features.std(axis=0) > 1e-6]
     return (features - features.mean(axis=0)) / features.std(axis=0)
 
 
 def _narrowed(features: Floats, rng: np.random.Generator) -> Floats:
-    """Centred, and projected at random if they are very many."""
+    """Centre the features, and project them at random if they are very many."""
     if features.shape[1] > _MOST_AXES:
         features = features @ rng.standard_normal((features.shape[1], _MOST_AXES))
     return features - features.mean(axis=0)
@@ -161,7 +184,7 @@ def _common(column: Floats, most: int) -> Bools:
 
 
 def _odd_numbers(numbers: Floats, ranks: Floats) -> Iterator[Bools]:
-    """Whole numbers among fractions, values that recur, and tails."""
+    """Yield indicators of whole numbers among fractions, of values that recur, and of tails."""
     whole = numbers == np.rint(numbers)
     yield whole[:, whole.any(axis=0) & (numbers > np.floor(numbers)).any(axis=0)]
     for column in numbers.T:
@@ -172,7 +195,7 @@ def _odd_numbers(numbers: Floats, ranks: Floats) -> Iterator[Bools]:
 
 
 def _values(indicators: Any, n_pos: int) -> _Family:
-    """The largest likelihood ratio among the indicators, which suits rare ones."""
+    """Take the largest likelihood ratio among the indicators, which suits rare ones."""
     n, totals = indicators.shape[0], indicators.sum(axis=0)
     counts = np.arange(n + 1)
     entropy = xlogy(counts, counts)
@@ -189,7 +212,7 @@ def _values(indicators: Any, n_pos: int) -> _Family:
 
 
 def _relations(centred: Floats) -> Iterator[_Family]:
-    """After whitening: shifts against the correlation, and changes of scale or of correlation."""
+    """Whiten, and look for shifts against the correlation and changes of scale or correlation."""
     variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     ridge = variances.mean() * (0.001 + len(variances) / len(centred))
     white = centred @ axes / np.sqrt(variances.clip(0) + ridge)
@@ -206,7 +229,7 @@ def _relations(centred: Floats) -> Iterator[_Family]:
 
 
 def _kernels(rows: Floats, neighbours: tuple[float, ...], weight: float) -> Iterator[_Family]:
-    """Gaussian kernels from near to far, with the weaker principal directions scaled up."""
+    """Yield Gaussian kernels from near to far, with the weaker principal directions scaled up."""
     squares = cdist(rows, rows[:_LANDMARKS], "sqeuclidean")
     between = squares[:_LANDMARKS]
     if not between.any():

@@ -1,1 +1,0 @@
-"""Units and splits, the bounds, and the test on all rows: all that the guarantee rests on."""

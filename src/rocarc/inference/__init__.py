@@ -1,0 +1,1 @@
+"""What the questions share: significance levels, units and splits, and rows that are shared."""

@@ -1,0 +1,91 @@
+"""How a text file is written: its encoding, and the delimiter between its fields."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import charset_normalizer
+
+from rocarc.diagnostics import refusal
+from rocarc.reading.parsing.numerals import is_number
+from rocarc.reading.sources.table import check_size
+
+NAME_THE_ENCODING = "Name another encoding with encoding=NAME."
+# Short files cannot tell one legacy code page from another, so the others must be named.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_BYTES_AT_ONCE = 2**23
+# In order of preference. A tie goes against commas, which may be decimal marks.
+_DELIMITERS = ";\t|,"
+_QUOTED_FIELD = re.compile(rf'(?<![^{_DELIMITERS}\n ])(?:"[^"]*")+')
+
+
+def count_lines(path: Path, title: str) -> int:
+    """Count a file's lines, however they end, and stop as soon as they are too many."""
+    n_feeds, n_returns = 0, 0
+    for chunk in _chunks(path):
+        n_feeds += chunk.count(b"\n")
+        n_returns += chunk.count(b"\r") if b"\r" in chunk else 0
+        check_size(title, rows=max(n_feeds, n_returns) - 1)
+    return max(n_feeds, n_returns)
+
+
+def detect_encoding(path: Path, title: str) -> str:
+    """Return a file's encoding. The library is shown one chunk, since a file may be of any size."""
+    chunk = _first_chunk_that_is_not_utf8(path)
+    if chunk is None:
+        return "utf_8"
+    match = charset_normalizer.from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=10).best()
+    if not match:
+        cause = f"{title} is not a text table in UTF-8, UTF-16 or Windows-1252."
+        raise refusal(cause, NAME_THE_ENCODING)
+    return match.encoding
+
+
+def detect_delimiter(top: str, title: str) -> str:
+    """Return the delimiter that cuts the most lines of this text into equally many fields.
+
+    The sniffers of Python and DuckDB are misled by titles, ragged rows and decimal commas.
+    """
+    lines = [line for line in _QUOTED_FIELD.sub('""', top).split("\n") if line.strip()]
+
+    def n_alike(delimiter: str) -> int:
+        counts = Counter(line.count(delimiter) for line in lines if delimiter in line)
+        return max(counts.values(), default=0)
+
+    best = max(_DELIMITERS, key=n_alike)
+    # A few marks in one column of text make no delimiter.
+    if 5 * n_alike(best) <= len(lines):
+        best = ","
+    if best not in lines[-1] and _has_spaced_columns(lines):
+        raise refusal(f"{title} seems to have spaces between columns.", 'Use delimiter="space".')
+    return best
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
+
+
+def _first_chunk_that_is_not_utf8(path: Path) -> bytes | None:
+    decoder, chunk = codecs.getincrementaldecoder("utf_8")(), b""
+    try:
+        for number, chunk in enumerate(_chunks(path)):
+            # UTF-16 with no byte-order mark can be valid UTF-8, but it is full of zero bytes.
+            if number == 0 and b"\0" in chunk:
+                return chunk
+            decoder.decode(chunk)
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        return chunk
+    return None
+
+
+def _has_spaced_columns(lines: list[str]) -> bool:
+    """Say whether all lines have equally many words, with numbers in the same place."""
+    rows = [line.split() for line in lines]
+    if len({len(words) for words in rows}) > 1 or len(rows[0]) < 2 or len(rows) < 3:
+        return False
+    return any(all(map(is_number, column)) for column in zip(*rows[1:], strict=True))

@@ -1,0 +1,208 @@
+"""A Parquet file, or a folder of Parquet parts, at any size and with the stored types."""
+
+import mimetypes
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from rocarc.errors import InputError
+from rocarc.files import files_under
+from rocarc.reading.options import ReadOptions
+from rocarc.reading.sources.arrow import ArrowStream, flat_columns, rows_at_once
+from rocarc.reading.sources.stream import Batch
+from rocarc.reading.sources.table import (
+    TOP_ROWS,
+    EmptyError,
+    check_size,
+    skipped,
+    trailing_notes,
+)
+
+# These formats keep replaced files beside the current ones, and a log that tells which are which.
+_LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie"}
+# Fewer images make no sample, so they are only pictures that were saved there.
+_FEWEST_IMAGES = 10
+# A batch has at most about so many bytes, as the footer counts them.
+_BATCH_BYTES = 32_000_000
+# Without a buffer, Arrow loads all of a row group's column at once.
+_BUFFER_BYTES = 2**18
+
+
+def is_parquet(path: Path) -> bool:
+    """Tell by the file's name or by its first bytes, since Hive's parts have no ending."""
+    with path.open("rb") as file:
+        return path.suffix.lower() in (".parquet", ".pq") or file.read(5) == b"PAR1\x15"
+
+
+def parquet_parts(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Return a folder's Parquet parts and its other files.
+
+    A folder of images has no parts, even if a Parquet file there describes the images.
+    """
+    for name, log in _LOGS.items():
+        if any(folder.rglob(log)):
+            raise InputError(f"{folder} holds a {name} table. Export its rows as plain Parquet.")
+    everything = files_under(folder)
+    # Spark and others keep their bookkeeping under names that start with an underscore.
+    files = [file for file in everything if "/_" not in f"/{file.relative_to(folder).as_posix()}"]
+    parts = [file for file in files if not is_image(file) and is_parquet(file)]
+    n_images = sum(map(is_image, everything))
+    if not parts or (n_images >= _FEWEST_IMAGES and n_images > len(parts)):
+        return [], everything
+    return parts, sorted(set(files) - set(parts))
+
+
+def is_image(path: Path) -> bool:
+    """Tell by the file's name, with no need of the libraries that read images."""
+    is_known = mimetypes.types_map.get(path.suffix.lower(), "").startswith("image/")
+    return is_known or path.suffix.lower() in (".webp", ".jfif")
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One file, as its footer describes it."""
+
+    path: Path
+    n_rows: int
+    # For each of its columns, the stored one. They differ for the fields of a record.
+    stored_names: dict[str, str]
+    # The columns that folders named KEY=VALUE give it.
+    keys: dict[str, str]
+    names: list[str]
+
+    @classmethod
+    def of(cls, path: Path, root: Path) -> Self:
+        with _opened(path) as file:
+            columns, n_rows = flat_columns(file.schema_arrow), file.metadata.num_rows
+        stored_names = dict(columns)
+        keys: dict[str, str] = {}
+        for folder in path.relative_to(root).parts[:-1]:
+            key, is_key, value = map(unquote, folder.partition("="))
+            if is_key and key not in stored_names:
+                keys.setdefault(key, value)
+        return cls(path, n_rows, stored_names, keys, [*(name for name, _ in columns), *keys])
+
+    def tables(self, names: Sequence[str], most_rows: int) -> Iterator[pa.Table]:
+        """Yield its rows in those of these columns that it has."""
+        stored = [self.stored_names[name] for name in names if name in self.stored_names]
+        with _opened(self.path) as file:
+            n_rows = min(most_rows, _rows_in_budget(file.metadata, stored))
+            for batch in file.iter_batches(n_rows, columns=[*dict.fromkeys(stored)]):
+                table = pa.Table.from_batches([batch])
+                for key in self.keys.keys() & names:
+                    table = table.append_column(key, pa.repeat(self.keys[key], len(batch)))
+                yield table
+
+    def count_empty_rows_at_the_end(self) -> int:
+        """Count the last rows in which every value is missing."""
+        n_empty = 0
+        with _opened(self.path) as file:
+            for group in reversed(range(file.num_row_groups)):
+                if self.keys or _has_a_full_column(file.metadata.row_group(group)):
+                    break
+                batches = file.iter_batches(rows_at_once(len(self.names)), [group])
+                is_empty = np.concatenate([np.empty(0, bool), *map(_is_empty, batches)])
+                n_empty += int(np.cumprod(is_empty[::-1]).sum())
+                if not is_empty.all():
+                    break
+        return n_empty
+
+
+class ParquetParts(ArrowStream):
+    """The rows of one or more files. A column that a part lacks is missing there."""
+
+    def __init__(
+        self, paths: list[Path], others: list[Path], root: Path, title: str, options: ReadOptions
+    ) -> None:
+        self._parts, self._n_rows = [], 0
+        for path in paths:
+            part = _Part.of(path, root)
+            self._parts.append(part)
+            self._n_rows += part.n_rows
+            n_loaded = 0 if options.subsample else self._n_rows
+            check_size(title, rows=n_loaded, columns=len(part.stored_names))
+        names = self._parts[0].names.copy()
+        later_names = dict.fromkeys(name for part in self._parts[1:] for name in part.names)
+        names += sorted(later_names.keys() - names, key=[*later_names].index)
+
+        n_empty = self._count_empty_rows_at_the_end() if len(names) > 1 else 0
+        self._n_rows -= n_empty
+        if not (self._n_rows and names):
+            raise EmptyError(f"{title} is empty.")
+        first = next(part for part in self._parts if part.n_rows)
+        super().__init__(title, names, next(first.tables(names, TOP_ROWS)))
+        self.notes = trailing_notes(title, n_empty)
+        if others:
+            what = f"{len(others):,} files that are not Parquet, such as {others[0].name}"
+            self.notes.append(skipped(title, what))
+
+    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
+        """Go over the parts in order of name. Rows are numbered from 1, across all parts."""
+        names, n_read = [self.stored_names[j] for j in columns], 0
+        for part in self._parts:
+            for table in part.tables(names, rows_at_once(len(names))):
+                n_rows = min(len(table), self._n_rows - n_read)
+                if n_rows:
+                    rows = np.arange(n_read + 1, n_read + n_rows + 1)
+                    yield Batch(rows, self.arranged(table, columns).slice(0, n_rows))
+                n_read += n_rows
+
+    def _count_empty_rows_at_the_end(self) -> int:
+        """Such rows are dropped, as they must be from a spreadsheet's export."""
+        n_empty = 0
+        for part in reversed(self._parts):
+            n_in_part = part.count_empty_rows_at_the_end()
+            n_empty += n_in_part
+            if n_in_part < part.n_rows:
+                break
+        return n_empty
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ParquetFile]:
+    # In nanoseconds, Spark's old timestamps would wrap round after 2262.
+    settings = {"coerce_int96_timestamp_unit": "us", "pre_buffer": False}
+    try:
+        with ParquetFile(path, buffer_size=_BUFFER_BYTES, **settings) as file:
+            yield file
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
+        raise InputError(f"{path} is not a whole Parquet file.") from error
+
+
+def _rows_in_budget(footer: Any, stored_names: list[str]) -> int:
+    """Return how many rows of these columns fit in a batch, to judge by the first row group."""
+    if not footer.num_row_groups:
+        return 1
+    group, wanted = footer.row_group(0), set(stored_names)
+    n_bytes = 1
+    for chunk in map(group.column, range(group.num_columns)):
+        if wanted & {chunk.path_in_schema, chunk.path_in_schema.partition(".")[0]}:
+            n_bytes += chunk.total_uncompressed_size
+    return max(1, _BATCH_BYTES * max(1, group.num_rows) // n_bytes)
+
+
+def _has_a_full_column(group: Any) -> bool:
+    """Say whether the footer shows that no row of this group is empty, which saves reading it."""
+    for chunk in map(group.column, range(group.num_columns)):
+        # Floats may hold NaN, which is no null. pandas' index is no part of the table.
+        is_telling = chunk.physical_type not in ("FLOAT", "DOUBLE")
+        is_telling &= not chunk.path_in_schema.startswith("__index_level_")
+        statistics = chunk.statistics if is_telling and group.num_rows else None
+        if statistics is not None and statistics.has_null_count and not statistics.null_count:
+            return True
+    return False
+
+
+def _is_empty(batch: pa.RecordBatch) -> Any:
+    is_empty = np.ones(len(batch), bool)
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        if not name.startswith("__index_level_"):
+            is_empty &= column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+    return is_empty

@@ -1,0 +1,73 @@
+"""What every question returns. The command needs nothing else of a result."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Limits(NamedTuple):
+    """What a result may certify and still pass. None sets no limit."""
+
+    auc: float | None = None
+    # For a finding's difference of shares, in percentage points.
+    points: float | None = None
+    copied_share: float | None = None
+
+
+class Gates(NamedTuple):
+    """A sentence for each check that failed, and for each that could not be made."""
+
+    failed: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+
+    def joined(self, other: "Gates") -> "Gates":
+        """Return these outcomes, followed by the other's."""
+        return Gates(self.failed + other.failed, self.unchecked + other.unchecked)
+
+
+class Result(ABC):
+    """An answer that can show itself, and be checked against limits.
+
+    A subclass has ``notes`` and ``warnings``, and writes ``to_dict``, ``plot``, ``__str__``,
+    ``_page``, ``gates`` and ``reworded``. The last two serve the command, and are not public.
+    """
+
+    if TYPE_CHECKING:
+
+        @property
+        def notes(self) -> Sequence[str]:
+            """The harmless repairs that were made to the input."""
+
+        @property
+        def warnings(self) -> Sequence[str]:
+            """The doubts about the result."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result's fields, ready for JSON."""
+
+    @abstractmethod
+    def plot(self) -> "Figure":
+        """Draw the result's main plots in one figure."""
+
+    def to_html(self) -> str:
+        """Return the report, which is one page that needs no other file. It may show real rows."""
+        return self._page(notebook=False)
+
+    @abstractmethod
+    def gates(self, limits: Limits) -> Gates:
+        """Check the result against those limits that concern it."""
+
+    @abstractmethod
+    def reworded(self, reword: Callable[[Any], Any]) -> Self:
+        """Return a copy in which this function has been applied to every note and warning."""
+
+    @abstractmethod
+    def _page(self, *, notebook: bool) -> str:
+        """Return the whole report, or the part of it that a notebook shows."""
+
+    def _repr_html_(self) -> str:
+        return self._page(notebook=True)
