@@ -1,4 +1,4 @@
-# The linters come from envs/dev.yaml, so a commit is checked exactly as CI checks it.
+# The linters come from envs/tools/dev.yaml, so a commit is checked exactly as CI checks it.
 repos:
   - repo: local
     hooks:

@@ -16,9 +16,7 @@ configfile: ROOT / "config/config.yaml"
 report: "workflow/report/workflow.rst"
 
 
-include: "workflow/rules/setup.smk"
 include: "workflow/rules/common.smk"
-include: "workflow/rules/parameters.smk"
 include: "workflow/rules/container.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
@@ -29,20 +27,23 @@ include: "workflow/rules/simulations.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/study.smk"
-include: "workflow/rules/reuse.smk"
 include: "workflow/rules/stage.smk"
 
 
 rule all:
-    """Every figure, the verdicts and the report."""
+    """Make every figure, the verdicts and the report."""
     default_target: True
     input:
         rules.report.output,
         rules.latex.output,
-        figure_files(ALL_FIGURES),
+        expand(f"{OUT}/figures/{{name}}.{{kind}}", name=FIGURES, kind=["pdf", "png"]),
 
 
 rule simulations:
-    """Every figure that needs no images."""
+    """Draw every figure that needs no images."""
     input:
-        figure_files(name for name in FIGURES if name != "fig6_auc"),
+        expand(
+            f"{OUT}/figures/{{name}}.{{kind}}",
+            name=SIMULATED_FIGURES,
+            kind=["pdf", "png"],
+        ),

@@ -7,10 +7,10 @@ locked: false
 container: null
 
 # Features
-backbone: resnet18
+backbone: auto
 weights: null
 features: null
-image_size: 128
+image_size: null
 device: auto
 precision: mixed
 head: paper
@@ -25,7 +25,7 @@ n_neg: 1000
 trials: 96
 folds: 3
 alphas: [10, 1, 0.1, 0.01]
-shards: 10
+shards: 4
 methods: {}
 metrics: []
 contrasts: []

@@ -1,4 +1,4 @@
-# The paper's network, on a schedule short enough for two cores.
+# How the published weights were trained: on a schedule short enough for two cores.
 name: paper-cpu
 backbone: paper
 image_size: 32

@@ -1,4 +1,4 @@
-"""The third reference: the paper's network, its features, and Figure 6 from those."""
+"""The published weights and features, and the reference of the run from those features."""
 
 import shutil
 from pathlib import Path
@@ -17,7 +17,7 @@ _GROUPS = 12
 
 
 def publish(results: Path) -> None:
-    """The weights and the head's features of a run of config/paper-cpu.yaml, and its provenance."""
+    """Publish the weights, the head's features and the provenance of config/paper-cpu.yaml."""
     run = read_json(results / "provenance.json")
     recording.check_lossless(run)
     FOLDER.mkdir(exist_ok=True)
@@ -36,10 +36,10 @@ def publish(results: Path) -> None:
 
 
 def record(results: Path) -> None:
-    """From a run with ``features: published``. Its simulations are those of the full run."""
+    """Record a run with ``features: published``. Its simulations are those of the default run."""
     for table in ("claims", "auc_differences", "auc_ceiling"):
         shutil.copyfile(results / f"tables/{table}.csv", FOLDER / f"{table}.csv")
-    allowed = read_table(REFERENCE / "cifar10/values.csv").set_index("id")[["tolerance"]]
+    allowed = read_table(REFERENCE / "default/values.csv").set_index("id")[["tolerance"]]
     drawn = draw_tolerances(read_table(results / "tables/auc.csv"))
     allowed.loc[drawn.index, "tolerance"] = drawn
     write_table(FOLDER / "values.csv", recording.values_of(results).join(allowed, on="id"))
@@ -54,7 +54,7 @@ def draw_tolerances(auc: pd.DataFrame) -> pd.Series:
         means = group.groupby(["method", "n_pos"])["auc"].mean()
         rows.append(
             {f"auc:{method}:{n_pos}": mean for (method, n_pos), mean in means.items()}
-            | {claim.id: claim.judge(group)[2] for claim in CLAIMS if claim.table == "auc"}
+            | {claim.id: claim.judge(group).value for claim in CLAIMS if claim.table == "auc"}
         )
     # A whole run averages the groups, and varies that much less.
     scaled = pd.DataFrame(rows) / np.sqrt(_GROUPS)

@@ -8,19 +8,20 @@ from typing import Any
 import pandas as pd
 
 from maintenance import REFERENCE, ROOT
-from rocarc.paper.claims import CLAIMS, HOLDS, INFERRED, OURS, STATED, seed_notes
 from rocarc.paper.experiments.published import PEERS
+from rocarc.paper.findings import by_basis, findings
+from rocarc.paper.judges import FAILS, HOLDS, INCONCLUSIVE
 from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table
-from rocarc.paper.study import STABLE, stability
 
-_FULL, _PAPER = REFERENCE / "cifar10", REFERENCE / "paper-cpu"
+_DEFAULT, _RESNET = REFERENCE / "default", REFERENCE / "cifar10"
+_VERDICTS = (HOLDS, INCONCLUSIVE, FAILS)
 _PAGES = ("README.md", "docs/results.md", "docs/performance.md")
 _BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 
 def pages() -> dict[Path, str]:
-    """Each page as it should be."""
+    """Return each page as it should be."""
     return {
         ROOT / name: _BLOCK.sub(
             lambda found: f"{found[1]}{_QUOTES[found[2]]()}\n{found[3]}",
@@ -31,42 +32,30 @@ def pages() -> dict[Path, str]:
 
 
 def headline() -> str:
-    """Claims are counted by whose they are. Like is set beside like: tuned with tuned."""
-    claims, aucs = _table("claims").set_index("id"), _aucs()
-    last, most = aucs.iloc[:, -1], aucs.columns[-1]
-    holds = (claims["verdict"] == HOLDS).groupby({claim.id: claim.origin for claim in CLAIMS})
-    stated, inferred, ours = (
-        f"{holds.sum()[origin]} of {holds.size()[origin]}" for origin in (STATED, INFERRED, OURS)
-    )
-    notes = seed_notes(_table("study"))
-    rest = "".join(
-        f" `{name}` {verdict}" + (f", but {notes[name]}." if name in notes else ".")
-        for name, verdict in claims["verdict"].items()
-        if verdict != HOLDS or name in notes
-    )
-    return (
-        f"On CIFAR-10, with ImageNet ResNet-18 features, **{stated} claims that the appendix states"
-        f" hold**, as do\n{inferred} inferred from it and {ours} of our own.{rest}"
-        f"\nAt {most} positives the two-step method reaches a "
-        f"mean AUC of {last['two_step']:.4f}, and plain logistic regression {last['logistic']:.4f}."
-        f"\nWith both tuned, two-step reaches {last['two_step_tuned']:.4f} and logistic regression "
-        f"{last['logistic_tuned']:.4f}."
-    )
+    """Give the sentences with which the default run's report opens."""
+    run = read_json(_DEFAULT / "provenance.json")
+    sentences = findings(run, _table("values"), _table("auc_ceiling"))
+    return "\n".join(sentences).replace("(fig8)", "(`fig8`)")
 
 
 def verdicts() -> str:
-    """Every claim."""
+    """Tabulate every claim, under a heading for what its verdict rests on."""
     table = _table("claims")
-    rows = table.assign(claim=table["claim"].str.removesuffix(" (stated in the appendix)")).values
-    return _markdown(
-        ["id", "claim", "holds when", "measured", "verdict"],
-        ([f"`{name}`", *rest, v if v == "holds" else f"**{v}**"] for name, *rest, v in rows),
-    )
+    table["claim"] = table["claim"].str.removesuffix(" (stated in the appendix)")
+    sections = []
+    for group in by_basis(table, "CIFAR-10"):
+        rows = (
+            [f"`{name}`", *texts, verdict if verdict == HOLDS else f"**{verdict}**"]
+            for name, *texts, verdict in group.claims.to_numpy()
+        )
+        heading = ["id", "claim", "holds when", "measured", "verdict"]
+        sections.append(f"### {group.heading}\n\n{group.note}\n\n{_markdown(heading, rows)}")
+    return "\n\n".join(sections)
 
 
 def figure6() -> str:
-    """The head's accuracy, the ceiling and the means."""
-    aucs, run = _aucs(), read_json(_FULL / "provenance.json")
+    """Give the head's accuracy, the ceiling and the means."""
+    aucs, run = _aucs(), read_json(_DEFAULT / "provenance.json")
     rows = ([f"`{name}`", *map("{:.4f}".format, row)] for name, row in aucs.iterrows())
     return (
         f"The head's ten-class test accuracy is {run['head']['test_accuracy']:.1%}. The ceiling, a "
@@ -76,7 +65,7 @@ def figure6() -> str:
 
 
 def networks() -> str:
-    """Figure 6 on the paper's network, beside ResNet-18."""
+    """Set Figure 6 on our rebuild of the paper's network beside ResNet-18."""
 
     def column(folder: Path) -> dict[str, str]:
         head, aucs = read_json(folder / "provenance.json")["head"], _aucs(folder)
@@ -89,29 +78,23 @@ def networks() -> str:
             cells[f"`{row.id}`"] = f"{row.value:+.4f}, {verdict}"
         return cells
 
-    papers, ours = column(_PAPER), column(_FULL)
-    rows = ([name, cell, ours[name]] for name, cell in papers.items())
-    return _markdown(["", "103 layers", "ResNet-18"], rows)
+    rebuild, resnet = column(_DEFAULT), column(_RESNET)
+    rows = ([name, cell, resnet[name]] for name, cell in rebuild.items())
+    return _markdown(["", "our 103-layer rebuild", "ResNet-18"], rows)
 
 
 def study() -> str:
-    """For each backbone, how many seeds gave each verdict, unless all say that the claim holds."""
-    table, rows = _table("study"), []
-    for name, own in table.groupby("id", sort=False):
-        if (own["verdict"] == HOLDS).all():
-            continue
-        counts = own.groupby("backbone", sort=False)["verdict"].agg(
-            lambda found: ", ".join(
-                f"{v} {n}" for v, n in found.value_counts().sort_index().items()
-            )
-        )
-        cause = stability(own)
-        rows.append([f"`{name}`", *counts, cause if cause == STABLE else f"**{cause}**"])
-    return _markdown(["claim", *table["backbone"].unique(), "verdict"], rows)
+    """Count the seeds that gave each verdict, for the claims that do not always hold."""
+    rows = []
+    for name, seeds in _table("study").groupby("id", sort=False):
+        if (seeds["verdict"] != HOLDS).any():
+            counts = seeds["verdict"].value_counts()
+            rows.append([f"`{name}`", *(counts.get(verdict, 0) for verdict in _VERDICTS)])
+    return _markdown(["claim", *_VERDICTS], rows)
 
 
 def tolerances() -> str:
-    """The claims' own, and the range of the means'."""
+    """Tabulate the claims' tolerances, and the range of the means'."""
     values = _table("values").dropna(subset="tolerance")
     is_claim = values["method"] == ""
     rows = [
@@ -123,28 +106,30 @@ def tolerances() -> str:
 
 
 def precision() -> str:
-    """What bfloat16 does to the results."""
+    """Say what bfloat16 does to the results."""
     moved = _table("values").dropna(subset="n_pos")["rounding"].max()
     return f"On CIFAR-10, over three seeds, it moves no mean of Figure 6 by more than {moved:.4f}."
 
 
 def resources() -> str:
-    """The full run's jobs."""
+    """Tabulate the default run's jobs."""
     rows = ([f"`{rule}`", *map("{:,}".format, rest)] for rule, *rest in _table("resources").values)
-    return _markdown(["rule", "jobs", "longest, s", "peak MB"], rows)
+    return _markdown(["rule", "jobs", "in all, s", "longest, s", "peak MB"], rows)
 
 
 def power() -> str:
-    """Ours beside the published figures."""
-    table = _table("power").sort_values("laws").set_index(["laws", "n"])[["compare", *PEERS]]
+    """Set our power beside the published figures."""
+    table = (
+        _table("power", _RESNET).sort_values("laws").set_index(["laws", "n"])[["compare", *PEERS]]
+    )
     table.loc[("mean", ""), :] = table.mean()
     rows = ([*names, *map("{:.3f}".format, row)] for names, row in table.iterrows())
     return _markdown(["distributions", "rows a side", "`compare`", *PEERS], rows)
 
 
 def power_headline() -> str:
-    """The means alone."""
-    means = _table("power")[["compare", *PEERS]].mean()
+    """Give the mean power alone."""
+    means = _table("power", _RESNET)[["compare", *PEERS]].mean()
     peers = " and ".join(f"{means[peer]:.0%} for {peer}" for peer in PEERS[:2])
     return (
         "On [MMD-FUSE's published benchmark](docs/performance.md#power), `compare` detects "
@@ -153,8 +138,8 @@ def power_headline() -> str:
 
 
 def levels() -> str:
-    """The worse of equal and different distributions, and of the two scores."""
-    table = _table("levels")
+    """Tabulate the worse of equal and different distributions, and of the two scores."""
+    table = _table("levels", _RESNET)
     shares = (table["misses"] / table["runs"]).groupby([table["scenario"], table["check"]]).max()
     wide = shares.unstack()[["test", "max_auc", "tv", "arc_length", "findings"]]
     shown = wide.map("{:.1%}".format, na_action="ignore").fillna("")
@@ -181,13 +166,14 @@ _QUOTES: dict[str, Callable[[], str]] = {
 }
 
 
-def _table(name: str, folder: Path = _FULL) -> pd.DataFrame:
+def _table(name: str, folder: Path = _DEFAULT) -> pd.DataFrame:
     return read_table(folder / f"{name}.csv")
 
 
-def _aucs(folder: Path = _FULL) -> pd.DataFrame:
+def _aucs(folder: Path = _DEFAULT) -> pd.DataFrame:
     means = _table("values", folder).dropna(subset="n_pos").astype({"n_pos": int})
-    return means.pivot(index="method", columns="n_pos", values="value").loc[list(BUILT_IN)]
+    wide = means.pivot(index="method", columns="n_pos", values="value")
+    return wide.loc[[method for method in BUILT_IN if method in wide.index]]
 
 
 def _markdown(heading: Sequence[Any], rows: Iterable[Iterable[Any]]) -> str:

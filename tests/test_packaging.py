@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 def test_the_oldest_environment_holds_each_dependencys_lower_limit():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     needs = [*project["dependencies"], *project["optional-dependencies"]["vision"]]
-    text = (ROOT / "envs/oldest.yaml").read_text().replace("pytorch-cpu", "torch")
+    text = (ROOT / "envs/tools/oldest.yaml").read_text().replace("pytorch-cpu", "torch")
     pinned = dict(re.findall(r"- ([\w-]+)==?([\d.]+)", text))
     for need in [*needs, f"python{project['requires-python']}"]:
         name, lowest = need.split(">=")

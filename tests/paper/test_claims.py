@@ -3,8 +3,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
-from rocarc.paper.claims import CLAIMS, judge_all, marked
+from rocarc.paper import intervals
+from rocarc.paper.claims import CLAIMS, judge_all
 from rocarc.paper.experiments.laws import Runs
 from rocarc.paper.experiments.simulations import SIMULATIONS, arctan_ratio
 
@@ -26,7 +28,8 @@ def tables():
     made["arctan_ratio"] = grid.assign(truth=1.0, angle=noise(1, 0.1, len(grid)))
     powers = {"two_step": 1, "pairwise_naive": 2}
     times = [
-        (method, n, 0, n**power) for method, power in powers.items() for n in (100, 1000, 10_000)
+        (method, n, repeat, n**power * np.exp(noise(0, 0.05)))
+        for (method, power), n, repeat in product(powers.items(), (100, 1000, 10_000), range(3))
     ]
     made["timing"] = pd.DataFrame(times, columns=["method", "n", "repeat", "seconds"])
     methods = [
@@ -69,7 +72,7 @@ BREAKS = [
     ("sharp_tv", changed("sharp_upper", lambda t: t.paper_upper)),
     ("sharp_tv", changed("sharp_lower", lambda t: t.paper_lower)),
     ("prop3", changed("gradient", lambda t: -2e-6, "index == 5")),
-    ("prop4", changed("slack", lambda t: 0.0, "n == 6400 and run < 5")),
+    ("prop4", changed("slack", lambda t: 0.0, "n == 6400 and run < 12")),
     ("prop5", changed("formula", lambda t: t.max_auc - 2e-6, "index == 5")),
     ("prop6", changed("hull_length", lambda t: t.arc_length + 1e-6, "index == 5")),
     ("thm1", changed("l2_error", lambda t: t.l2_error * t.n**0.3)),
@@ -84,6 +87,12 @@ BREAKS = [
     ("fig6_tuned", better("pairwise_squared_tuned", 0.007)),
 ]
 TOO_LITTLE = [
+    # In these five, the point value is on one side of the threshold, and the interval on both.
+    ("prop4", changed("slack", lambda t: 0.0, "n == 6400 and run < 2")),
+    ("eq28", changed("slope", lambda t: 2.04 + 0.1 * (-1) ** t.run)),
+    ("fig8", changed("angle", lambda t: t.truth + 1.55 * (t.angle - t.truth))),
+    ("fig8", changed("angle", lambda t: t.angle - t.angle.mean() + 1.09, "x == 2")),
+    ("fig7", changed("seconds", lambda t: t.n * 4.0**t.repeat, "method == 'two_step'")),
     *((name, lambda t: t[t.run < 5]) for name in ("prop4", "thm1", "eq28", "fig8")),
     ("fig7", lambda t: t[(t.n < 1000) | (t.method == "two_step")]),
     ("fig6_tuned", lambda t: t[t.trial == 0]),
@@ -109,20 +118,50 @@ def test_a_changed_table_changes_the_verdict(name, change, verdict, tables):
     assert claim.judge(change(tables[claim.table]))[1] == verdict
 
 
-def test_a_verdict_that_the_seed_decides_says_so_unless_the_run_is_too_short(tables):
-    verdicts = {"fig8": "hff", "eq28": "hhh", "fig6_tuned": "hfh"}
-    study = pd.DataFrame(
-        {"id": name, "backbone": backbone, "seed": seed, "verdict": {"h": "holds", "f": "fails"}[v]}
-        for name, own in verdicts.items()
-        for backbone in "ab"
-        for seed, v in enumerate(own)
-    )
-    shown = marked(judge_all(tables), study).set_index("id")
-    assert list(shown.index[shown["measured"].str.contains("seed decides")]) == ["fig8"]
-    assert shown["measured"]["fig8"].endswith("holds for 1 of the reference's 3 seeds")
-    assert shown["claim"]["sharp_tv"].endswith("(ours)")
-    short = tables | {"arctan_ratio": tables["arctan_ratio"].query("run < 5")}
-    assert not marked(judge_all(short), study)["seed_decides"].any()
+def test_as_good_as_always_names_its_margin():
+    compared = [claim for claim in CLAIMS if "as good as" in claim.claim]
+    assert [("within 0.005" in c.claim, "-0.005" in c.criterion) for c in compared] == [(1, 1)] * 2
+
+
+@pytest.mark.parametrize("count", [0, 3, 100])
+def test_a_shares_interval_is_scipys_exact_one(count):
+    expected = stats.binomtest(count, 100).proportion_ci()
+    assert intervals.share_interval(count, 100)[1:] == pytest.approx(tuple(expected))
+
+
+def error_curves(rng, tails):
+    """72 smooth curves on 41 points, with the largest bias 0.05 and the largest deviation 0.15."""
+    x = np.linspace(-2, 2, 41)
+    bumps = np.exp(-((x - np.linspace(-2, 2, 7)[:, None]) ** 2))
+    bumps /= np.linalg.norm(bumps, axis=0)
+    weights = tails.rvs((72, 7), random_state=rng) / tails.std()
+    return 0.05 * np.sin(np.pi * x / 2) + weights @ bumps * 0.15 * np.exp(-(x**2) / 8)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tails", [stats.norm(), stats.laplace()], ids=["normal", "heavy"])
+def test_figure_8s_intervals_cover_the_largest_bias_and_deviation(tails):
+    rng = np.random.default_rng(0)
+    covered, widths = [], []
+    for _ in range(400):
+        errors = error_curves(rng, tails)
+        bias, deviation = intervals.largest_bias(errors), intervals.largest_deviation(errors)
+        covered.append([bias.low <= 0.05 <= bias.high, deviation.low <= 0.15 <= deviation.high])
+        widths.append(deviation.high - deviation.low)
+    # Three standard errors below 95%.
+    assert np.mean(covered, axis=0).min() > 0.917
+    assert np.median(widths) < 0.1
+
+
+def test_the_interval_of_two_slopes_covers_their_difference():
+    rng, sizes = np.random.default_rng(0), np.repeat([1000, 3162, 10_000], 3)
+    covered = 0
+    for _ in range(1000):
+        steep = intervals.log_log_slope(sizes[:7], sizes[:7] ** 2.0 * rng.lognormal(0, 0.3, 7))
+        flat = intervals.log_log_slope(sizes, sizes * rng.lognormal(0, 0.1, 9))
+        lead = intervals.difference(steep, flat)
+        covered += lead.low <= 1 <= lead.high
+    assert 930 < covered < 990
 
 
 @pytest.mark.slow

@@ -58,3 +58,25 @@ def test_weights_with_another_hash_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(weights, "hf_hub_download", lambda *args, **kwargs: tmp_path / "model")
     with pytest.raises(InputError, match="wrong checksum"):
         weights.fetch_weights("resnet18")
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "HTTP_PROXY"])
+def test_a_proxy_is_used_however_its_variable_is_written(variable, serve, tmp_path, monkeypatch):
+    origin, proxy = serve(), serve()
+    entry = origin.offer("/a", CONTENT)
+    proxy.offer(entry["url"], CONTENT)
+    for name in ("http_proxy", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv(variable, proxy.url)
+    assert fetch_first([{"archive": entry}], tmp_path, 5)["archive"].read_bytes() == CONTENT
+    assert (len(proxy.requests), len(origin.requests)) == (1, 0)
+
+
+def test_hugging_faces_files_come_from_the_users_mirror(serve, tmp_path, monkeypatch):
+    hub, mirror = serve(), serve()
+    monkeypatch.setattr("rocarc.paper.datasets.download._HUGGING_FACE", f"{hub.url}/")
+    monkeypatch.setenv("HF_ENDPOINT", f"{mirror.url}/hub/")
+    entry = hub.offer("/datasets/a", CONTENT)
+    mirror.offer("/hub/datasets/a", CONTENT)
+    assert fetch_first([{"archive": entry}], tmp_path, 5)["archive"].read_bytes() == CONTENT
+    assert (len(mirror.requests), len(hub.requests)) == (1, 0)

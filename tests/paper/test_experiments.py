@@ -7,11 +7,12 @@ from scipy import stats
 from scipy.integrate import quad
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.neighbors import NearestCentroid
 
 from rocarc.paper import intervals
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments import arctan_methods, baselines, coverage, power, published, sweep
-from rocarc.paper.experiments.auc import Draw, Protocol, make_draw, score_shard
+from rocarc.paper.experiments.auc import Draw, Protocol, fit_each, make_draw, score_shard
 from rocarc.paper.experiments.laws import Runs
 from rocarc.paper.experiments.simulations import hull_length
 from rocarc.paper.records import read_table, write_table
@@ -27,9 +28,9 @@ def features():
 
 
 @pytest.mark.parametrize("family", [arctan_methods, baselines])
-@pytest.mark.parametrize("tuning", ["plain", "tuned"])
+@pytest.mark.parametrize("tuning", ["PLAIN", "TUNED"])
 def test_shards_partition_the_protocol(family, tuning, features):
-    methods = getattr(family, tuning)
+    methods = fit_each(getattr(family, tuning))
     whole = score_shard(features, PROTOCOL, 0, methods)[0]
     parts = pd.concat(
         score_shard(features, replace(PROTOCOL, shards=5), k, methods)[0] for k in range(5)
@@ -57,7 +58,7 @@ def test_a_method_that_is_not_tuned_gets_the_same_rows_without_the_tuning_keys(f
 @pytest.mark.parametrize("steps", [400, 1], ids=["together", "out of steps"])
 @pytest.mark.parametrize("width", [3, 100])
 def test_tuning_chooses_as_a_grid_search_would(steps, width, monkeypatch):
-    monkeypatch.setattr("rocarc.core.folds._MAX_STEPS", steps)
+    monkeypatch.setattr("rocarc.paper.experiments.folds._MAX_STEPS", steps)
     rng, y, alphas = np.random.default_rng(0), np.arange(90) < 30, [100, 1, 0.01]
     # The shift is along a narrow direction, which a large penalty hides.
     X = rng.normal(size=(90, width)) * 0.3 + rng.normal(size=(90, 1)) * 2
@@ -66,7 +67,7 @@ def test_tuning_chooses_as_a_grid_search_would(steps, width, monkeypatch):
     grid = {"C": [2 / (alpha * 60) for alpha in alphas]}
     model = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
     search = GridSearchCV(model, grid, scoring="roc_auc", cv=PredefinedSplit(draw.folds)).fit(X, y)
-    (choice,) = baselines.tuned(draw)["logistic_tuned"].choices
+    (choice,) = baselines.TUNED["logistic_tuned"](draw).choices
     assert float(choice.value) == alphas[search.best_index_] < 100
 
 
@@ -78,6 +79,19 @@ def test_the_tuned_logistic_baseline_is_class_balanced(features):
     np.testing.assert_allclose(
         draw.fit(baselines.balanced_logistic_path, 0.1).coef, expected.coef_[0], atol=1e-3
     )
+
+
+def test_the_difference_of_means_classifies_as_the_nearest_centroid_does(features):
+    draw = make_draw(features, PROTOCOL, 0, 12, 0)
+    expected = NearestCentroid().fit(draw.X, draw.positive).predict(features.test)
+    scores = baselines.mean_difference(draw).model.scores(features.test)
+    np.testing.assert_array_equal(scores > 0, expected)
+
+
+def test_both_steps_at_once_give_each_steps_own_fit(features):
+    draw = make_draw(features, PROTOCOL, 0, 12, 0)
+    for method, fit in arctan_methods.fit_both_steps(draw).items():
+        np.testing.assert_array_equal(fit.model.coef, arctan_methods.PLAIN[method](draw).model.coef)
 
 
 def test_tables_read_back_exactly(features, tmp_path):

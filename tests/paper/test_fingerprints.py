@@ -5,13 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from rocarc.paper.preflight.fingerprints import (
-    of_files,
-    of_source,
-    own_source_files,
-    path_word,
-    source_files,
-)
+from rocarc.paper.preflight.fingerprints import of_code, of_files, of_source, path_word
+from rocarc.paper.preflight.imports import source_files, user_source_files
 from tests.cifar_files import unpack
 
 ROOT = Path(__file__).parents[2]
@@ -50,8 +45,8 @@ def test_no_form_of_import_escapes_the_hash(files, tmp_path):
 
 def steps():
     rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
-    named = re.findall(r'"((?:datasets|experiments|features)\.\w+)"', rules)
-    return sorted({*named, *re.findall(r'source\("([\w.]+)",', rules)})
+    hashed = re.findall(r'code_hash\(\s*"([\w.]+)",', rules)
+    return sorted({*hashed, "experiments.coverage", "experiments.simulations"})
 
 
 @pytest.mark.parametrize("step", steps())
@@ -67,15 +62,25 @@ def test_all_that_a_step_really_loads_is_hashed(step):
 
 
 @pytest.mark.parametrize(
-    ("step", "released"),
+    ("name", "plain", "commented", "changed"),
     [
-        ("datasets.obtain", "184c7fa93ebc52e2"),
-        ("features.backbone", "568368727dbe569d"),
-        ("features.timm_models", "9f15490b4c75f0f6"),
+        (
+            "a.py",
+            "def f():\n  return '#'",
+            '"""Hi."""\ndef f():\n\n    """Ho."""\n    return "#"  # why',
+            "def f():\n  return '##'",
+        ),
+        ("a.html", "<p>a</p>\n", "{# one\ntwo #}\n<p>a{# why #}</p>\n", "<p>b</p>\n"),
+        ("a.mplstyle", "font.size: 9\n", "# why\nfont.size: 9\n", "font.size: 8\n"),
+        ("a.yaml", "a: [b=1]", "# why\na:\n  - b=1  # and why", "a: [b=2]"),
     ],
 )
-def test_a_releases_features_are_not_extracted_again(step, released):
-    assert of_source(PACKAGE, ["paper.__main__", f"paper.{step}"]) == released
+def test_a_hash_sees_code_and_no_comment(name, plain, commented, changed, tmp_path):
+    def hashed(text):
+        (tmp_path / name).write_text(text)
+        return of_code([tmp_path / name])
+
+    assert hashed(plain) == hashed(commented) != hashed(changed)
 
 
 def test_a_folders_stamp_sees_images_and_not_clutter(tmp_path):
@@ -90,9 +95,9 @@ def test_a_users_method_is_hashed_with_its_neighbours_and_no_more(tmp_path, monk
     files = {"a/my method.py": b"import helper, numpy", "a/helper.py": b"(", "a/unused.py": b""}
     files |= {"lab/__init__.py": b"", "lab/m.py": b"from . import parts", "lab/parts.py": b""}
     monkeypatch.chdir(unpack(files, tmp_path))
-    assert [p.name for p in own_source_files("a/my method.py")] == ["helper.py", "my method.py"]
-    assert [p.name for p in own_source_files("lab.m")] == ["__init__.py", "m.py", "parts.py"]
-    assert own_source_files("sklearn.svm") == []
+    assert [p.name for p in user_source_files("a/my method.py:C")] == ["helper.py", "my method.py"]
+    assert [p.name for p in user_source_files("lab.m:C")] == ["__init__.py", "m.py", "parts.py"]
+    assert user_source_files("sklearn.svm:SVC") == []
 
 
 def test_names_get_distinct_words_that_are_safe_in_a_path():

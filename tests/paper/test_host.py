@@ -1,4 +1,6 @@
+import hashlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -34,7 +36,7 @@ def stand_in(tmp_path, monkeypatch):
 def test_a_gpu_that_cuda_has_dropped_is_left_alone_with_a_word(answer, device, stand_in, capsys):
     stand_in("nvidia-smi", f'[ "$1" = --list-gpus ] && echo GPU 0: Some && exit\n{answer}')
     assert detect_device() == device
-    assert ("only the processor" in capsys.readouterr().err) == (device == "cpu")
+    assert ("only the CPU" in capsys.readouterr().err) == (device == "cpu")
 
 
 @pytest.mark.parametrize(
@@ -83,3 +85,32 @@ def test_the_image_is_shown_both_ends_of_a_link_and_the_caches(tmp_path, monkeyp
     assert found["APPTAINER_BIND"].split(",") == ["/site", *ours]
     with pytest.raises(InputError, match="a comma or a colon"):
         apptainer.variables(["../a,b"])
+
+
+@pytest.mark.parametrize(
+    ("visible", "device"),
+    [("1", "cuda"), ("GPU-b2,GPU-a1", "cuda"), ("0,1", "cpu"), ("GPU-a1", "cpu"), (None, "cuda")],
+)
+def test_of_an_old_and_a_new_gpu_the_visible_one_decides(visible, device, stand_in, monkeypatch):
+    listed = "echo 'GPU 0: V100 (UUID: GPU-a11)'; echo 'GPU 1: H100 (UUID: GPU-b22)'"
+    queried = "echo 7.0, 580.65; echo 9.0, 580.65"
+    stand_in("nvidia-smi", f'if [ "$1" = --list-gpus ]; then {listed}; else {queried}; fi')
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert detect_device() == device
+
+
+def test_the_status_script_fails_where_there_is_no_squeue(tmp_path):
+    (tmp_path / "sed").symlink_to(shutil.which("sed"))
+    done = subprocess.run([STATUS, "12"], env={"PATH": tmp_path}, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "no squeue" in done.stderr
+
+
+def test_an_environment_lies_in_the_image_under_the_hash_of_all_its_files(tmp_path):
+    contents = {"m.post-deploy.sh": b"true", "m.linux-64.pin.txt": b"@EXPLICIT", "m.yaml": b"a: b"}
+    for name, content in contents.items():
+        (tmp_path / name).write_bytes(content)
+    expected = hashlib.md5(b"true@EXPLICITa: b").hexdigest()
+    assert apptainer.prefix_of(tmp_path / "m.yaml") == f"conda-envs/{expected}"

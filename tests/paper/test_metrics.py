@@ -8,13 +8,15 @@ import pytest
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from rocarc.errors import InputError
-from rocarc.paper import figures, metrics
+from rocarc.paper import metrics
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments import arctan_methods, own_methods
 from rocarc.paper.experiments.auc import Choice, write_joined
 from rocarc.paper.experiments.own_code import load
-from rocarc.paper.intervals import read_named
-from rocarc.paper.preflight.subjects import SCORERS, metric_functions
+from rocarc.paper.figures import auc as figures
+from rocarc.paper.methods import BUILT_IN
+from rocarc.paper.preflight.user_methods import SCORERS, metric_functions
+from rocarc.paper.records import read_table
 from rocarc.paper.report import edge_warnings
 
 DRAWS = {"seed": 0, "n_pos": [6, 9], "n_neg": 30, "trials": 2, "shards": 1}
@@ -36,14 +38,14 @@ def measure(tmp_path, monkeypatch):
 
     def run(function):
         metrics.write_measured(FEATURES, PARTS, FITS, Path("m.csv"), name="m", function=function)
-        return read_named(Path("m.csv"))
+        return read_table(Path("m.csv"))
 
     return run
 
 
 def test_what_the_fits_kept_gives_their_auc_again_by_scikit_learn(measure):
     write_joined(PARTS, Path("auc.csv"), Path("tuning.csv"))
-    measured, expected = measure("sklearn.metrics:roc_auc_score"), read_named(Path("auc.csv"))
+    measured, expected = measure("sklearn.metrics:roc_auc_score"), read_table(Path("auc.csv"))
     pd.testing.assert_frame_equal(
         measured.drop(columns="metric").rename(columns={"value": "auc"}), expected
     )
@@ -53,20 +55,44 @@ def test_a_contrast_is_taken_once_and_in_the_order_given(measure):
     means = measure("sklearn.metrics:average_precision_score").groupby("method")["value"].mean()
     contrasts = [["two_step", "None"]] * 2
     metrics.write_tables([Path("m.csv")], Path("all.csv"), Path("d.csv"), contrasts=contrasts)
-    rows = read_named(Path("d.csv"))
+    rows = read_table(Path("d.csv"))
     assert rows[["baseline", "n_pos"]].to_numpy().tolist() == [["None", n] for n in ("all", *"69")]
     assert rows["mean"][0] == pytest.approx(means["two_step"] - means["None"])
 
 
-def test_a_plot_has_the_lines_that_show_names_and_no_other(measure):
-    table, show = measure("sklearn.metrics:roc_auc_score"), ["None", "two_step"]
-    ceiling = pd.DataFrame({"class": ["007", "NA"], "auc": 0.9})
-    aucs = table.rename(columns={"value": "auc"})
-    for figure in (figures.metric(table, show=show), figures.fig6_auc(aucs, ceiling, show=show)):
-        assert [text.get_text() for text in figure.legends[0].texts] == ["None", "Two-step"]
-        assert {len(axes.lines) for axes in figure.axes} == {2}
-        means = table[table["method"] == "None"].groupby("n_pos")["value"].mean()
-        np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), means)
+CEILING = pd.DataFrame({"class": ["007", "NA"], "auc": 0.9})
+
+
+def legend_of(holder):
+    return [text.get_text() for text in holder.texts]
+
+
+def test_figure_6_has_the_lines_that_show_names_and_no_other(measure):
+    table = measure("sklearn.metrics:roc_auc_score").rename(columns={"value": "auc"})
+    figure = figures.fig6_auc(table, CEILING, show=["None", "two_step"], labels={"None": "_Mine"})
+    assert legend_of(figure.axes[0].get_legend()) == ["_Mine", "Two-step"]
+    assert [len(axes.lines) for axes in figure.axes] == [2, 2, 2]
+    means = table[table["method"] == "None"].groupby("n_pos")["auc"].mean()
+    np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), means)
+
+
+def test_figure_6_keeps_the_papers_methods_apart_from_our_additions():
+    levels = {"class": ["007", "NA"], "n_pos": [6, 9], "trial": [0, 1], "method": BUILT_IN}
+    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    figure = figures.fig6_auc(table.assign(auc=0.8), CEILING, show=None, labels={})
+    papers, ours = (legend_of(axes.get_legend()) for axes in figure.axes[:2])
+    assert papers == ["Two-step", "Step 1 alone", "Pairwise squared", "Logistic"]
+    assert (len(ours), ours[-2:]) == (6, ["Difference of means", "Whole training split"])
+
+
+def test_with_two_classes_a_metric_is_drawn_for_each_and_never_as_their_mean(measure):
+    table = measure("sklearn.metrics:average_precision_score")
+    figure = figures.metric(table, show=["None", "two_step"], labels={})
+    assert legend_of(figure.legends[0]) == ["None", "Two-step"]
+    for axes, (name, rows) in zip(figure.axes, table.groupby("class"), strict=True):
+        means = rows[rows["method"] == "None"].groupby("n_pos")["value"].mean()
+        assert axes.get_title("left") + axes.get_title() == f"With {name} as positives"
+        np.testing.assert_allclose(axes.lines[0].get_ydata(), means)
 
 
 @pytest.mark.parametrize(

@@ -23,11 +23,11 @@ from rocarc.paper.study import stability
 
 @pytest.fixture
 def agreement(tmp_path):
-    def judge(values=None, **changes):
-        run = read_json(REFERENCE / "cifar10/provenance.json")
+    def judge(values=None, reference="default", **changes):
+        run = read_json(REFERENCE / reference / "provenance.json")
         for part, keys in changes.items():
             run[part] = copy.copy(run[part]) | keys
-        table = read_table(REFERENCE / "cifar10/values.csv").set_index("id")
+        table = read_table(REFERENCE / reference / "values.csv").set_index("id")
         for (name, column), value in (values or {}).items():
             table.loc[name, column] = value
         write_json(tmp_path / "run.json", run)
@@ -42,7 +42,17 @@ def test_seed_device_precision_and_shards_leave_runs_comparable(agreement):
     free = {"seed": 7, "device": "cuda", "precision": "mixed", "shards": 3, "locked": True}
     table = agreement({("fig8", "verdict"): "holds", ("fig7", "value"): 9}, configuration=free)
     assert list(table) == ["id", "measured", "reference", "tolerance", "verdict"]
-    assert (len(table), set(table["verdict"])) == (len(CLAIMS) + 8 * 5, {"agrees"})
+    assert (len(table), set(table["verdict"])) == (len(CLAIMS) + 9 * 5, {"agrees"})
+
+
+def test_resnet_18_on_the_same_images_is_set_beside_its_own_reference(agreement):
+    assert set(agreement(reference="cifar10")["verdict"]) == {"agrees"}
+    other = agreement(reference="cifar10", configuration={"image_size": 64})
+    assert "image_size = 64; the reference has 128" in agreement_line(other)
+
+
+def test_an_inconclusive_timing_contradicts_nothing(agreement):
+    assert set(agreement({("fig7", "verdict"): "inconclusive"})["verdict"]) == {"agrees"}
 
 
 @pytest.mark.parametrize(
@@ -50,6 +60,7 @@ def test_seed_device_precision_and_shards_leave_runs_comparable(agreement):
     [
         ("fig7", "verdict", "fails"),
         ("prop2", "verdict", "fails"),
+        ("prop4", "verdict", "inconclusive"),
         ("auc:two_step:120", "value", 0.96),
         ("thm1", "value", float("nan")),
     ],
@@ -134,8 +145,11 @@ def test_the_docs_are_not_stale():
     """`./run reference --docs` rewrites them."""
     pages = quotes.pages() | api_page.pages()
     assert [page.name for page, text in pages.items() if page.read_text("utf-8") != text] == []
-    for name, digest in read_json(REFERENCE / "cifar10/figures.json").items():
-        assert sha256_of(ROOT / "docs/figures" / name) == digest
+    hashes = [item for path in REFERENCE.glob("*/figures.json") for item in read_json(path).items()]
+    assert len(hashes) >= 4
+    assert [
+        name for name, digest in hashes if sha256_of(ROOT / "docs/figures" / name) != digest
+    ] == []
 
 
 @pytest.mark.parametrize("locked", sorted(ROOT.glob("envs/locked/*")), ids=lambda path: path.name)

@@ -5,7 +5,12 @@ import pytest
 import yaml
 
 from rocarc.errors import InputError
-from rocarc.paper.datasets.sizes import check_backbone, check_results_folder
+from rocarc.paper.preflight.results_folder import (
+    check_backbone,
+    check_data,
+    choose_backbone,
+    with_backbone,
+)
 from rocarc.paper.preflight.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
@@ -38,6 +43,7 @@ def load(text):
         ("show: two_step, logistic", ["two_step", "logistic"]),
         ("methods: {m: {class: 'a:C', timed: 'false'}}", {"m": {"class": "a:C", "timed": False}}),
         ("backbones: timm/vit_tiny_patch16_224", ["timm/vit_tiny_patch16_224"]),
+        ("methods: {mean_difference: 'a:C'}", {"mean_difference": {"class": "a:C"}}),
         ("methods: {5: 'a.b:C'}", {"5": {"class": "a.b:C"}}),
         (
             "methods: {m: {class: 'a:C', grid: {C: [1e-3, '2', auto]}}}",
@@ -62,10 +68,13 @@ def test_values_get_their_schemas_type(text, value):
         ("data: cifar-10", "cifar-10 does not exist"),
         ("weights: absent.pt", "absent.pt does not exist"),
         ("weights: digits", "digits does not exist"),
-        ("backbone: resnet34", "It takes resnet18, resnet50, paper or timm/NAME"),
+        ("backbone: resnet34", "It takes auto, resnet18, resnet50, paper or timm/NAME"),
         ("container: absent.sif", "absent.sif does not exist. The target container_image"),
         ("{container: ., device: cuda}", "no environment for cuda"),
         ("features: absent.npz", "absent.npz does not exist"),
+        ("features: README.md", "README.md is not a whole .npz file.*under the key datasets"),
+        ("{weights: published, backbone: resnet18}", "are for backbone paper"),
+        ("backbones: [auto]", "It takes resnet18"),
         ("methods: {Logistic: 'a:B'}", "'Logistic' is taken"),
         ("methods: {m: 'absent.py:B'}", "methods.m: .*absent.py does not exist"),
         ("methods: {m: sklearn.svm.SVC}", "FILE.py:Class or package.module:Class"),
@@ -99,9 +108,9 @@ def test_two_data_sets_never_share_a_folder(tmp_path):
         "cifar10",
     )
     (tmp_path / "images.json").write_text(json.dumps({"data": own["data"], "stamp": "old"}))
-    check_results_folder(tmp_path / "images.json", own, "new")
+    check_data(tmp_path, own, "new")
     with pytest.raises(InputError, match=r"holds results for .*pets"):
-        check_results_folder(tmp_path / "images.json", load("data: digits"), "new")
+        check_data(tmp_path, load("data: digits"), "new")
 
 
 def test_every_key_has_a_default_a_schema_and_a_line_in_the_manual():
@@ -119,11 +128,56 @@ def test_draws_too_large_for_known_classes_are_named(text, message, tmp_path):
     summary = tmp_path / "images.json"
     summary.write_text(json.dumps({"data": "cifar10", "stamp": "s", "train": {"a": 50, "b": 10}}))
     with pytest.raises(InputError, match=message):
-        check_results_folder(summary, load(text), "s")
+        check_data(tmp_path, load(text), "s")
 
 
-def test_another_backbone_does_not_overwrite_the_first(tmp_path):
-    (tmp_path / "backbone.json").write_text(json.dumps({"title": "ResNet-18 (ImageNet) at 128 px"}))
-    check_backbone(tmp_path / "backbone.json", load("seed: 1"))
+RESNET = "ResNet-18 (ImageNet) at 128 px"
+TRAINED = "103-layer ResNet (trained here) at 32 px"
+REBUILT = "103-layer ResNet (our rebuild of the paper's, published weights) at 32 px"
+
+
+@pytest.mark.parametrize(
+    ("text", "held", "expected"),
+    [
+        ("seed: 1", None, ("paper", "published", 32)),
+        ("seed: 1", REBUILT, ("paper", "published", 32)),
+        ("seed: 1", RESNET, ("resnet18", None, 128)),
+        ("seed: 1", "resnet18.safetensors", ("resnet18", None, 128)),
+        ("data: digits", None, ("resnet18", None, 128)),
+        ("image_size: 128", None, ("resnet18", None, 128)),
+        ("image_size: 32", None, ("resnet18", None, 32)),
+        ("weights: README.md", None, ("resnet18", "README.md", 128)),
+        ("backbones: [resnet50]", None, ("resnet18", None, 128)),
+        ("backbones: [paper, resnet50]", REBUILT, ("paper", "published", 128)),
+        ("backbone: paper", None, ("paper", None, 128)),
+        ("{data: digits, weights: published, image_size: 64}", None, ("paper", "published", 32)),
+    ],
+)
+def test_auto_takes_the_papers_set_up_and_changes_no_earlier_choice(
+    text, held, expected, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(ROOT)
+    if held and held.endswith(".safetensors"):
+        (tmp_path / held).touch()
+    elif held:
+        (tmp_path / "backbone.json").write_text(json.dumps({"title": held}))
+    choice = choose_backbone(tmp_path, load(text))
+    check_backbone(tmp_path, load(text), choice)
+    settings = with_backbone(load(text), choice)
+    assert (settings["backbone"], settings["weights"], settings["image_size"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [
+        ("backbone: resnet50", RESNET),
+        ("weights: published", RESNET),
+        ("seed: 1", TRAINED),
+        ("backbone: paper", REBUILT),
+        ("image_size: 64", REBUILT),
+    ],
+)
+def test_another_backbone_does_not_overwrite_the_first(text, held, tmp_path):
+    (tmp_path / "backbone.json").write_text(json.dumps({"title": held}))
     with pytest.raises(InputError, match="Keep both with --config name=NAME"):
-        check_backbone(tmp_path / "backbone.json", load("backbone: resnet50"))
+        check_backbone(tmp_path, load(text), choose_backbone(tmp_path, load(text)))

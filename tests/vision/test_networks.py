@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -189,11 +191,23 @@ def test_a_timm_model_gets_its_own_preprocessing_and_loses_its_classifier(name, 
         load_timm("timm/resnet19", tmp_path / "own.safetensors")
 
 
-def test_float32_is_never_rounded_to_tf32():
-    def prepare(pixels):
-        return torch.full((len(pixels), 1), float(torch.backends.cudnn.allow_tf32))
+@pytest.mark.parametrize("callers_choice", ["none", "ieee", "tf32"])
+def test_float32_is_never_rounded_and_the_callers_precision_is_kept(callers_choice):
+    """In a process of its own, since PyTorch's precision cannot be unset."""
+    code = f"""
+import numpy as np, torch
+from rocarc.vision.extraction import Backbone, pooled_features
 
-    options = {"device": torch.device("cpu"), "dtype": torch.float32, "workers": 1}
-    backbone = Backbone(torch.nn.Identity(), prepare, 8)
-    assert not pooled_features(backbone, DIGITS.test.images.__getitem__, 16, **options).any()
-    assert torch.backends.cudnn.allow_tf32
+def prepare(pixels):
+    return torch.full((len(pixels), 1), float(torch.backends.cudnn.conv.fp32_precision == "tf32"))
+
+if {callers_choice!r} != "none":
+    torch.backends.fp32_precision = {callers_choice!r}
+before = torch.backends.cudnn.conv.fp32_precision
+images = np.zeros((4, 8, 8, 3), np.uint8)
+options = dict(device=torch.device("cpu"), dtype=torch.float32, workers=1)
+backbone = Backbone(torch.nn.Identity(), prepare, 8)
+rounded = pooled_features(backbone, images.__getitem__, 4, **options)
+print(rounded.any(), torch.backends.cudnn.conv.fp32_precision == before)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False True\n"

@@ -22,7 +22,7 @@ def differing(results):
 def test_the_demo_agrees_and_its_report_opens_by_saying_so(demo, browse):
     """If the code's results have changed on purpose, `./run reference` records them."""
     assert differing(demo) == set()
-    assert "agrees with the reference" in browse(demo / "report.html").inner_text("main p")
+    assert "agrees with the reference" in browse(demo / "report.html").inner_text("#agreement")
 
 
 def test_it_agrees_with_a_seed_that_set_no_tolerance_and_bfloat16_features(checkout, copied):

@@ -50,3 +50,52 @@ def test_a_revision_in_git_runs_as_a_module(checkout, tmp_path):
         assert {"all", "backbone", "report"} <= rules(checkout.run(*snakemake, "--dry-run"))
     checkout.run(*snakemake, "results/cifar10/tables/roc_area.csv", "--sdm", "conda")
     assert (tmp_path / "mine/results/cifar10/tables/roc_area.csv").stat().st_size > 100
+    small = ["data=digits", "n_pos=[8]", "n_neg=100"]
+    for name, settings in (("features", []), ("weights", small)):
+        changes = [f"name={name}", f"{name}=published", *settings]
+        checkout.run(*snakemake, "head", "--sdm", "conda", "--config", *changes)
+        summary = (tmp_path / f"mine/results/{name}/work/backbone.json").read_text()
+        assert f"published {name}" in summary
+
+
+@pytest.fixture
+def as_module(checkout, tmp_path):
+    """Run a Snakefile that holds the workflow twice, and a rule and an `onstart` of its own."""
+    modules = "".join(
+        f'module {name}:\n    snakefile: "{checkout.folder}/Snakefile"\n'
+        f'    config: {{"name": "{name}"}}\n\nuse rule * from {name} as {name}_*\n\n'
+        for name in ("one", "two")
+    )
+    (tmp_path / "Snakefile").write_text(
+        modules + 'onstart:\n    pass\n\nrule probe:\n    output: "free"\n'
+        '    shell: "flock --nonblock environments/build.lock touch {output}"\n'
+    )
+    snakemake = ["env", "-C", tmp_path, "snakemake", "probe", "--conda-prefix", "environments"]
+    return lambda *arguments: checkout.run(*snakemake, *arguments)
+
+
+def test_a_module_frees_the_build_lock_before_its_jobs_start(as_module, tmp_path):
+    as_module("--cores", 1, "--sdm", "conda")
+    assert (tmp_path / "free").exists()
+
+
+def test_a_module_asks_no_slurm_about_another_schedulers_jobs(as_module, checkout, tmp_path):
+    (tmp_path / "environments").mkdir()
+    profile = ["--profile", checkout.folder / "profiles/cluster-generic", "--retries", 0]
+    (tmp_path / "qsub").write_text('#!/bin/sh\nsh "$1" >&2\necho 12\n')
+    (tmp_path / "qsub").chmod(0o755)
+    submit = ["--cluster-generic-submit-cmd", "./qsub", "--seconds-between-status-checks", 1]
+    assert "squeue" not in as_module(*profile, *submit)
+    assert (tmp_path / "free").exists()
+
+
+def test_the_image_is_shown_a_results_folder_that_is_a_link(checkout, tmp_path):
+    for name in ("work", "scratch"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "work/results").symlink_to(tmp_path / "scratch")
+    (tmp_path / "work/image.sif").touch()
+    (tmp_path / "work/Snakefile").write_text(
+        f'include: "{checkout.folder}/Snakefile"\nimport os\nprint(os.environ["APPTAINER_BIND"])\n'
+    )
+    snakemake = ["env", "-C", tmp_path / "work", "snakemake", "--list-rules"]
+    assert f"{tmp_path}/scratch" in checkout.run(*snakemake, "--config", "container=image.sif")

@@ -16,6 +16,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import StandardScaler
 
 from rocarc.files import sha256_of
+from rocarc.paper import tex
 from tests.workflow.conftest import ENVIRONMENT, ROOT, planned, rules
 
 pytestmark = pytest.mark.workflow
@@ -74,7 +75,7 @@ def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):
     assert {"neighbours", "SVM (RBF)"} <= set(differences["method"])
     assert "differs" not in (results / "tables/agreement.csv").read_text()
     with (copied / "examples/neighbours.py").open("a") as file:
-        file.write("# edited\n")
+        file.write("EDITED = 1\n")
     plan = follow("Your method in Figure 6", only=slice(1, 2), more="--dry-run")
     assert set(re.findall(r"wildcards: .*method=([\w-]+)", plan)) == {"neighbours"}
 
@@ -97,11 +98,11 @@ def test_the_published_features_give_figure_6_without_images_or_torch(follow, co
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
-def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, browse):
+def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow, copied, browse):
     title, results = "Your method as the subject", copied / "results/cancer"
     output = follow(title)
     assert "Output written on cancer.pdf" in output
-    assert not rules(output) & {"simulate", "timing", "fig8_arctan_ratio", "backbone"}
+    assert not rules(output) & {"images", "backbone"}
 
     metrics = pd.read_csv(results / "tables/metrics.csv")
     assert list(metrics) == ["class", "n_pos", "trial", "method", "metric", "value"]
@@ -115,12 +116,17 @@ def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, brows
     for suffix, value in {"": gain.mean(), "/low": limits.low, "/high": limits.high}.items():
         assert rf"rocarc:{key}{suffix}\endcsname{{\ensuremath{{{value:+.4f}}}}}" in macros
 
+    malignant = precision["mine", 8].xs("malignant", level="class").mean()
+    key = "cancer/metric/average_precision/class/malignant/mine/8"
+    assert rf"rocarc:{key}\endcsname{{{malignant:.4f}}}" in macros
+
     files = json.loads((results / "provenance.json").read_text())["files"]
     assert files == {f: sha256_of(copied / f) for f in ("cancer.npz", "mine.py", "recall.py")}
     assert set(pd.read_csv(results / "tables/own_timing/mine.csv")["method"]) == {"mine"}
     page = browse(results / "report.html")
     assert page.locator("#metric_clean_recall img, #metric_average_precision img").count() == 2
     assert "mine − two_step" in page.inner_text("main")
+    assert "average_precision, with malignant as positives" in page.inner_text("main")
 
     def plan(*settings):
         more = "--dry-run" + " --config " * bool(settings) + " ".join(map(shlex.quote, settings))
@@ -130,7 +136,6 @@ def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, brows
         jobs = [(rule, text) for rule, text, _ in planned(plan(*settings)) if rule in FITTING]
         return {(rule, *re.findall(r"(?:tuning|method)=(\w+)", text)) for rule, text in jobs}
 
-    shutil.rmtree(copied / "results/demo")
     assert "Nothing to be done" in plan()
     tuned = {("fit", "tuned"), ("baselines", "tuned")}
     assert refitted("alphas=[1,2]") == tuned
@@ -140,7 +145,7 @@ def test_a_method_is_the_subject_and_nothing_is_done_twice(follow, copied, brows
     forced = follow(title, only=slice(1, 2), more="--dry-run --forcerun timing")
     assert rules(forced) & {*FITTING, "fig7_timing"} == {"timing", "fig7_timing"}
     with (copied / "recall.py").open("a") as file:
-        file.write("# edited\n")
+        file.write("EDITED = 1\n")
     again = {"measure", "metric_clean_recall", "metrics_table", "provenance", "agreement"}
     assert rules(plan()) == {*again, "latex", "report", "all"}
 
@@ -211,7 +216,7 @@ def test_a_transformer_and_grouped_convolutions_go_through_the_rules(name, check
 def test_features_from_a_file_need_no_images_and_no_weights(follow, copied):
     ran = rules(follow("Features from a file"))
     assert "given_features" in ran
-    assert not ran & {"images", "pretrained_weights", "backbone", "simulate", "timing"}
+    assert not ran & {"images", "pretrained_weights", "backbone"}
     assert pd.read_csv(copied / "results/pixels/tables/auc.csv")["auc"].mean() > 0.9
     assert "not comparable" in (copied / "results/pixels/report.html").read_text()
 
@@ -242,6 +247,19 @@ def test_the_latex_compiles_and_a_users_name_stays_text(checkout, follow, copied
     checkout.run("demo", "--directory", copied, "--configfile", copied / "c.yaml")
     assert "Output written on manuscript.pdf" in follow("For a manuscript")
     assert r"5\% \#1 \$x" in (copied / "results/demo/latex/auc.tex").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_two_runs_numbers_stand_in_one_manuscript(tmp_path):
+    for run, value in (("one", 11), ("my run", 22)):
+        (tmp_path / f"{value}.tex").write_text(tex.macros({"trials": value}, run, "numbers"))
+    (tmp_path / "both.tex").write_text(
+        r"\documentclass{article}\input{11}\input{22}\begin{document}x"
+        r"\typeout{[\rocarc{one/trials} \rocarc{my+20run/trials} \rocarc{trials}]}\end{document}"
+    )
+    log = shell("pdflatex -halt-on-error both", tmp_path)
+    assert "[11 22 22]" in log
+    assert log.count("Package rocarc Warning") == 1
 
 
 def test_the_workflow_is_a_module_of_another(follow, copied):

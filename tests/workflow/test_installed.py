@@ -52,6 +52,12 @@ def test_a_wheel_reproduces_the_demo_and_is_light(checkout, same_tables, tmp_pat
         "methods={kNN: 'my file.py:NearestPositives'}",
     )
     assert "kNN" in (tmp_path / "empty/results/demo/tables/auc.csv").read_text()
+    published = ["reproduce", "--", "head", "--config"]
+    succeed(rocarc, *published, "features=published")
+    succeed(rocarc, *published, "data=digits", "weights=published", "n_pos=[8]", "n_neg=100")
+    for name, origin in (("published", "features"), ("digits", "weights")):
+        summary = (tmp_path / f"empty/results/{name}/work/backbone.json").read_text()
+        assert f"published {origin}" in summary
     (package,) = distributions(
         name="rocarc", path=list(map(str, tmp_path.glob("venv/lib/*/site-packages")))
     )

@@ -10,11 +10,13 @@ import pandas as pd
 import pytest
 import yaml
 
+from tests import cifar_files
 from tests.workflow.conftest import ROOT, Checkout, rules
 
 pytestmark = pytest.mark.workflow
-# What is run of each. The second stops before the simulated figures, which are slow and alike.
-RELEASES = {"a3a2561": "all", "0851deb": "provenance"}
+# What is run of each. The later ones stop before the simulated figures, which are slow and alike.
+RELEASES = {"a3a2561": "all", "0851deb": "provenance", "8f3cc44": "provenance"}
+COSTLY = {"images", "pretrained_weights", "train_backbone", "backbone", "head"}
 TARGETS = {
     *("all", "simulations", "images", "train_backbone", "backbone", "head", "auc_table"),
     *("timing", "claims", "provenance", "report", "fig6_auc", "fig7_timing"),
@@ -59,6 +61,14 @@ def test_rules_keep_their_names(checkout):
     assert listed("--list-rules") >= WITH_WILDCARDS
 
 
+def test_each_rule_describes_itself(checkout):
+    listed = checkout.run("snakemake", "--list-rules", "--config", "metrics=[roc_auc]")
+    rules = [line.partition(" ") for line in listed.splitlines() if re.match(r"[a-z]", line)]
+    assert len(rules) > 40
+    assert [name for name, _, text in rules if not re.fullmatch(r"\(.{20,}\.\)", text)] == []
+    assert len({text for *_, text in rules}) == len(rules)
+
+
 @pytest.fixture
 def release(commit, tmp_path):
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
@@ -89,7 +99,8 @@ def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
     files, weights, auc, claims = state()
     reseeded = rules(checkout.run(*command, "--dry-run", "--config", "seed=1", "--", target))
     assert {"simulate", "timing"} <= reseeded
-    assert "Epoch" not in checkout.run(*command, "--", target)
+    assert {"train_backbone", "backbone", "head"} <= reseeded
+    assert not rules(checkout.run(*command, "--", target)) & COSTLY
     new_files, new_weights, new_auc, new_claims = state()
     assert files <= new_files
     assert weights == new_weights
@@ -100,3 +111,21 @@ def test_its_results_folder_is_taken_up_and_its_network_not_trained_again(
     assert json.loads((results / "provenance.json").read_text())["format"] == 1
     assert "Nothing to be done" in checkout.run(*command, "--", target)
     assert "Epoch 1/1" in checkout.run(*command, "--config", "backbone_epochs=1", "--", "head")
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+def test_its_default_folder_keeps_resnet_18_and_its_features(release, checkout, serve, tmp_path):
+    source = serve().offer("/cifar.tar.gz", cifar_files.archive(cifar_files.binary_files()))
+    settings = {"sources": [{"archive": source}], "n_pos": [5], "n_neg": 20}
+    (tmp_path / "mine.yaml").write_text(json.dumps(settings | {"cache": str(tmp_path / "cache")}))
+    command = ["snakemake", "head", "--directory", tmp_path, "--configfile", tmp_path / "mine.yaml"]
+    assert "pretrained_weights" in rules(release.run(*command))
+
+    def planned_with(*changes):
+        return rules(checkout.run(*command, "--dry-run", "--config", "trials=3", *changes))
+
+    # The first look at the folder already notices a changed setting.
+    assert planned_with("precision=full") == {"backbone", "head"}
+    assert planned_with() == set()
+    assert planned_with("download_timeout=5") == set()
+    assert planned_with("name=new") == {"images", "published_weights", "backbone", "head"}

@@ -9,7 +9,7 @@ import torch
 
 from rocarc.paper.claims import CLAIMS
 from tests import cifar_files
-from tests.workflow.conftest import planned, rules
+from tests.workflow.conftest import Checkout, planned, rules
 
 pytestmark = pytest.mark.workflow
 FIGURES = [
@@ -33,7 +33,7 @@ def test_the_demo_gives_every_figure_table_and_verdict(demo):
         pd.read_csv(demo / f"tables/{name}.csv") for name in ("auc", "timing", "claims")
     )
     assert list(auc) == ["class", "n_pos", "trial", "method", "auc"]
-    assert len(auc) == 10 * 3 * 4 * 8
+    assert len(auc) == 10 * 3 * 4 * 9
     assert auc.groupby("method")["auc"].mean().min() > 0.95
     assert list(timing) == ["method", "n", "repeat", "seconds"]
     assert list(claims) == ["id", "claim", "criterion", "measured", "verdict"]
@@ -63,17 +63,29 @@ def test_each_step_saw_its_own_environment_alone(demo):
         assert [name for name, step in seen.items() if package in step["packages"]] == steps
 
 
-def test_the_report_shows_verdicts_first_and_every_figure(demo, browse):
+def test_the_report_opens_with_its_findings_and_figure_6(demo, browse):
     page = browse(demo / "report.html")
-    assert page.locator("#verdicts tbody tr").count() == len(CLAIMS)
-    assert (
-        page.locator("#verdicts").bounding_box()["y"]
-        < page.locator("figure").first.bounding_box()["y"]
-    )
+    tops = [
+        page.locator(f"#{name}").bounding_box()["y"]
+        for name in ("findings", "fig6_auc", "verdicts")
+    ]
+    assert tops == sorted(tops)
+    means = pd.read_csv(demo / "tables/auc.csv").groupby(["method", "n_pos"])["auc"].mean()
+    for words in (
+        "Only 3 of them rest on Digits (scikit-learn) with ResNet-18",
+        f"a mean AUC of {means['two_step', 32]:.4f}",
+        f"class means reaches {means['mean_difference', 8]:.4f} from 8 positives",
+    ):
+        assert words in page.inner_text("main p")
+    groups = {
+        group.locator("h3").inner_text(): group.locator(".claim").count()
+        for group in page.locator("#verdicts tbody").all()
+    }
+    expected = {"Checks of proved results": 6, "Simulations": 4, "Timing": 1}
+    assert groups == expected | {"Digits (scikit-learn)": 3}
+    assert sum(groups.values()) == len(CLAIMS)
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") == len(FIGURES)
     assert min(map(len, page.locator("figcaption").all_inner_texts())) > 100
-    assert page.locator("#headline li").count() == len({claim.origin for claim in CLAIMS})
-    assert "Digits (scikit-learn) with ResNet-18" in page.inner_text("main")
 
 
 def test_snakemakes_own_report(checkout, demo, tmp_path):
@@ -84,12 +96,9 @@ def test_snakemakes_own_report(checkout, demo, tmp_path):
 @pytest.mark.parametrize(
     ("edited", "again"),
     [
-        ("paper/report.html", ENDING),
+        ("paper/report.html", {"report", "all"}),
         ("presentation/style.mplstyle", {*FIGURES, "report", "all"}),
-        (
-            "paper/features/head.py",
-            {"head", "ceiling", "fit", "baselines", "auc_table", "fig6_auc", "claims", *ENDING},
-        ),
+        ("paper/features/head.py", set()),
         (
             "paper/experiments/baselines.py",
             {"baselines", "auc_table", "fig6_auc", "claims", *ENDING},
@@ -101,10 +110,36 @@ def test_an_edit_reruns_its_rule_and_those_after_it(edited, again, checkout, dem
     path = checkout.folder / "src/rocarc" / edited
     original = path.read_text()
     try:
-        path.write_text(original + "# edited\n")
+        path.write_text(original + "edited: 1\n")
         assert rules(checkout.run("demo", "--dry-run")) == again
     finally:
         path.write_text(original)
+
+
+def test_a_costly_step_reruns_for_a_new_version(checkout, demo):
+    path = checkout.folder / "src/rocarc/paper/versions.py"
+    original = path.read_text()
+    try:
+        path.write_text(original + 'VERSIONS["head"] += "b"\n')
+        after = {"ceiling", "fit", "baselines", "auc_table", "fig6_auc", "claims", *ENDING}
+        assert rules(checkout.run("demo", "--dry-run")) == {"head", *after}
+    finally:
+        path.write_text(original)
+
+
+def test_a_comment_in_every_file_reruns_nothing(copied, tmp_path):
+    edited = Checkout(tmp_path / "edited")
+    comments = dict.fromkeys([".py", ".smk", ".yaml", ".mplstyle"], "# edited\n")
+    comments[".html"] = "{# edited #}\n"
+    patterns = ("src/**/*", "workflow/**/*", "config/*", "envs/*")
+    files = [f for pattern in patterns for f in edited.folder.glob(pattern) if f.suffix in comments]
+    for file in files:
+        text = file.read_text("utf-8")
+        if file.suffix == ".py":
+            text = text.replace('"""', '"""Edited. ', 1)
+        file.write_text(comments[file.suffix] + text, "utf-8")
+    assert len(files) > 100
+    assert "Nothing to be done" in edited.run("demo", "--dry-run", "--directory", copied)
 
 
 def test_a_new_version_number_reruns_nothing(checkout, demo):
@@ -147,8 +182,19 @@ def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
         name
         for name, *_ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
     ]
-    assert (jobs.count("fit"), jobs.count("baselines")) == (20, 20)
-    assert {"images", "backbone", "timing", "claims", *FIGURES} <= set(jobs)
+    assert (jobs.count("fit"), jobs.count("baselines")) == (8, 8)
+    assert not {"pretrained_weights", "train_backbone"} & set(jobs)
+    assert {"images", "published_weights", "backbone", "head", "timing", "claims", *FIGURES} <= set(
+        jobs
+    )
+
+
+def test_run_paper_plans_the_whole_report_without_images_or_torch(checkout, tmp_path):
+    plan = checkout.run("paper", "--dry-run", "--directory", tmp_path, "--config", "trials=2")
+    assert {"given_features", "claims", "report", *FIGURES} <= rules(plan)
+    assert not {"images", "backbone"} & rules(plan)
+    environments = checkout.run("paper", "--list-conda-envs", "--directory", tmp_path)
+    assert ("figures.yaml" in environments, "features-c" in environments) == (True, False)
 
 
 def test_named_targets_plan_only_what_they_need(checkout):

@@ -1,10 +1,8 @@
-DOWNLOAD_KEYS = (
-    ["sources", "cache", "download_timeout"] if SETTINGS["data"] == "cifar10" else []
-)
+# The images and the weights. These rules are local, since compute nodes often have no network.
 
 
-# Download or read the images. Local, since compute nodes often have no network.
 rule images:
+    """Download CIFAR-10, or read the user's images, and put them in a fixed order."""
     output:
         images=f"{WORK}/images.npz",
         summary=f"{WORK}/images.json",
@@ -15,59 +13,77 @@ rule images:
         f"{OUT}/benchmarks/images.tsv"
     localrule: True
     conda:
-        environment("download")
+        jobs.environment("download")
     resources:
-        **needs(megabytes=1500, minutes=60),
+        **doubled_on_retry(mem_mb=1500, runtime=60),
     params:
-        run=RUN,
-        settings=settings("data", "image_size", "stamp", *DOWNLOAD_KEYS),
+        python=jobs.python,
+        settings=jobs.settings("data", "image_size", "stamp"),
+        download=untracked(jobs.settings("sources", "cache", "download_timeout")),
+        checksums=checksums_of(SETTINGS),
         n_pos=untracked(max(SETTINGS["n_pos"])),
         n_neg=untracked(SETTINGS["n_neg"]),
-        source=source("datasets.obtain", "download"),
+        version=jobs.version("images", "download"),
     shell:
-        "{params.run} datasets.obtain:write_images {params.settings:q}"
+        "{params.python} datasets.obtain:write_images {params.settings:q} {params.download:q}"
         " --n_pos {params.n_pos} --n_neg {params.n_neg}"
         " --images {output.images:q} --summary {output.summary:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
-# Download the ImageNet weights.
+rule published_weights:
+    """Check and copy the committed weights of our rebuild of the paper's network."""
+    output:
+        weights=f"{WORK}/published.safetensors",
+    log:
+        f"{OUT}/logs/weights_published.log",
+    localrule: True
+    conda:
+        jobs.environment("download")
+    params:
+        python=jobs.python,
+        contents=fingerprints.of_contents(
+            [ROOT / "reference/paper-cpu/weights.safetensors"]
+        ),
+    shell:
+        "{params.python} datasets.published:write_weights"
+        " --weights {output.weights:q} 2>&1 | tee {log:q}"
+
+
 rule pretrained_weights:
+    """Download a ResNet's ImageNet weights."""
     output:
         weights=f"{WORK}/{{backbone,resnet18|resnet50}}.safetensors",
     log:
         f"{OUT}/logs/weights_{{backbone}}.log",
     localrule: True
     conda:
-        environment("download")
+        jobs.environment("download")
     params:
-        run=RUN,
-        module="datasets.obtain",
-        source=source("datasets.obtain", "download"),
+        python=jobs.python,
+        module=untracked("datasets.obtain"),
+        version=jobs.version("pretrained_weights"),
     shell:
-        "{params.run} {params.module}:write_weights"
-        " --backbone {wildcards.backbone}"
+        "{params.python} {params.module}:write_weights --backbone {wildcards.backbone}"
         " --weights {output.weights:q} 2>&1 | tee {log:q}"
 
 
-# The same for timm, whose own code knows where a model's weights are.
 use rule pretrained_weights as timm_weights with:
+    """Download a timm model's weights. Only timm itself knows where they are."""
     output:
         weights=f"{WORK}/{{backbone,timm/.+}}.safetensors",
     conda:
-        environment(TORCH)
+        jobs.environment(TORCH)
     params:
-        module="features.timm_models",
-        source=source("features.timm_models", TORCH),
+        module=untracked("features.timm_models"),
 
 
 if SETTINGS["features"]:
-    GIVEN = "datasets.published" if IS_PUBLISHED else "datasets.given_features"
 
     ruleorder: given_features > backbone > images
 
-    # Check the user's pooled features. They stand in for the images and the backbone.
     rule given_features:
+        """Check the user's or the published features, which replace the images and the backbone."""
         output:
             pooled=f"{WORK}/pooled.npz",
             images=f"{WORK}/images.json",
@@ -77,16 +93,20 @@ if SETTINGS["features"]:
             f"{OUT}/logs/given_features.log",
         localrule: True
         conda:
-            environment("download")
+            jobs.environment("download")
         params:
-            run=RUN,
-            settings=settings("features", "stamp"),
+            python=jobs.python,
+            module=untracked(
+                "datasets.published"
+                if SETTINGS["features"] == "published"
+                else "datasets.given_features"
+            ),
+            settings=jobs.settings("features", "stamp"),
             n_pos=untracked(max(SETTINGS["n_pos"])),
             n_neg=untracked(SETTINGS["n_neg"]),
-            source=source(GIVEN, "download"),
+            version=jobs.version("given_features", "download"),
         shell:
-            f"{{params.run}} {GIVEN}:write_given"
-            " {params.settings:q}"
+            "{params.python} {params.module}:write_given {params.settings:q}"
             " --n_pos {params.n_pos} --n_neg {params.n_neg} --pooled {output.pooled:q}"
             " --images {output.images:q} --summary {output.summary:q}"
             " --environment {output.environment:q} 2>&1 | tee {log:q}"

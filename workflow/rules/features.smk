@@ -1,23 +1,29 @@
-# Apple's GPU trains only when it is asked for, since a checkpoint belongs to one device.
-# The fast recipe is for processors alone.
-IS_FAST = SETTINGS["backbone_recipe"] == "fast"
-TRAINING_DEVICE = (
-    "cpu" if IS_FAST or SETTINGS["device"] == "auto" else SETTINGS["device"]
-)
-TRAINS_ON_GPU = TRAINING_DEVICE == "cuda"
-IS_SMALL = {OWN_BACKBONE, *BACKBONES} <= {"resnet18", "paper"}
-if not HAS_HEAD:
-    HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = "features.standardised", "fit", []
-elif IS_PUBLISHED:
-    HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = "datasets.published", "fit", []
+# From the images to the columns that Figure 6's methods see.
+
+# The fast recipe is for CPUs alone. Apple's GPU, for which the device stays `auto`, trains only
+# when it is asked for, since a checkpoint belongs to one device.
+TRAINING_DEVICE = SETTINGS["device"]
+if SETTINGS["backbone_recipe"] == "fast" or TRAINING_DEVICE == "auto":
+    TRAINING_DEVICE = "cpu"
+MINUTES_AN_EPOCH = 0.5 if TRAINING_DEVICE == "cuda" else 10
+IS_SMALL_NETWORK = {MAIN_BACKBONE, *BACKBONES} <= {"resnet18", "paper"}
+
+if HAS_HEAD and SETTINGS["features"] != "published":
+    HEAD_MODULE, HEAD_ENVIRONMENT = "features.head", TORCH
+    HEAD_SETTINGS = jobs.settings("head_epochs", "seed")
+    HEAD_VERSION = jobs.version("head", TORCH)
 else:
-    HEAD, HEAD_ENVIRONMENT, HEAD_KEYS = "features.head", TORCH, ["head_epochs", "seed"]
+    # Nothing is trained: the published features have passed the head already.
+    HEAD_MODULE = "datasets.published" if HAS_HEAD else "features.standardised"
+    HEAD_ENVIRONMENT = "fit"
+    HEAD_SETTINGS = jobs.settings()
+    HEAD_VERSION = jobs.code_hash(HEAD_MODULE, "fit")
 
 
 rule train_backbone:
-    """Train the paper's network. Each epoch's checkpoint is kept outside the rule's outputs."""
+    """Train our rebuild of the paper's network. Each epoch's checkpoint outlives the job."""
     input:
-        images=rules.images.output.images,
+        images=f"{WORK}/images.npz",
     output:
         weights=f"{WORK}/paper.safetensors",
     log:
@@ -25,37 +31,35 @@ rule train_backbone:
     benchmark:
         f"{OUT}/benchmarks/train_backbone.tsv"
     conda:
-        environment(TORCH)
+        jobs.environment(TORCH)
     threads: SETTINGS["training_threads"]
     resources:
-        **needs(
-            megabytes=4000,
-            minutes=10 + SETTINGS["backbone_epochs"] * (0.5 if TRAINS_ON_GPU else 10),
-            gpu=TRAINS_ON_GPU,
+        **doubled_on_retry(
+            mem_mb=4000,
+            runtime=10 + SETTINGS["backbone_epochs"] * MINUTES_AN_EPOCH,
+            gpu=TRAINING_DEVICE == "cuda",
         ),
     params:
-        run=RUN,
-        settings=settings(
+        python=jobs.python,
+        settings=jobs.settings(
             "backbone_epochs",
+            "backbone_recipe",
             "image_size",
             "seed",
             "training_threads",
-            # Left out otherwise, so that folders from before this key are not trained again.
-            *["backbone_recipe"] * IS_FAST,
             device=TRAINING_DEVICE,
         ),
-        source=fingerprints.TRAINING_VERSION,
+        version=jobs.version("train_backbone"),
     shell:
-        "{params.run} features.training:write_weights"
-        " {params.settings:q} --source {params.source}"
+        "{params.python} features.training:write_weights {params.settings:q}"
         " --images {input.images:q} --weights {output.weights:q} 2>&1 | tee -a {log:q}"
 
 
 rule backbone:
     """Run the frozen backbone once over all images."""
     input:
-        images=rules.images.output.images,
-        weights=backbone_weights,
+        images=f"{WORK}/images.npz",
+        weights=engine.weights_for_extraction(workflow, jobs),
     output:
         pooled=f"{WORK}/pooled.npz",
         summary=f"{WORK}/backbone.json",
@@ -64,23 +68,22 @@ rule backbone:
     benchmark:
         f"{OUT}/benchmarks/backbone.tsv"
     conda:
-        environment(TORCH)
+        jobs.environment(TORCH)
     threads: 4 if ON_GPU else 8
     resources:
-        **needs(
-            megabytes=2500 if IS_SMALL and not ON_GPU else 4000,
-            minutes=10 if ON_GPU else 40 if IS_SMALL else 120,
+        **doubled_on_retry(
+            mem_mb=2500 if IS_SMALL_NETWORK and not ON_GPU else 4000,
+            runtime=10 if ON_GPU else 40 if IS_SMALL_NETWORK else 120,
             gpu=ON_GPU,
         ),
     params:
-        run=RUN,
-        settings=settings(
+        python=jobs.python,
+        settings=jobs.settings(
             "backbone", "image_size", "device", "precision", "own_weights"
         ),
-        source=source("features.backbone", TORCH),
+        version=jobs.version("backbone", TORCH),
     shell:
-        "{params.run} features.backbone:write_pooled"
-        " {params.settings:q} --workers {threads}"
+        "{params.python} features.backbone:write_pooled {params.settings:q} --workers {threads}"
         " --images {input.images:q} --weights {input.weights:q}"
         " --pooled {output.pooled:q} --summary {output.summary:q} 2>&1 | tee {log:q}"
 
@@ -98,15 +101,15 @@ rule head:
     benchmark:
         f"{OUT}/benchmarks/head.tsv"
     conda:
-        environment(HEAD_ENVIRONMENT)
+        jobs.environment(HEAD_ENVIRONMENT)
     resources:
-        **needs(megabytes=1200 if IS_SMALL else 2500, minutes=5),
+        **doubled_on_retry(mem_mb=1200 if IS_SMALL_NETWORK else 2500, runtime=5),
     params:
-        run=RUN,
-        settings=settings(*HEAD_KEYS),
-        source=source(HEAD, HEAD_ENVIRONMENT),
+        python=jobs.python,
+        module=untracked(HEAD_MODULE),
+        settings=HEAD_SETTINGS,
+        version=HEAD_VERSION,
     shell:
-        f"{{params.run}} {HEAD}:write_features"
-        " {params.settings:q} --pooled {input.pooled:q}"
-        " --features {output.features:q} --summary {output.summary:q}"
+        "{params.python} {params.module}:write_features {params.settings:q}"
+        " --pooled {input.pooled:q} --features {output.features:q} --summary {output.summary:q}"
         " --environment {output.environment:q} 2>&1 | tee {log:q}"

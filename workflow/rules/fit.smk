@@ -1,7 +1,12 @@
+# Figure 6's fits. Every method gets the same draws, which are shared out among `shards` jobs.
+
+DRAW_KEYS = ["seed", "n_pos", "n_neg", "trials", "shards"]
+
+
 rule fit:
-    """One shard of Figure 6's draws, for the plain or the tuned arctan-ratio methods."""
+    """Fit the plain or the tuned arctan-ratio methods to one shard of Figure 6's draws."""
     input:
-        features=rules.head.output.features,
+        features=f"{WORK}/features.npz",
     output:
         table=f"{WORK}/auc/fit_{{tuning}}_{{shard}}.csv",
         fits=f"{WORK}/auc/fit_{{tuning}}_{{shard}}.npz",
@@ -11,25 +16,25 @@ rule fit:
     benchmark:
         f"{OUT}/benchmarks/fit_{{tuning}}_{{shard}}.tsv"
     conda:
-        environment("fit")
+        jobs.environment("fit")
     resources:
-        **needs(
-            megabytes=400 if HAS_HEAD else 1500,
-            minutes=5 + (60 if HAS_HEAD else 600) / SETTINGS["shards"],
+        **doubled_on_retry(
+            mem_mb=400 if HAS_HEAD else 1500,
+            runtime=5 + (60 if HAS_HEAD else 600) / SETTINGS["shards"],
         ),
     params:
-        run=RUN,
-        settings=fit_settings(*DRAWS),
-        methods="experiments.arctan_methods",
-        source=source("experiments.arctan_methods", "fit"),
+        python=jobs.python,
+        module="experiments.arctan_methods",
+        settings=jobs.fit_settings(*DRAW_KEYS, "tuning"),
+        code=jobs.code_hash("experiments.arctan_methods", "fit"),
     shell:
-        "{params.run} {params.methods}:write_shard {params.settings:q}"
+        "{params.python} {params.module}:write_shard {params.settings:q}"
         " --shard {wildcards.shard} --features {input.features:q} --table {output.table:q}"
         " --fits {output.fits:q} --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
-# The same draws, for the baselines, in their own environment.
 use rule fit as baselines with:
+    """Fit the plain or the tuned baselines to one shard of Figure 6's draws."""
     output:
         table=f"{WORK}/auc/baselines_{{tuning}}_{{shard}}.csv",
         fits=f"{WORK}/auc/baselines_{{tuning}}_{{shard}}.npz",
@@ -39,10 +44,11 @@ use rule fit as baselines with:
     benchmark:
         f"{OUT}/benchmarks/baselines_{{tuning}}_{{shard}}.tsv"
     conda:
-        environment("baselines")
+        jobs.environment("baselines")
     params:
-        methods="experiments.baselines",
-        source=source("experiments.baselines", "baselines"),
+        module="experiments.baselines",
+        settings=jobs.fit_settings(*DRAW_KEYS, "tuning", "with_mean_difference"),
+        code=jobs.code_hash("experiments.baselines", "baselines"),
 
 
 rule check_method:
@@ -54,21 +60,21 @@ rule check_method:
     priority: 10
     localrule: True
     conda:
-        method_environment if METHODS else environment("baselines")
+        jobs.method_environment if METHODS else jobs.environment("baselines")
     params:
-        run=RUN,
-        settings=fit_settings("name", "method", "head", "seed", "n_pos", "n_neg"),
-        source=method_source,
+        python=jobs.python,
+        settings=jobs.fit_settings("name", "method", "head", "seed", "n_pos", "n_neg"),
+        code=jobs.method_hash,
     shell:
-        "{params.run} experiments.own_methods:write_checked {params.settings:q}"
+        "{params.python} experiments.own_methods:write_checked {params.settings:q}"
         " --record {output.record:q} 2>&1 | tee {log:q}"
 
 
-# The same draws, for one of the user's methods.
 use rule fit as own_method with:
+    """Fit one of the user's methods to one shard of Figure 6's draws."""
     input:
-        features=rules.head.output.features,
-        checked=rules.check_method.output.record,
+        features=f"{WORK}/features.npz",
+        checked=f"{WORK}/methods/{{method}}.json",
     output:
         table=f"{WORK}/auc/own_method/{{method}}/{{shard}}.csv",
         fits=f"{WORK}/auc/own_method/{{method}}/{{shard}}.npz",
@@ -78,19 +84,19 @@ use rule fit as own_method with:
     benchmark:
         f"{OUT}/benchmarks/own_method/{{method}}/{{shard}}.tsv"
     conda:
-        unless_containerizing(method_environment)
+        METHOD_ENVIRONMENT
     resources:
-        **needs(megabytes=1500, minutes=5 + 240 / SETTINGS["shards"]),
+        **doubled_on_retry(mem_mb=1500, runtime=5 + 240 / SETTINGS["shards"]),
     params:
-        settings=fit_settings(*DRAWS, "name", "method"),
-        methods="experiments.own_methods",
-        source=method_source,
+        module="experiments.own_methods",
+        settings=jobs.fit_settings(*DRAW_KEYS, "name", "method"),
+        code=jobs.method_hash,
 
 
-# Join the shards of all methods.
 rule auc_table:
+    """Join the shards of all methods into one table of AUCs, and one of what tuning chose."""
     input:
-        parts=shards_of(rules.fit, rules.baselines, rules.own_method),
+        parts=[f"{WORK}/auc/{shard}.csv" for shard in SHARDS],
     output:
         table=f"{OUT}/tables/auc.csv",
         tuning=f"{OUT}/tables/tuning.csv",
@@ -98,33 +104,35 @@ rule auc_table:
         f"{OUT}/logs/auc_table.log",
     localrule: True
     conda:
-        environment("fit")
+        jobs.environment("fit")
     params:
-        run=RUN,
-        source=source("experiments.auc", "fit"),
+        python=jobs.python,
+        code=jobs.code_hash("experiments.auc", "fit"),
     shell:
-        "{params.run} experiments.auc:write_joined"
-        " --parts {input.parts:q} --table {output.table:q} --tuning {output.tuning:q}"
-        " 2>&1 | tee {log:q}"
+        "{params.python} experiments.auc:write_joined --parts {input.parts:q}"
+        " --table {output.table:q} --tuning {output.tuning:q} 2>&1 | tee {log:q}"
 
 
 rule ceiling:
-    """What a linear score reaches with the whole training split."""
+    """Measure the AUC that a linear score reaches with the whole training split."""
     input:
-        features=rules.head.output.features,
+        features=f"{WORK}/features.npz",
     output:
         table=f"{OUT}/tables/auc_ceiling.csv",
     log:
         f"{OUT}/logs/ceiling.log",
+    benchmark:
+        f"{OUT}/benchmarks/ceiling.tsv"
     conda:
-        environment("fit")
+        jobs.environment("fit")
     resources:
-        **needs(megabytes=700 if HAS_HEAD else 4000, minutes=5 if HAS_HEAD else 60),
+        **doubled_on_retry(
+            mem_mb=700 if HAS_HEAD else 4000, runtime=5 if HAS_HEAD else 60
+        ),
     params:
-        run=RUN,
-        settings=settings("seed", "folds"),
-        source=source("experiments.arctan_methods", "fit"),
+        python=jobs.python,
+        settings=jobs.settings("seed", "folds"),
+        code=jobs.code_hash("experiments.arctan_methods", "fit"),
     shell:
-        "{params.run} experiments.arctan_methods:write_ceiling"
-        " {params.settings:q} --features {input.features:q} --table {output.table:q}"
-        " 2>&1 | tee {log:q}"
+        "{params.python} experiments.arctan_methods:write_ceiling {params.settings:q}"
+        " --features {input.features:q} --table {output.table:q} 2>&1 | tee {log:q}"

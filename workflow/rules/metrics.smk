@@ -1,23 +1,27 @@
+# The further metrics that the key `metrics` names.
+
+
 rule measure:
-    """One further metric of every fit, from the coefficients or scores that the fits kept."""
+    """Compute one further metric of every fit, from the coefficients or scores that it kept."""
     input:
-        features=rules.head.output.features,
-        parts=shards_of(rules.fit, rules.baselines, rules.own_method),
-        fits=shards_of(rules.fit, rules.baselines, rules.own_method, "fits"),
+        features=f"{WORK}/features.npz",
+        parts=[f"{WORK}/auc/{shard}.csv" for shard in SHARDS],
+        fits=[f"{WORK}/auc/{shard}.npz" for shard in SHARDS],
     output:
         table=f"{WORK}/metrics/{{metric}}.csv",
     log:
         f"{OUT}/logs/measure_{{metric}}.log",
     conda:
-        environment("baselines")
+        jobs.environment("baselines")
     resources:
-        **needs(megabytes=1500, minutes=20),
+        **doubled_on_retry(mem_mb=1500, runtime=20),
     params:
-        run=RUN,
-        settings=settings("name", "function"),
-        source=metric_source,
+        python=jobs.python,
+        settings=jobs.settings("name", "function"),
+        code=jobs.code_hash("metrics", "baselines"),
+        user_code=jobs.metric_hash,
     shell:
-        "{params.run} metrics:write_measured {params.settings:q}"
+        "{params.python} metrics:write_measured {params.settings:q}"
         " --features {input.features:q} --parts {input.parts:q} --fits {input.fits:q}"
         " --table {output.table:q} 2>&1 | tee {log:q}"
 
@@ -25,10 +29,10 @@ rule measure:
 METRIC_TABLES = []
 if METRICS:
 
-    # Join the metrics, and take their paired differences.
     rule metrics_table:
+        """Join the further metrics, and take their paired differences."""
         input:
-            parts=expand(rules.measure.output.table, metric=METRICS),
+            parts=expand(f"{WORK}/metrics/{{metric}}.csv", metric=METRICS),
         output:
             table=f"{OUT}/tables/metrics.csv",
             differences=f"{OUT}/tables/metric_differences.csv",
@@ -36,13 +40,13 @@ if METRICS:
             f"{OUT}/logs/metrics_table.log",
         localrule: True
         conda:
-            environment("baselines")
+            jobs.environment("baselines")
         params:
-            run=RUN,
-            settings=settings("contrasts"),
-            source=source("metrics", "baselines"),
+            python=jobs.python,
+            settings=jobs.settings("contrasts"),
+            code=jobs.code_hash("metrics", "baselines"),
         shell:
-            "{params.run} metrics:write_tables {params.settings:q} --parts {input.parts:q}"
+            "{params.python} metrics:write_tables {params.settings:q} --parts {input.parts:q}"
             " --table {output.table:q} --differences {output.differences:q}"
             " 2>&1 | tee {log:q}"
 

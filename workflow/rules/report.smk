@@ -1,15 +1,16 @@
-# Its seeds show which verdicts the seed decides.
-REFERENCE_STUDY = ROOT / "reference/cifar10/study.csv"
+# The verdicts, the record of the run, and what is made of them.
 
 
-# Judge each claim from the run's tables.
 rule claims:
+    """Judge each claim from the run's tables."""
     input:
-        tables=expand(f"{OUT}/tables/{{name}}.csv", name=["auc", "timing", *JUDGED]),
+        auc=f"{OUT}/tables/auc.csv",
+        timing=f"{OUT}/tables/timing.csv",
+        simulations=[f"{OUT}/tables/{name}.csv" for name in JUDGED_SIMULATIONS],
     output:
         claims=report(
             f"{OUT}/tables/claims.csv",
-            caption=caption_file("claims"),
+            caption=f"{CAPTIONS}/claims.rst",
             category="Verdicts",
         ),
         differences=f"{OUT}/tables/auc_differences.csv",
@@ -18,90 +19,89 @@ rule claims:
         f"{OUT}/logs/claims.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
-        settings=settings("contrasts"),
-        study=untracked(REFERENCE_STUDY),
-        contents=fingerprints.of_contents([REFERENCE_STUDY]),
-        source=source("claims", "figures"),
+        python=jobs.python,
+        settings=jobs.settings("contrasts"),
+        code=jobs.code_hash("claims", "figures"),
     shell:
-        "{params.run} claims:write_claims {params.settings:q} --study {params.study:q}"
-        " --tables {input.tables:q} --claims {output.claims:q}"
-        " --differences {output.differences:q} --values {output.numbers:q}"
-        " 2>&1 | tee {log:q}"
+        "{params.python} claims:write_claims {params.settings:q} --tables {input:q}"
+        " --claims {output.claims:q} --differences {output.differences:q}"
+        " --values {output.numbers:q} 2>&1 | tee {log:q}"
 
 
-# Record the configuration, the hashes, and one environment of each kind of step.
 rule provenance:
+    """Record the configuration, the hashes, and the packages of each kind of step."""
     input:
-        images=SUBJECT[0],
-        backbone=SUBJECT[1],
-        head=rules.head.output.summary,
+        images=f"{WORK}/images.json",
+        backbone=f"{WORK}/backbone.json",
+        head=f"{WORK}/head.json",
         environments=[
             f"{WORK}/environments/download/images.json",
-            rules.head.output.environment,
-            *expand(rules.fit.output.environment, tuning="plain", shard=0),
-            *expand(rules.baselines.output.environment, tuning="plain", shard=0),
-            *expand(rules.own_method.output.environment, method=METHODS, shard=0),
-            rules.timing.output.environment,
-            *expand(rules.own_timing.output.environment, method=TIMED),
-            *expand(rules.simulate.output.environment, simulation=SIMULATIONS[0]),
+            f"{WORK}/environments/features/head.json",
+            f"{WORK}/environments/fit/plain_0.json",
+            f"{WORK}/environments/baselines/plain_0.json",
+            *expand(f"{WORK}/environments/method-{{method}}/0.json", method=METHODS),
+            f"{WORK}/environments/timing/timing.json",
+            *expand(
+                f"{WORK}/environments/timing-{{method}}/timing.json",
+                method=TIMED_METHODS,
+            ),
+            f"{WORK}/environments/simulations/arctan_ratio.json",
             # Redrawing a figure changes no result.
-            ancient(rules.fig6_auc.output.environment),
+            ancient(f"{WORK}/environments/figures/fig6_auc.json"),
         ],
-        # Rewritten whenever a result is, so that the commit is the one that made it.
-        results=[rules.claims.output.claims, *METRIC_TABLES],
+        # It is rewritten whenever a result is, so that its commit is the one that made them.
+        results=[f"{OUT}/tables/claims.csv", *METRIC_TABLES],
     output:
         provenance=f"{OUT}/provenance.json",
     log:
         f"{OUT}/logs/provenance.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
-        settings=settings(configuration=SETTINGS, files=users_files()),
-        source=source("report", "figures"),
+        python=jobs.python,
+        settings=jobs.settings(configuration=SETTINGS, files=jobs.user_files()),
+        code=jobs.code_hash("provenance", "figures"),
     shell:
-        "{params.run} report:write_provenance"
-        " {params.settings:q} --images {input.images:q}"
-        " --backbone {input.backbone:q} --head {input.head:q}"
+        "{params.python} provenance:write_provenance {params.settings:q}"
+        " --images {input.images:q} --backbone {input.backbone:q} --head {input.head:q}"
         " --environments {input.environments:q} --provenance {output.provenance:q}"
         " 2>&1 | tee {log:q}"
 
 
-# Set this run's numbers beside those of the reference run.
 rule agreement:
+    """Set this run's numbers beside those of the reference run."""
     input:
-        numbers=rules.claims.output.numbers,
-        provenance=rules.provenance.output.provenance,
+        numbers=f"{WORK}/values.csv",
+        provenance=f"{OUT}/provenance.json",
     output:
         table=f"{OUT}/tables/agreement.csv",
     log:
         f"{OUT}/logs/agreement.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
+        python=jobs.python,
         references=untracked(ROOT / "reference"),
         contents=fingerprints.of_contents(sorted(ROOT.glob("reference/*/*"))),
-        source=source("agreement", "figures"),
+        code=jobs.code_hash("agreement", "figures"),
     shell:
-        "{params.run} agreement:write_agreement --values {input.numbers:q}"
+        "{params.python} agreement:write_agreement --values {input.numbers:q}"
         " --provenance {input.provenance:q} --references {params.references:q}"
         " --table {output.table:q} 2>&1 | tee {log:q}"
 
 
-# Tables and number macros for a manuscript.
 rule latex:
+    """Write tables and number macros for a manuscript."""
     input:
-        claims=rules.claims.output.claims,
-        differences=rules.claims.output.differences,
-        numbers=rules.claims.output.numbers,
-        metrics=METRIC_TABLES,
-        provenance=rules.provenance.output.provenance,
+        claims=f"{OUT}/tables/claims.csv",
+        differences=f"{OUT}/tables/auc_differences.csv",
+        numbers=f"{WORK}/values.csv",
+        metrics=METRIC_TABLES[:1],
+        provenance=f"{OUT}/provenance.json",
     output:
         verdicts=f"{OUT}/latex/claims.tex",
         means=f"{OUT}/latex/auc.tex",
@@ -111,48 +111,47 @@ rule latex:
         f"{OUT}/logs/latex.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
-        source=source("latex", "figures"),
+        python=jobs.python,
+        code=jobs.code_hash("latex", "figures"),
     shell:
-        "{params.run} latex:write_latex --claims {input.claims:q}"
+        "{params.python} latex:write_latex --claims {input.claims:q}"
         " --differences {input.differences:q} --values {input.numbers:q}"
-        " --metrics {input.metrics:q} --provenance {input.provenance:q} --verdicts {output.verdicts:q}"
-        " --means {output.means:q} --pairs {output.pairs:q} --macros {output.macros:q}"
-        " 2>&1 | tee {log:q}"
+        " --metrics {input.metrics:q} --provenance {input.provenance:q}"
+        " --verdicts {output.verdicts:q} --means {output.means:q} --pairs {output.pairs:q}"
+        " --macros {output.macros:q} 2>&1 | tee {log:q}"
 
 
-# One self-contained page: verdicts first, then the figures.
 rule report:
+    """Write one self-contained page: what was found, Figure 6, the verdicts and the other figures."""
     input:
-        claims=rules.claims.output.claims,
-        numbers=rules.claims.output.numbers,
-        differences=[rules.claims.output.differences, *METRIC_TABLES[1:]],
-        tuning=rules.auc_table.output.tuning,
-        provenance=rules.provenance.output.provenance,
-        agreement=rules.agreement.output.table,
-        figures=figure_files(ALL_FIGURES, ["png"]),
-        pdfs=figure_files(ALL_FIGURES, ["pdf"]),
+        claims=f"{OUT}/tables/claims.csv",
+        numbers=f"{WORK}/values.csv",
+        differences=f"{OUT}/tables/auc_differences.csv",
+        metrics=METRIC_TABLES[:1],
+        ceiling=f"{OUT}/tables/auc_ceiling.csv",
+        tuning=f"{OUT}/tables/tuning.csv",
+        provenance=f"{OUT}/provenance.json",
+        agreement=f"{OUT}/tables/agreement.csv",
+        figures=expand(f"{OUT}/figures/{{name}}.png", name=FIGURES),
+        pdfs=expand(f"{OUT}/figures/{{name}}.pdf", name=FIGURES),
     output:
         page=f"{OUT}/report.html",
     log:
         f"{OUT}/logs/report.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
-        settings=settings(
-            captions={
-                name: Path(caption_file(name)).read_text("utf-8")
-                for name in ALL_FIGURES
-            }
-        ),
-        source=source("report", "figures"),
+        python=jobs.python,
+        captions=untracked(CAPTIONS),
+        contents=fingerprints.of_contents(sorted(CAPTIONS.glob("*.rst"))),
+        code=jobs.code_hash("report", "figures"),
     shell:
-        "{params.run} report:write_report"
-        " {params.settings:q} --claims {input.claims:q} --agreement {input.agreement:q}"
-        " --values {input.numbers:q} --tuning {input.tuning:q}"
-        " --differences {input.differences:q} --provenance {input.provenance:q}"
-        " --figures {input.figures:q} --page {output.page:q} 2>&1 | tee {log:q}"
+        "{params.python} report:write_report --claims {input.claims:q}"
+        " --values {input.numbers:q} --differences {input.differences:q}"
+        " --metrics {input.metrics:q} --ceiling {input.ceiling:q} --tuning {input.tuning:q}"
+        " --agreement {input.agreement:q} --provenance {input.provenance:q}"
+        " --figures {input.figures:q} --captions {params.captions:q}"
+        " --page {output.page:q} 2>&1 | tee {log:q}"

@@ -1,62 +1,61 @@
-SIMULATION_SETTINGS = settings("seed", "max_runs")
+# Simulations on distributions whose answers are known. None needs images.
+
+POWER_JOBS = 7
 
 
 rule simulate:
-    """One table from distributions whose answers are known."""
+    """Try one of the paper's statements on distributions whose answers are known."""
     output:
         table=f"{OUT}/tables/{{simulation}}.csv",
         environment=f"{WORK}/environments/simulations/{{simulation}}.json",
     log:
-        step=f"{OUT}/logs/simulate_{{simulation}}.log",
-        record=f"{WORK}/recipes/simulations/{{simulation}}.txt",
+        f"{OUT}/logs/simulate_{{simulation}}.log",
     benchmark:
         f"{OUT}/benchmarks/simulate_{{simulation}}.tsv"
-    priority: longest_first
+    # Started late, the long `coverage` would leave cores idle while the rules that need all wait.
+    priority: lambda wildcards: int(wildcards.simulation == "coverage")
     group:
         "simulations"
     conda:
-        environment("simulations")
+        jobs.environment("simulations")
     resources:
-        **needs(megabytes=500, minutes=15),
+        **doubled_on_retry(mem_mb=500, runtime=15),
     params:
-        run=RUN,
-        settings=SIMULATION_SETTINGS,
-        module=simulation_module,
-        recipe=recipe(SIMULATION_SETTINGS, simulation_source),
+        python=jobs.python,
+        module=jobs.simulation_module,
+        settings=jobs.settings("seed", "max_runs"),
+        code=jobs.code_hash(jobs.simulation_module, "simulations"),
     shell:
-        "{params.run} {params.module}:write_simulation {params.settings:q}"
+        "{params.python} {params.module}:write_simulation {params.settings:q}"
         " --simulation {wildcards.simulation} --table {output.table:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log.step:q}"
-        " && echo {params.recipe} > {log.record:q}"
+        " --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
 rule power_part:
-    """A share of the published table's rows, or of the levels' scenarios."""
+    """Measure one share of the rows of the table of power, or of the table of levels."""
     output:
         table=f"{WORK}/power/{{kind,power|levels}}_{{part,\\d+}}.csv",
     log:
         f"{OUT}/logs/power/{{kind}}_{{part}}.log",
     conda:
-        environment("simulations")
+        jobs.environment("simulations")
     resources:
-        **needs(megabytes=600, minutes=30),
+        **doubled_on_retry(mem_mb=600, runtime=30),
     params:
-        run=RUN,
-        settings=settings("seed", "max_runs", parts=POWER_JOBS),
-        source=source("experiments.power", "simulations"),
+        python=jobs.python,
+        settings=jobs.settings("seed", "max_runs", parts=POWER_JOBS),
+        code=jobs.code_hash("experiments.power", "simulations"),
     shell:
-        "{params.run} experiments.power:write_part {params.settings:q} --kind {wildcards.kind}"
-        " --part {wildcards.part} --table {output.table:q}"
+        "{params.python} experiments.power:write_part {params.settings:q}"
+        " --kind {wildcards.kind} --part {wildcards.part} --table {output.table:q}"
         " 2>&1 | tee {log:q}"
 
 
 rule power:
-    """`compare` beside published two-sample tests, and its levels over 1,000 runs. It is long."""
+    """Set `compare` beside published two-sample tests, and measure its levels over 1,000 runs."""
     input:
-        rows=expand(rules.power_part.output.table, kind="power", part=range(POWER_JOBS)),
-        scenarios=expand(
-            rules.power_part.output.table, kind="levels", part=range(POWER_JOBS)
-        ),
+        rows=expand(f"{WORK}/power/power_{{part}}.csv", part=range(POWER_JOBS)),
+        scenarios=expand(f"{WORK}/power/levels_{{part}}.csv", part=range(POWER_JOBS)),
     output:
         power=f"{OUT}/tables/power.csv",
         levels=f"{OUT}/tables/levels.csv",
@@ -64,11 +63,11 @@ rule power:
         f"{OUT}/logs/power.log",
     localrule: True
     conda:
-        environment("simulations")
+        jobs.environment("simulations")
     params:
-        run=RUN,
-        source=source("experiments.power", "simulations"),
+        python=jobs.python,
+        code=jobs.code_hash("experiments.power", "simulations"),
     shell:
-        "{params.run} experiments.power:write_joined --rows {input.rows:q}"
+        "{params.python} experiments.power:write_joined --rows {input.rows:q}"
         " --scenarios {input.scenarios:q} --power {output.power:q} --levels {output.levels:q}"
         " 2>&1 | tee {log:q}"

@@ -1,39 +1,45 @@
-ENVIRONMENTS = [
-    "download",
-    *[TORCH] * (HEAD_ENVIRONMENT == TORCH or not SETTINGS["features"]),
-    "fit",
-    "baselines",
-    "timing",
-    "simulations",
-    "figures",
-]
+# Everything that needs a network, for a run that will have none.
+
+ENVIRONMENTS = ["download", "fit", "baselines", "timing", "simulations", "figures"]
+if HEAD_ENVIRONMENT == TORCH or not SETTINGS["features"]:
+    ENVIRONMENTS.append(TORCH)
+
+DOWNLOADS = []
+if not SETTINGS["features"]:
+    DOWNLOADS.append(f"{WORK}/images.npz")
+    DOWNLOADS += map(jobs.weights_file, sorted({MAIN_BACKBONE, *BACKBONES} - {"paper"}))
 
 
-# Snakemake builds the environment of any job. The output is temporary, since a cache may be lost.
 rule stage_environment:
+    """Have Snakemake build one environment. The output is temporary, since a cache may be lost."""
     output:
         temp(touch(f"{WORK}/staged/{{environment}}")),
     log:
         f"{OUT}/logs/stage_{{environment}}.log",
     localrule: True
     conda:
-        unless_containerizing(named_environment)
+        (
+            jobs.environment("baselines")
+            if engine.is_containerizing()
+            else lambda wildcards: jobs.environment(wildcards.environment)
+        )
     shell:
         "python --version > {log:q}"
 
 
 use rule stage_environment as stage_method with:
+    """Have Snakemake build the environment of one of the user's methods."""
     output:
         temp(touch(f"{WORK}/staged_methods/{{method}}")),
     log:
         f"{OUT}/logs/stage_methods/{{method}}.log",
     conda:
-        unless_containerizing(method_environment)
+        METHOD_ENVIRONMENT
 
 
 rule stage:
-    """Everything that needs a network: the environments, the images and the weights."""
+    """Do everything that needs a network: build the environments, and fetch the data and weights."""
     input:
-        expand(rules.stage_environment.output, environment=ENVIRONMENTS),
-        expand(rules.stage_method.output, method=METHODS),
-        downloads,
+        expand(f"{WORK}/staged/{{environment}}", environment=ENVIRONMENTS),
+        expand(f"{WORK}/staged_methods/{{method}}", method=METHODS),
+        DOWNLOADS,

@@ -4,6 +4,7 @@ CELL = "{backbone}/seed-{seed}"
 
 
 use rule backbone as study_backbone with:
+    """Run one of a study's other backbones over all images."""
     output:
         pooled=f"{STUDY}/{{backbone}}/pooled.npz",
         summary=f"{STUDY}/{{backbone}}/backbone.json",
@@ -14,8 +15,13 @@ use rule backbone as study_backbone with:
 
 
 use rule head as study_head with:
+    """Train the head for one backbone and seed."""
     input:
-        pooled=study_pooled,
+        pooled=branch(
+            lambda wildcards: wildcards.backbone == MAIN_BACKBONE,
+            then=f"{WORK}/pooled.npz",
+            otherwise=f"{STUDY}/{{backbone}}/pooled.npz",
+        ),
     output:
         features=f"{STUDY}/{CELL}/features.npz",
         summary=f"{STUDY}/{CELL}/head.json",
@@ -27,8 +33,9 @@ use rule head as study_head with:
 
 
 use rule fit as study_fit with:
+    """Fit the arctan-ratio methods to one shard of draws, for one backbone and seed."""
     input:
-        features=rules.study_head.output.features,
+        features=f"{STUDY}/{CELL}/features.npz",
     output:
         table=f"{STUDY}/{CELL}/fit_{{tuning}}_{{shard}}.csv",
         fits=temp(f"{STUDY}/{CELL}/fit_{{tuning}}_{{shard}}.npz"),
@@ -40,8 +47,9 @@ use rule fit as study_fit with:
 
 
 use rule baselines as study_baselines with:
+    """Fit the baselines to one shard of draws, for one backbone and seed."""
     input:
-        features=rules.study_head.output.features,
+        features=f"{STUDY}/{CELL}/features.npz",
     output:
         table=f"{STUDY}/{CELL}/baselines_{{tuning}}_{{shard}}.csv",
         fits=temp(f"{STUDY}/{CELL}/baselines_{{tuning}}_{{shard}}.npz"),
@@ -53,9 +61,10 @@ use rule baselines as study_baselines with:
 
 
 use rule own_method as study_own_method with:
+    """Fit one of the user's methods to one shard of draws, for one backbone and seed."""
     input:
-        features=rules.study_head.output.features,
-        checked=rules.check_method.output.record,
+        features=f"{STUDY}/{CELL}/features.npz",
+        checked=f"{WORK}/methods/{{method}}.json",
     output:
         table=f"{STUDY}/{CELL}/own_method/{{method}}/{{shard}}.csv",
         fits=temp(f"{STUDY}/{CELL}/own_method/{{method}}/{{shard}}.npz"),
@@ -67,8 +76,9 @@ use rule own_method as study_own_method with:
 
 
 use rule auc_table as study_auc_table with:
+    """Join the shards of one backbone and seed."""
     input:
-        parts=shards_of(rules.study_fit, rules.study_baselines, rules.study_own_method),
+        parts=[f"{STUDY}/{CELL}/{shard}.csv" for shard in SHARDS],
     output:
         table=f"{STUDY}/{CELL}/auc.csv",
         tuning=f"{STUDY}/{CELL}/tuning.csv",
@@ -77,20 +87,29 @@ use rule auc_table as study_auc_table with:
 
 
 use rule simulate as study_simulate with:
+    """Repeat one simulation with another seed."""
     output:
         table=f"{STUDY}/seed-{{seed}}/{{simulation}}.csv",
         environment=f"{STUDY}/seed-{{seed}}/environments/{{simulation}}.json",
     log:
-        step=f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
-        record=f"{STUDY}/seed-{{seed}}/recipes/{{simulation}}.txt",
+        f"{OUT}/logs/study/seed-{{seed}}/{{simulation}}.log",
     benchmark:
         f"{OUT}/benchmarks/study/seed-{{seed}}/{{simulation}}.tsv"
 
 
-# Times depend on the machine and not on the seed, so one sweep serves all.
 use rule claims as study_claims with:
+    """Judge each claim for one backbone and seed."""
     input:
-        tables=study_evidence,
+        auc=f"{STUDY}/{CELL}/auc.csv",
+        # Times depend on the machine and not on the seed, so one sweep serves all.
+        timing=f"{OUT}/tables/timing.csv",
+        simulations=branch(
+            lambda wildcards: int(wildcards.seed) == SETTINGS["seed"],
+            then=[f"{OUT}/tables/{name}.csv" for name in JUDGED_SIMULATIONS],
+            otherwise=[
+                f"{STUDY}/seed-{{seed}}/{name}.csv" for name in JUDGED_SIMULATIONS
+            ],
+        ),
     output:
         claims=f"{STUDY}/{CELL}/claims.csv",
         differences=f"{STUDY}/{CELL}/auc_differences.csv",
@@ -99,16 +118,16 @@ use rule claims as study_claims with:
         f"{OUT}/logs/study/{CELL}/claims.log",
 
 
-# Join the settings' verdicts and differences.
 rule study_tables:
+    """Join the verdicts and the differences of all backbones and seeds."""
     input:
         claims=expand(
-            rules.study_claims.output.claims,
+            f"{STUDY}/{CELL}/claims.csv",
             backbone=BACKBONES,
             seed=SETTINGS["seeds"],
         ),
         differences=expand(
-            rules.study_claims.output.differences,
+            f"{STUDY}/{CELL}/auc_differences.csv",
             backbone=BACKBONES,
             seed=SETTINGS["seeds"],
         ),
@@ -119,35 +138,35 @@ rule study_tables:
         f"{OUT}/logs/study_tables.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
-        settings=settings("seeds", backbones=BACKBONES),
-        source=source("study", "figures"),
+        python=jobs.python,
+        settings=jobs.settings("seeds", backbones=BACKBONES),
+        code=jobs.code_hash("study", "figures"),
     shell:
-        "{params.run} study:write_tables {params.settings:q} --claims {input.claims:q}"
+        "{params.python} study:write_tables {params.settings:q} --claims {input.claims:q}"
         " --differences {input.differences:q} --verdicts {output.verdicts:q}"
         " --pairs {output.pairs:q} 2>&1 | tee {log:q}"
 
 
 rule study:
-    """Which verdicts survive another seed, and another backbone."""
+    """Write a page on which verdicts survive another seed, and another backbone."""
     input:
-        verdicts=rules.study_tables.output.verdicts,
-        figure=rules.study_differences.output.png,
-        images=SUBJECT[0],
+        verdicts=f"{OUT}/tables/study.csv",
+        figure=f"{OUT}/figures/study_differences.png",
+        images=f"{WORK}/images.json",
     output:
         page=f"{OUT}/study.html",
     log:
         f"{OUT}/logs/study.log",
     localrule: True
     conda:
-        environment("figures")
+        jobs.environment("figures")
     params:
-        run=RUN,
-        settings=settings("trials"),
-        source=source("study", "figures"),
+        python=jobs.python,
+        settings=jobs.settings("trials"),
+        code=jobs.code_hash("study", "figures"),
     shell:
-        "{params.run} study:write_page {params.settings:q} --verdicts {input.verdicts:q}"
+        "{params.python} study:write_page {params.settings:q} --verdicts {input.verdicts:q}"
         " --figure {input.figure:q} --images {input.images:q} --page {output.page:q}"
         " 2>&1 | tee {log:q}"

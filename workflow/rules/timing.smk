@@ -1,43 +1,44 @@
+# Figure 7's timings.
+
+SWEEP_KEYS = ["timing_sizes", "timing_repeats", "timing_budget", "seed"]
+
+
 rule timing:
-    """Figure 7's sweep. It uses one thread, but claims every core so that it runs alone."""
+    """Time each method as the sample grows. It uses one core, but claims all so as to run alone."""
     output:
         table=f"{OUT}/tables/timing.csv",
         environment=f"{WORK}/environments/timing/timing.json",
     log:
-        step=f"{OUT}/logs/timing.log",
-        record=f"{WORK}/recipes/timing.txt",
+        f"{OUT}/logs/timing.log",
     benchmark:
         f"{OUT}/benchmarks/timing.tsv"
     conda:
-        environment("timing")
+        jobs.environment("timing")
     threads: 4096
     resources:
-        **needs(megabytes=500 + max(SETTINGS["timing_sizes"]) / 400, minutes=15),
+        **doubled_on_retry(mem_mb=500 + max(SETTINGS["timing_sizes"]) / 400, runtime=15),
     params:
-        run=RUN,
-        settings=settings(*SWEEP),
+        python=jobs.python,
         module="experiments.timing",
-        recipe=recipe(settings(*SWEEP), source("experiments.timing", "timing")),
+        settings=jobs.settings(*SWEEP_KEYS),
+        code=jobs.code_hash("experiments.timing", "timing"),
     shell:
-        "{params.run} {params.module}:write_timing"
-        " {params.settings:q} --table {output.table:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log.step:q}"
-        " && echo {params.recipe} > {log.record:q}"
+        "{params.python} {params.module}:write_timing {params.settings:q}"
+        " --table {output.table:q} --environment {output.environment:q} 2>&1 | tee {log:q}"
 
 
-# The same sweep, for one of the user's methods. Its table is apart, so no verdict can see it.
 use rule timing as own_timing with:
+    """Time one of the user's methods. Its table is kept apart, so that no verdict can see it."""
     output:
         table=f"{OUT}/tables/own_timing/{{method}}.csv",
         environment=f"{WORK}/environments/timing-{{method}}/timing.json",
     log:
-        step=f"{OUT}/logs/own_timing/{{method}}.log",
-        record=f"{WORK}/recipes/own_timing/{{method}}.txt",
+        f"{OUT}/logs/own_timing/{{method}}.log",
     benchmark:
         f"{OUT}/benchmarks/own_timing/{{method}}.tsv"
     conda:
-        unless_containerizing(method_environment)
+        METHOD_ENVIRONMENT
     params:
-        settings=timed_settings,
         module="experiments.own_methods",
-        recipe=recipe(timed_settings, method_source),
+        settings=jobs.settings(*SWEEP_KEYS, "name", "untuned_method"),
+        code=jobs.method_hash,

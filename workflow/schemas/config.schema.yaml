@@ -8,13 +8,13 @@ properties:
   seed: &seed { type: integer, minimum: 0, maximum: 4294967295 }
   locked: { type: boolean }
   container: { type: [string, "null"], minLength: 1 }
-  backbone: &backbone
-    title: resnet18, resnet50, paper or timm/NAME
+  backbone:
+    title: auto, resnet18, resnet50, paper or timm/NAME
     type: string
-    pattern: ^(resnet18|resnet50|paper|timm/\w[\w.-]*)$
+    pattern: ^(auto|resnet18|resnet50|paper|timm/\w[\w.-]*)$
   features: { type: [string, "null"], minLength: 1 }
   weights: { type: [string, "null"], minLength: 1 }
-  image_size: { type: integer, minimum: 8, maximum: 512 }
+  image_size: { type: [integer, "null"], minimum: 8, maximum: 512 }
   device: { enum: [auto, cpu, cuda, mps] }
   precision: { enum: [mixed, full, bfloat16] }
   head: { enum: [paper, none] }
@@ -39,6 +39,7 @@ properties:
         parameters: { type: object }
         grid: { type: object, additionalProperties: { type: array, minItems: 1 } }
         environment: { type: string, pattern: "\\.ya?ml$" }
+        label: { type: string, minLength: 1 }
         timed: { enum: [true, false, "true", "false", "True", "False"], title: true or false }
   metrics: { type: [array, "null"], items: { type: string } }
   contrasts:
@@ -51,7 +52,14 @@ properties:
       items: { type: string }
   show: { type: [array, "null"], minItems: 1, uniqueItems: true, items: { type: string } }
   seeds: { type: array, minItems: 1, uniqueItems: true, items: *seed }
-  backbones: { type: [array, "null"], minItems: 1, uniqueItems: true, items: *backbone }
+  backbones:
+    type: [array, "null"]
+    minItems: 1
+    uniqueItems: true
+    items:
+      title: resnet18, resnet50, paper or timm/NAME
+      type: string
+      pattern: ^(resnet18|resnet50|paper|timm/\w[\w.-]*)$
   timing_sizes: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 10, maximum: 10000000 } }
   timing_repeats: { type: integer, minimum: 1 }
   timing_budget: { type: number, exclusiveMinimum: 0 }

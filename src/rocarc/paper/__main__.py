@@ -1,4 +1,4 @@
-"""``python -m rocarc.paper MODULE:FUNCTION [SETTINGS] --PARAMETER VALUE ...`` runs one step.
+"""``python -m rocarc.paper MODULE:FUNCTION [SETTINGS ...] --PARAMETER VALUE ...`` runs one step.
 
 The function's parameters before the ``*`` are flags. The others come from SETTINGS, in JSON.
 """
@@ -23,7 +23,7 @@ def run_step(step: str, arguments: list[str]) -> None:
     function = getattr(import_module(f"rocarc.paper.{module}"), name)
     flags = _flags(function)
     values = _parse(step, flags, arguments)
-    settings = values.pop("settings")
+    settings = {key: value for part in values.pop("settings") for key, value in part.items()}
 
     outputs = {flag: values[flag] for flag, kind in flags.items() if kind == Output}
     if environment := values.pop("environment"):
@@ -35,14 +35,14 @@ def run_step(step: str, arguments: list[str]) -> None:
 
 
 def _flags(function: Callable[..., None]) -> dict[str, Any]:
-    """The name and type of each parameter before the ``*``."""
+    """Return the name and type of each parameter before the ``*``."""
     parameters = inspect.signature(function).parameters.values()
     return {p.name: p.annotation for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD}
 
 
 def _parse(step: str, flags: dict[str, Any], arguments: list[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(f"python -m rocarc.paper {step}")
-    parser.add_argument("settings", nargs="?", type=json.loads, default={})
+    parser.add_argument("settings", nargs="*", type=json.loads)
     parser.add_argument("--environment", type=Path, help="where to record the environment")
     for name, kind in flags.items():
         if kind == list[Path]:
@@ -54,7 +54,7 @@ def _parse(step: str, flags: dict[str, Any], arguments: list[str]) -> dict[str, 
 
 @contextmanager
 def _drafts(outputs: dict[str, Path]) -> Iterator[dict[str, Path]]:
-    """Hidden paths to write to. They get the outputs' names only if nothing is raised."""
+    """Yield hidden paths to write to. They get the outputs' names only if nothing is raised."""
     drafts = {name: path.with_name(f".draft.{path.name}") for name, path in outputs.items()}
     try:
         yield dict(drafts)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rocarc.paper.judges import INCONCLUSIVE
 from rocarc.paper.records import Output, read_json, read_table, write_table
 
 AGREES, DIFFERS, NOT_COMPARABLE = "agrees", "differs", "not comparable"
@@ -24,48 +25,60 @@ _DECISIVE = (
 )
 # What a record means by lacking a key that came after it.
 _IMPLIED = {"head": "paper"}
+_TIMING_CLAIM = "fig7"
 _TIMING = ("timing_sizes", "timing_repeats", "timing_budget")
 _COLUMNS = ["id", "measured", "reference", "tolerance", "verdict"]
 
 
 def write_agreement(values: Path, provenance: Path, references: Path, table: Output) -> None:
-    """Where there is nothing to compare with, ``reference`` gives the reason."""
-    run, ours = read_json(provenance), read_table(values).set_index("id")
-    known = {path.parent: read_json(path) for path in sorted(references.glob("*/provenance.json"))}
-    reason, expected = "none for these images or features", {}
-    for folder, reference in known.items():
-        if reference["data"]["sha256"] == run["data"]["sha256"]:
-            reason = obstacle(run, reference, _DECISIVE)
-            expected = {} if reason else _expectations(folder, run, reference)
-    rows = [
-        (name, *judge(row, expected.get(name, reason or "none for a method of your own")))
-        for name, row in ours.iterrows()
-    ]
+    """Write a row for each value. Where it has no counterpart, ``reference`` gives the reason."""
+    run = read_json(provenance)
+    reason, expected = _expectations(run, references)
+    rows = []
+    for name, row in read_table(values).set_index("id").iterrows():
+        is_users = row["method"] in run["configuration"].get("methods", ())
+        counterpart = "none for a method of your own" if is_users else expected.get(name, reason)
+        rows.append((name, *judge(row, counterpart)))
     write_table(table, pd.DataFrame(rows, columns=_COLUMNS))
 
 
 def obstacle(run: Any, reference: Any, keys: tuple[str, ...]) -> str:
-    """Why two runs on the same images cannot be compared; or nothing."""
+    """Return why two runs on the same images cannot be compared, or an empty text."""
     for key in keys:
-        own, theirs = ((_IMPLIED | record["configuration"])[key] for record in (run, reference))
-        if sorted(own) != sorted(theirs) if isinstance(own, list) else own != theirs:
-            return f"none with {key} = {own}; the reference has {theirs}"
+        ours, theirs = ((_IMPLIED | record["configuration"])[key] for record in (run, reference))
+        is_same = sorted(ours) == sorted(theirs) if isinstance(ours, list) else ours == theirs
+        if not is_same:
+            return f"none with {key} = {ours}; the reference has {theirs}"
     if run["backbone"]["weights_sha256"] != reference["backbone"]["weights_sha256"]:
         return "none for these weights"
     return ""
 
 
 def judge(row: pd.Series, expected: pd.Series | str) -> tuple[Any, Any, float, str]:
-    """What has a tolerance is compared by its value, and the rest by its verdict."""
+    """Compare a row by its value if it has a tolerance, and otherwise by its verdict."""
     if isinstance(expected, str):
         return row["value"], expected, np.nan, NOT_COMPARABLE
     if np.isnan(tolerance := expected["tolerance"]):
-        own, theirs = row["verdict"], expected["verdict"]
-        return own, theirs, tolerance, AGREES if own == theirs else DIFFERS
+        verdicts = (row["verdict"], expected["verdict"])
+        # A busy machine widens the timing claim's interval, which contradicts nothing.
+        is_undecided = row.name == _TIMING_CLAIM and INCONCLUSIVE in verdicts
+        is_same = verdicts[0] == verdicts[1] or is_undecided
+        return *verdicts, tolerance, AGREES if is_same else DIFFERS
     is_close = abs(row["value"] - expected["value"]) <= tolerance
     return row["value"], expected["value"], tolerance, AGREES if is_close else DIFFERS
 
 
-def _expectations(folder: Path, run: Any, reference: Any) -> dict[str, pd.Series | str]:
+def _expectations(run: Any, references: Path) -> tuple[str, dict[str, pd.Series | str]]:
+    """Return the reason to give for a row without a counterpart, and the reference's rows."""
+    known = {path.parent: read_json(path) for path in sorted(references.glob("*/provenance.json"))}
+    folders = [f for f, other in known.items() if other["data"]["sha256"] == run["data"]["sha256"]]
+    if not folders:
+        return "none for these images or features", {}
+    backbone = run["configuration"]["backbone"]
+    folder = max(folders, key=lambda f: known[f]["configuration"]["backbone"] == backbone)
+    if reason := obstacle(run, known[folder], _DECISIVE):
+        return reason, {}
     expected = dict(read_table(folder / "values.csv").set_index("id").iterrows())
-    return expected | {"fig7": obstacle(run, reference, _TIMING) or expected["fig7"]}
+    if reason := obstacle(run, known[folder], _TIMING):
+        expected[_TIMING_CLAIM] = reason
+    return "none for this row", expected

@@ -13,8 +13,8 @@ from rocarc.errors import InputError
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments.auc import FIT, kept_scores
 from rocarc.paper.experiments.own_code import blaming, load
-from rocarc.paper.intervals import paired_differences, read_named
-from rocarc.paper.records import Output, write_table
+from rocarc.paper.intervals import paired_differences
+from rocarc.paper.records import Output, read_table, write_table
 
 
 def write_measured(
@@ -25,7 +25,7 @@ def write_measured(
     test, shards = found.test.astype(np.float64), []
     with blaming(f"Metric {name!r}"):
         metric = load(function, "function")
-        for part, kept in zip(map(read_named, parts), fits, strict=True):
+        for part, kept in zip(map(read_table, parts), fits, strict=True):
             values = [
                 _value(metric, found.test_labels == found.classes.index(own), scores)
                 for own, scores in zip(part["class"], kept_scores(kept, test), strict=True)
@@ -46,7 +46,7 @@ def write_tables(
     parts: list[Path], table: Output, differences: Output, *, contrasts: Sequence[Sequence[str]]
 ) -> None:
     """Join the metrics, and take the same paired differences as of the AUC."""
-    measured = list(map(read_named, parts))
+    measured = list(map(read_table, parts))
     write_table(table, pd.concat(measured))
     pairs = (
         paired_differences(own, contrasts, "value").assign(metric=own["metric"][0])

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # Marks a parameter of a step as a file to write. It gets its real name only on success.
 Output: TypeAlias = Annotated[Path, "output"]
+# The columns of tables that hold names.
+_NAMES = ("class", "method", "baseline", "metric", "dataset")
 
 
 def read_json(path: Path) -> Any:
@@ -28,11 +30,11 @@ def write_json(path: Path, record: Any) -> None:
 
 
 def read_table(path: Path) -> "pd.DataFrame":
-    """Read plain CSV back exactly. A class or method called ``007`` or ``NA`` keeps its name."""
+    """Read plain CSV back exactly. Whatever a user has called ``007`` or ``NA`` keeps its name."""
     # The steps that handle images have no pandas.
     import pandas as pd
 
-    return pd.read_csv(path, converters={"class": str, "method": str}, float_precision="round_trip")
+    return pd.read_csv(path, converters=dict.fromkeys(_NAMES, str), float_precision="round_trip")
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
@@ -41,7 +43,7 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
 
 
 def describe_environment() -> dict[str, Any]:
-    """The prefix, the packages in it (Python's and conda's), conda's builds, and the machine."""
+    """Return the prefix, Python's and conda's packages in it, conda's builds and the machine."""
     records = Path(sys.prefix).glob("conda-meta/*-*-*.json")
     conda = sorted(path.stem.rsplit("-", 2) for path in records)
     packages = {name: version for name, version, _ in conda}
@@ -55,7 +57,7 @@ def describe_environment() -> dict[str, Any]:
 
 
 def describe_hardware() -> dict[str, Any]:
-    """The processor, the cores, the memory and the operating system."""
+    """Return the CPU, the cores, the memory and the operating system."""
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     return {

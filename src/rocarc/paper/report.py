@@ -1,90 +1,70 @@
-"""What a run ends with: the record of what made it, and its page."""
+"""The page with which a run ends."""
 
-import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from rocarc import __version__
-from rocarc.files import sha256_of
 from rocarc.paper.agreement import DIFFERS, NOT_COMPARABLE
-from rocarc.paper.intervals import read_named
-from rocarc.paper.records import Output, read_json, read_table, write_json
+from rocarc.paper.findings import by_basis, findings
+from rocarc.paper.intervals import classes_to_part, paired_differences
+from rocarc.paper.records import Output, read_json, read_table
 from rocarc.presentation.page import render
-
-FORMAT = 1
-
-
-def write_provenance(
-    images: Path,
-    backbone: Path,
-    head: Path,
-    environments: list[Path],
-    provenance: Output,
-    *,
-    configuration: dict[str, Any],
-    files: list[str],
-) -> None:
-    """Each environment's record lies in a folder named after its step. ``files`` are the user's."""
-    seen = {path.parent.name: read_json(path) for path in environments}
-    record = {
-        "format": FORMAT,
-        "version": __version__,
-        "commit": _commit(Path(__file__).parents[3]),
-        "configuration": configuration,
-        "files": {file: sha256_of(Path(file)) for file in files},
-        "data": read_json(images),
-        "backbone": read_json(backbone),
-        "head": read_json(head),
-        "hardware": seen["timing"]["hardware"],
-        "environments": seen,
-    }
-    write_json(provenance, record)
-
-
-def _commit(checkout: Path) -> str | None:
-    """None in an installed package, which may lie inside someone else's repository."""
-    if not (checkout / ".git").exists() or not shutil.which("git"):
-        return None
-    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-    described = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=False)
-    return described.stdout.strip() or None
 
 
 def write_report(
     claims: Path,
     values: Path,
-    differences: list[Path],
+    differences: Path,
+    metrics: list[Path],
+    ceiling: Path,
     tuning: Path,
     agreement: Path,
     provenance: Path,
     figures: list[Path],
+    captions: Path,
     page: Output,
-    *,
-    captions: dict[str, str],
 ) -> None:
-    """Write one page with the figures inside it. ``differences`` starts with those of the AUC."""
-    marks = read_table(values)[["id", "origin", "seed_decides"]]
-    judged, compared = read_table(claims).merge(marks), read_table(agreement)
-    aucs, *others = map(read_named, differences)
-    measures = [("AUC", aucs)]
-    for table in others:
-        measures += list(table.groupby("metric", sort=False))
+    """Write one page with the figures inside it. ``metrics`` is empty, or holds their one table."""
+    run = read_json(provenance)
+    compared = read_table(agreement)
+    measures = {"AUC": read_table(differences)}
+    for path in metrics:
+        measures |= _metric_differences(read_table(path), run["configuration"]["contrasts"])
+    figure_6, *other_figures = (_with_caption(path, captions) for path in figures)
     html = render(
         "paper/report.html",
-        claims=judged.to_dict("records"),
-        origins=judged["origin"].value_counts().index,
+        findings=findings(run, read_table(values), read_table(ceiling)),
+        groups=by_basis(read_table(claims), run["data"]["title"]),
         edges=edge_warnings(read_table(tuning)),
-        sizes=aucs["n_pos"].unique(),
-        measures=[(name, _by_pair(table)) for name, table in measures],
+        sizes=measures["AUC"]["n_pos"].unique(),
+        measures={name: _by_pair(table) for name, table in measures.items()},
         agreement=agreement_line(compared),
         differs=(compared["verdict"] == DIFFERS).any(),
-        run=read_json(provenance),
-        figures=[(path.stem, path.read_bytes(), captions[path.stem]) for path in figures],
+        run=run,
+        figure_6=figure_6,
+        other_figures=other_figures,
     )
     page.write_text(html, "utf-8")
+
+
+def _with_caption(figure: Path, captions: Path) -> dict[str, Any]:
+    """Return a figure's name, picture and caption. All further metrics share one caption."""
+    kind = "metric" if figure.stem.startswith("metric_") else figure.stem
+    caption = (captions / f"{kind}.rst").read_text("utf-8")
+    return {"name": figure.stem, "png": figure.read_bytes(), "caption": caption}
+
+
+def _metric_differences(metrics: pd.DataFrame, contrasts: Any) -> dict[str, pd.DataFrame]:
+    """Return each metric's paired differences under a heading, by class if there are two."""
+    tables = {}
+    for metric, rows in metrics.groupby("metric", sort=False):
+        parts = {
+            f"{metric}, with {name} as positives": part for name, part in classes_to_part(rows)
+        }
+        for heading, part in (parts or {f"{metric}, mean over classes": rows}).items():
+            tables[heading] = paired_differences(part, contrasts, "value")
+    return tables
 
 
 def _by_pair(differences: pd.DataFrame) -> list[tuple[Any, ...]]:
@@ -93,7 +73,7 @@ def _by_pair(differences: pd.DataFrame) -> list[tuple[Any, ...]]:
 
 
 def edge_warnings(tuning: pd.DataFrame) -> list[str]:
-    """A sentence wherever more than half of a method's fits chose the same end of a grid."""
+    """Return a sentence wherever more than half of a method's fits chose the same end of a grid."""
     return [
         f"{method} chose the {edge}est {parameter} of its grid, {float(at['value'].iloc[0]):g}, "
         f"in {len(at) / len(fits):.0%} of its fits."
@@ -104,12 +84,12 @@ def edge_warnings(tuning: pd.DataFrame) -> list[str]:
 
 
 def agreement_line(agreement: pd.DataFrame) -> str:
-    """One sentence on the whole table."""
+    """Return one sentence on the whole table."""
     compared = agreement[agreement["verdict"] != NOT_COMPARABLE]
     if compared.empty:
         return f"This run is not comparable with a reference: there is {agreement['reference'][0]}."
     names = compared["id"][compared["verdict"] == DIFFERS].tolist()
     if not names:
         return f"This run agrees with the reference on all {len(compared)} comparable rows."
-    listed = ", ".join(names[:4]) + ", …" * (len(names) > 4)
+    listed = ", ".join([*names[:4], "…"] if len(names) > 4 else names)
     return f"This run differs from the reference on {len(names)} of {len(compared)} rows: {listed}."

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from rocarc.paper.intervals import read_named
 from rocarc.paper.records import Output, read_json, read_table, write_table
 from rocarc.presentation.page import render
 
@@ -25,7 +24,7 @@ def write_tables(
 
     def joined(paths: list[Path]) -> pd.DataFrame:
         settings = zip(paths, product(backbones, seeds), strict=True)
-        return pd.concat(read_named(path).assign(backbone=b, seed=s) for path, (b, s) in settings)
+        return pd.concat(read_table(path).assign(backbone=b, seed=s) for path, (b, s) in settings)
 
     write_table(verdicts, joined(claims)[["id", "backbone", "seed", "measured", "verdict"]])
     write_table(pairs, joined(differences))

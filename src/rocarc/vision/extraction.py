@@ -14,11 +14,12 @@ from torch.fx.experimental.optimization import fuse
 from tqdm import tqdm
 
 from rocarc.core.arrays import Floats, Pixels
-from rocarc.vision.hardware import torch_threads
+from rocarc.vision.hardware import exact_float32, torch_threads
 from rocarc.vision.networks import network_input
 
-# Small enough on a processor for the activations to stay in its cache.
-_BATCH = {"cpu": 16, "mps": 64, "cuda": 256}
+# On a CPU, a batch is small enough for its activations to stay in the cache.
+_BATCH = {"cpu": 16, "mps": 64}
+_GPU_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Backbone:
 
     @classmethod
     def standard(cls, network: nn.Module, image_size: int) -> "Backbone":
-        """With ImageNet's scaling. Batch norm is folded in before the weights are rounded."""
+        """Return a backbone with ImageNet's scaling, and with batch norm folded in."""
+        # Folding comes first, since the weights may be rounded to 16 bits later.
         return cls(fuse(network), partial(network_input, image_size=image_size), image_size)
 
 
@@ -45,14 +47,15 @@ def pooled_features(
     workers: int,
     progress: bool = True,
 ) -> Floats:
-    """One float32 row an image. ``load`` gives a batch of shape (n, height, width, 3).
+    """Return one float32 row an image. ``load`` gives a batch of shape (n, height, width, 3).
 
     Each worker loads a batch and runs it on one thread. Decoding thus overlaps with inference,
     and the numbers do not depend on how many workers there are.
     """
     network = deepcopy(backbone.network)
     network.to(device=device, dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    on_cuda, step = device.type == "cuda", _BATCH[device.type]
+    on_cuda = device.type == "cuda"
+    step = _BATCH.get(device.type, _GPU_BATCH)
 
     def forward(pixels: torch.Tensor) -> torch.Tensor:
         with torch.inference_mode():
@@ -68,8 +71,7 @@ def pooled_features(
     batches = []
     with (
         torch_threads(1),
-        # cuDNN would otherwise round float32 to TF32.
-        torch.backends.cudnn.flags(enabled=True, allow_tf32=False),
+        exact_float32(),
         ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool,
         tqdm(
             desc="Features",

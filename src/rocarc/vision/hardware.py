@@ -1,7 +1,10 @@
 """Which device a network runs on, in which precision, and on how many threads."""
 
+import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
@@ -9,26 +12,49 @@ from rocarc.errors import InputError
 
 
 def choose_device(name: str) -> torch.device:
-    """A GPU that is not there is an error. Only ``auto`` may settle for the processor."""
-    if name == "cpu":
-        return torch.device(name)
-    usable = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    if name == "auto":
-        name = next((gpu for gpu, is_there in usable.items() if is_there), "cpu")
-    if name in usable and not usable[name]:
+    """Return the device of this name. Only ``auto`` may settle for the CPU."""
+    if name in ("auto", "cuda") and torch.cuda.is_available():
+        obstacle = _missing_kernels()
+        if not obstacle:
+            return torch.device("cuda")
+        if name == "cuda":
+            raise InputError(f"The device is cuda, but {obstacle} Use device cpu.")
+        warnings.warn(f"The CPU is used, because {obstacle}", stacklevel=2)
+    if name in ("auto", "mps") and torch.backends.mps.is_available():
+        return torch.device("mps")
+    if name in ("cuda", "mps"):
         raise InputError(
             f"The device is {name}, but PyTorch finds no usable GPU here. Use device cpu."
         )
-    return torch.device(name)
+    return torch.device("cpu" if name == "auto" else name)
+
+
+def _missing_kernels() -> str:
+    """Say why this build of PyTorch cannot run on the GPU, or return an empty text if it can."""
+    architectures = torch.cuda.get_arch_list()
+    # AMD's architectures have other names, and are left to PyTorch.
+    built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(architectures))
+    major, minor = torch.cuda.get_device_capability()
+    for kind, built_major, built_minor in built:
+        # Machine code serves later GPUs of its own generation, and portable code all later ones.
+        is_old_enough = (int(built_major), int(built_minor)) <= (major, minor)
+        if is_old_enough and (kind == "compute" or int(built_major) == major):
+            return ""
+    if not built:
+        return ""
+    return (
+        f"this PyTorch has no code for the GPU's compute capability {major}.{minor}. "
+        f"It was built for {', '.join(architectures)}."
+    )
 
 
 def device_name(device: torch.device) -> str:
-    """``cpu``, ``mps``, or the NVIDIA GPU's model."""
+    """Return ``cpu``, ``mps``, or the NVIDIA GPU's model."""
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
 
 
 def inference_type(device: torch.device, precision: str) -> torch.dtype:
-    """``mixed`` takes the 16-bit type that this hardware computes natively, if it has one."""
+    """Return the type to compute in. ``mixed`` takes the hardware's native 16-bit type, if any."""
     if precision == "bfloat16":
         return torch.bfloat16
     if precision == "mixed" and device.type == "cuda":
@@ -48,3 +74,23 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def exact_float32() -> Iterator[None]:
+    """Keep float32 from being rounded to TF32 or bfloat16, as cuDNN or the caller may have set."""
+    backends: Any = torch.backends
+    kernels = [
+        backends.cudnn.conv,
+        backends.cuda.matmul,
+        backends.mkldnn.conv,
+        backends.mkldnn.matmul,
+    ]
+    rounding = [(k, k.fp32_precision) for k in kernels if k.fp32_precision not in ("ieee", "none")]
+    try:
+        for kernel, _ in rounding:
+            kernel.fp32_precision = "ieee"
+        yield
+    finally:
+        for kernel, precision in rounding:
+            kernel.fp32_precision = precision

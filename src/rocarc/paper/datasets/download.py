@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
+from urllib.request import getproxies
 
 from filelock import FileLock
 
@@ -15,6 +16,7 @@ from rocarc.files import sha256_of
 # For each of its files ("archive", or "train" and "test"), a "url" and a "sha256".
 Mirror: TypeAlias = Mapping[str, Mapping[str, str]]
 
+_HUGGING_FACE = "https://huggingface.co/"
 _WGET_CAUSES = {
     3: "the cache cannot be written",
     4: "the connection failed, stalled or was cut off",
@@ -24,13 +26,13 @@ _WGET_CAUSES = {
 
 
 def default_cache() -> Path:
-    """The folder that ``run`` uses too. Plain ``snakemake`` does not pass through that script."""
+    """Return the folder that ``run`` uses too. Plain ``snakemake`` bypasses that script."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("ROCARC_CACHE") or home / "rocarc")
 
 
 def fetch_first(sources: Sequence[Mirror], cache: Path, timeout: float) -> dict[str, Path]:
-    """The files of the first source that delivers. One that is already cached goes first."""
+    """Return the files of the first source that delivers. One that is cached goes first."""
     cache.mkdir(parents=True, exist_ok=True)
 
     def is_missing(source: Mirror) -> bool:
@@ -40,7 +42,7 @@ def fetch_first(sources: Sequence[Mirror], cache: Path, timeout: float) -> dict[
     for source in sorted(sources, key=is_missing):
         try:
             return {
-                role: _fetch(file["url"], file["sha256"], cache, timeout)
+                role: _fetch(_at_endpoint(file["url"]), file["sha256"], cache, timeout)
                 for role, file in source.items()
             }
         except InputError as error:
@@ -52,8 +54,16 @@ def fetch_first(sources: Sequence[Mirror], cache: Path, timeout: float) -> dict[
     )
 
 
+def _at_endpoint(url: str) -> str:
+    """Send Hugging Face's addresses to the mirror in ``HF_ENDPOINT``, as its own client does."""
+    endpoint = os.environ.get("HF_ENDPOINT")
+    if endpoint and url.startswith(_HUGGING_FACE):
+        return f"{endpoint.rstrip('/')}/{url.removeprefix(_HUGGING_FACE)}"
+    return url
+
+
 def _fetch(url: str, sha256: str, cache: Path, timeout: float) -> Path:
-    """Files are named by their hash, and get that name only once they have it."""
+    """Download one file. It is named by its hash, and gets that name only once it has it."""
     target, partial = cache / sha256, cache / f"{sha256}.partial"
     with FileLock(cache / f"{sha256}.lock"):
         if target.exists() and sha256_of(target) == sha256:
@@ -61,7 +71,10 @@ def _fetch(url: str, sha256: str, cache: Path, timeout: float) -> Path:
         print(f"Downloading {url}", file=sys.stderr, flush=True)
         options = ["--continue", "--tries=2", f"--timeout={timeout}", "--no-hsts", "--no-verbose"]
         options += ["--show-progress", "--progress=dot:mega", f"--output-document={partial}"]
-        if status := subprocess.run(["wget", *options, "--", url], check=False).returncode:
+        # wget reads the proxy variables in lower case alone, and people write them in capitals too.
+        proxies = {f"{scheme}_proxy": address for scheme, address in getproxies().items()}
+        wget = subprocess.run(["wget", *options, "--", url], env=os.environ | proxies, check=False)
+        if status := wget.returncode:
             raise InputError(f"{url}: {_WGET_CAUSES.get(status, f'wget exited with {status}')}.")
         if (found := sha256_of(partial)) != sha256:
             partial.unlink()

@@ -1,5 +1,6 @@
-"""``features: published``: CIFAR-10 through our training of the paper's network and head."""
+"""The committed weights of our rebuild of the paper's network, and its features of CIFAR-10."""
 
+import shutil
 from pathlib import Path
 
 from rocarc.errors import InputError
@@ -14,6 +15,12 @@ FOLDER = Path(__file__).parents[4] / "reference/paper-cpu"
 WEIGHTS, FEATURES, ORIGIN = "weights.safetensors", "features.npz", "origin.json"
 
 
+def write_weights(weights: Output) -> None:
+    """Copy the weights into the results folder, so that moving the checkout reruns nothing."""
+    _checked_hash(WEIGHTS)
+    shutil.copyfile(FOLDER / WEIGHTS, weights)
+
+
 def write_given(
     n_pos: int,
     n_neg: int,
@@ -25,13 +32,14 @@ def write_given(
     stamp: str,
 ) -> None:
     """Write what the rules ``images`` and ``backbone`` would. The data is known by this file."""
-    origin, digest = read_json(FOLDER / ORIGIN), sha256_of(FOLDER / FEATURES)
-    if digest != origin["files"][FEATURES]:
-        raise InputError(f"{FOLDER / FEATURES} is not the published file. Restore it from git.")
+    origin = read_json(FOLDER / ORIGIN)
+    digest = _checked_hash(FEATURES)
     check_class_sizes(origin["data"]["train"], n_pos, n_neg)
     read_features(FOLDER / FEATURES).save(pooled)
     write_json(images, origin["data"] | {"data": features, "stamp": stamp, "sha256": digest})
-    title = origin["backbone"]["title"].replace("trained here", "rocarc's published features")
+    title = origin["backbone"]["title"].replace(
+        "trained here", "our rebuild of the paper's, published features"
+    )
     write_json(summary, origin["backbone"] | {"title": title})
 
 
@@ -39,3 +47,10 @@ def write_features(pooled: Path, features: Output, summary: Output) -> None:
     """Stand in for the head, which these features have passed already."""
     FeatureSet.load(pooled).save(features)
     write_json(summary, read_json(FOLDER / ORIGIN)["head"])
+
+
+def _checked_hash(name: str) -> str:
+    digest = sha256_of(FOLDER / name)
+    if digest != read_json(FOLDER / ORIGIN)["files"][name]:
+        raise InputError(f"{FOLDER / name} is not the published file. Restore it from git.")
+    return digest

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from rocarc.core.arrays import Bools, Floats, Integers, linear_scores
 from rocarc.core.design import Solution
-from rocarc.core.folds import FoldFits
 from rocarc.core.roc import auc
 from rocarc.core.tuning import PenaltyPath, cross_validate, held_out_metric, stratified_folds
 from rocarc.paper.datasets.labelled import FeatureSet
+from rocarc.paper.experiments.folds import FoldFits
 from rocarc.paper.records import Output, read_table, write_table
 
 # What tells one fit from another, in every table of Figure 6.
@@ -44,7 +44,7 @@ class Choice(NamedTuple):
 
     @classmethod
     def among(cls, parameter: str, value: Any, grid: Sequence[Any]) -> "Choice":
-        """A grid of one value has no edge, and neither has one of names or switches."""
+        """Describe a choice. A grid of one value has no edge, nor has one of names or switches."""
         is_range = all(type(point) in (int, float) for point in grid) and len(set(grid)) > 1
         edge = {min(grid): "low", max(grid): "high"}.get(value, "") if is_range else ""
         return cls(parameter, str(value), edge)
@@ -72,12 +72,12 @@ class Draw:
         return next(iter(path(self.X, self.positive, [alpha])))
 
     def best_alpha(self, path: PenaltyPath) -> float:
-        """The penalty whose cross-validated AUC is highest; the largest, if they tie."""
+        """Return the penalty with the highest cross-validated AUC, or the largest of a tie."""
         aucs = cross_validate(path, self.X, self.positive, self.folds, self.alphas, auc)
         return self.alphas[int(aucs.argmax())]
 
     def tuned(self, path: PenaltyPath, together: FoldFits) -> Fit:
-        """``together`` fits the same model to all folds at once. ``path`` gives the final fit."""
+        """Choose a penalty with ``together``, which fits all folds at once, and fit by ``path``."""
         # With more columns than rows, principal axes would cost more than they save.
         is_tall = len(self.X) > self.X.shape[1]
         coefs = together(self.X, self.positive, self.folds, self.alphas) if is_tall else None
@@ -89,17 +89,26 @@ class Draw:
         return Fit(self.fit(path, alpha), [Choice.among("alpha", alpha, self.alphas)])
 
 
+# A method of Figure 6: a draw in, and its fit out.
+Fitter: TypeAlias = Callable[[Draw], Fit]
+
+
+def fit_each(fitters: Mapping[str, Fitter]) -> Callable[[Draw], dict[str, Fit]]:
+    """Return a function that fits each of these methods to a draw."""
+    return lambda draw: {method: fit(draw) for method, fit in fitters.items()}
+
+
 def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int) -> Draw:
-    """A draw depends on its own coordinates alone, not on the shard or on the other draws."""
+    """Return a draw. It depends on its coordinates alone, not on the shard or on other draws."""
     rng = np.random.default_rng([protocol.seed, label, n_pos, trial])
-    own = features.train_labels == label
+    is_positive = features.train_labels == label
     rows = np.append(
-        rng.choice(np.flatnonzero(own), n_pos, replace=False),
-        rng.choice(np.flatnonzero(~own), protocol.n_neg, replace=False),
+        rng.choice(np.flatnonzero(is_positive), n_pos, replace=False),
+        rng.choice(np.flatnonzero(~is_positive), protocol.n_neg, replace=False),
     )
-    folds = stratified_folds(own[rows], protocol.folds, rng)
+    folds = stratified_folds(is_positive[rows], protocol.folds, rng)
     alphas = sorted(protocol.alphas, reverse=True)
-    return Draw(features.train[rows].astype(np.float64), own[rows], folds, alphas)
+    return Draw(features.train[rows].astype(np.float64), is_positive[rows], folds, alphas)
 
 
 def score_shard(
@@ -138,7 +147,7 @@ def save_shard(scored: tuple[pd.DataFrame, dict[str, Any]], table: Path, fits: P
 
 
 def kept_scores(fits: Path, test: Floats) -> Iterator[Floats]:
-    """The test split's scores, for each row of a shard's table. A shard holds one kind of fit."""
+    """Yield the test split's scores for each row of a shard's table. Its fits are of one kind."""
     with np.load(fits) as kept:
         yield from (linear_scores(test, line[:-1], line[-1]) for line in kept["lines"])
         yield from kept["scores"]

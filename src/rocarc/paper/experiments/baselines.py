@@ -10,45 +10,61 @@ from sklearn.linear_model import LogisticRegression
 
 from rocarc.core.arrays import Bools, Floats, class_masses
 from rocarc.core.design import Design, Solution
-from rocarc.core.folds import logistic_folds, pairwise_folds
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments.auc import Draw, Fit, Protocol, save_shard, score_shard
+from rocarc.paper.experiments.auc import (
+    Draw,
+    Fit,
+    Fitter,
+    Protocol,
+    fit_each,
+    save_shard,
+    score_shard,
+)
+from rocarc.paper.experiments.folds import logistic_folds, pairwise_folds
+from rocarc.paper.methods import MEAN_DIFFERENCE
 from rocarc.paper.records import Output
 
 _MAX_ITER = 5000
 
 
 def write_shard(
-    features: Path, shard: int, table: Output, fits: Output, *, tuning: str, **protocol: Any
+    features: Path,
+    shard: int,
+    table: Output,
+    fits: Output,
+    *,
+    tuning: str,
+    with_mean_difference: bool,
+    **protocol: Any,
 ) -> None:
-    """Score the plain or the tuned methods on one shard of the draws."""
-    found, methods = FeatureSet.load(features), {"plain": plain, "tuned": tuned}[tuning]
-    save_shard(score_shard(found, Protocol(**protocol), shard, methods), table, fits)
+    """Score the plain or the tuned baselines on one shard of the draws."""
+    fitters = dict(TUNED if tuning == "tuned" else PLAIN)
+    if not with_mean_difference:
+        fitters.pop(MEAN_DIFFERENCE, None)
+    scored = score_shard(FeatureSet.load(features), Protocol(**protocol), shard, fit_each(fitters))
+    save_shard(scored, table, fits)
 
 
-def plain(draw: Draw) -> dict[str, Fit]:
-    """Pairwise squared loss and logistic regression, without a penalty."""
+def logistic(draw: Draw) -> Fit:
+    """Fit logistic regression with no penalty and no class weights."""
     with config_context(assume_finite=True, skip_parameter_validation=True):
         # Draws are often separable. L-BFGS then stops where the gradient has vanished.
-        logistic = LogisticRegression(C=np.inf, max_iter=_MAX_ITER).fit(draw.X, draw.positive)
-    return {
-        "pairwise_squared": Fit(draw.fit(pairwise_path, 0.0)),
-        "logistic": Fit(_solution(logistic)),
-    }
+        model = LogisticRegression(C=np.inf, max_iter=_MAX_ITER).fit(draw.X, draw.positive)
+    return Fit(_solution(model))
 
 
-def tuned(draw: Draw) -> dict[str, Fit]:
-    """The same with a penalty, and with balanced classes. The scored fit is scikit-learn's."""
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return {
-            "pairwise_squared_tuned": draw.tuned(pairwise_path, pairwise_folds),
-            "logistic_tuned": draw.tuned(balanced_logistic_path, logistic_folds),
-        }
+def mean_difference(draw: Draw) -> Fit:
+    """Score along the difference of the two classes' means, with zero midway between them."""
+    positives = draw.X[draw.positive].mean(axis=0)
+    negatives = draw.X[~draw.positive].mean(axis=0)
+    direction = positives - negatives
+    intercept = -float(direction @ (positives + negatives)) / 2
+    return Fit(Solution(direction, intercept, np.nan, n_iter=0, converged=True))
 
 
 def pairwise_path(X: Floats, positive: Bools, alphas: Sequence[float]) -> Iterator[Solution]:
-    """The squared loss in closed form."""
+    """Yield the minimiser of the pairwise squared loss for each penalty, in closed form."""
     design = Design(X, positive)
     return (fit_pairwise(design.basis(alpha), "squared") for alpha in alphas)
 
@@ -56,13 +72,29 @@ def pairwise_path(X: Floats, positive: Bools, alphas: Sequence[float]) -> Iterat
 def balanced_logistic_path(
     X: Floats, positive: Bools, alphas: Sequence[float]
 ) -> Iterator[Solution]:
-    """Like problem (8), the sum of two class means plus α‖β‖²/2, so that α means the same."""
+    """Yield scikit-learn's class-balanced logistic regression for each penalty.
+
+    As in problem (8), the objective is two class means plus α‖β‖²/2, so that α means the same.
+    """
     model = LogisticRegression(solver="newton-cholesky", warm_start=True, max_iter=_MAX_ITER)
     for alpha in alphas:
         model.C = 1 / alpha
-        yield _solution(model.fit(X, positive, sample_weight=class_masses(positive)))
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            model.fit(X, positive, sample_weight=class_masses(positive))
+        yield _solution(model)
 
 
 def _solution(model: LogisticRegression) -> Solution:
     n_iter = int(model.n_iter_[0])
     return Solution(model.coef_[0].copy(), model.intercept_[0], np.nan, n_iter, n_iter < _MAX_ITER)
+
+
+PLAIN: dict[str, Fitter] = {
+    "pairwise_squared": lambda draw: Fit(draw.fit(pairwise_path, 0.0)),
+    "logistic": logistic,
+    MEAN_DIFFERENCE: mean_difference,
+}
+TUNED: dict[str, Fitter] = {
+    "pairwise_squared_tuned": lambda draw: draw.tuned(pairwise_path, pairwise_folds),
+    "logistic_tuned": lambda draw: draw.tuned(balanced_logistic_path, logistic_folds),
+}

@@ -85,14 +85,16 @@ def write_shard(
     save_shard(scored, table, fits)
 
 
-def write_timing(table: Output, *, name: str, method: Mapping[str, Any], **protocol: Any) -> None:
+def write_timing(
+    table: Output, *, name: str, untuned_method: Mapping[str, Any], **protocol: Any
+) -> None:
     """Time one fit with the fixed parameters. Like ours in Figure 7, it is not tuned."""
 
     def fit(X: Floats, positive: Bools) -> None:
         clone(classifier).fit(X, positive.astype(int))
 
     with blaming(f"Method {name!r}"):
-        classifier = _build(method, protocol["seed"])
+        classifier = _build(untuned_method, protocol["seed"])
         times = sweep({name: (fit, _ASSUMED_POWER)}, **protocol)
     write_table(table, times)
 

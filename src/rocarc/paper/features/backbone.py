@@ -7,7 +7,7 @@ import numpy as np
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
 from rocarc.paper.datasets.labelled import FeatureSet, ImageSet
-from rocarc.paper.datasets.sizes import TITLES
+from rocarc.paper.datasets.sizes import PUBLISHED_WEIGHTS, TITLES
 from rocarc.paper.records import Output, write_json
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import choose_device, device_name, inference_type
@@ -47,7 +47,7 @@ def write_pooled(
     if not (np.isfinite(train).all() and np.isfinite(test).all()):
         raise InputError(f"{weights} gives NaN or infinite features in {dtype}.")
     FeatureSet(found.classes, train, found.train.labels, test, found.test.labels).save(pooled)
-    origin = weights.name if own_weights else _ORIGINS.get(backbone, "pretrained")
+    origin = weights.name if own_weights else _origin(backbone, weights)
     record = {
         "title": f"{TITLES.get(backbone, backbone)} ({origin}) at {network.image_size} px",
         "weights_sha256": sha256_of(weights),
@@ -55,6 +55,13 @@ def write_pooled(
         "dtype": str(dtype).removeprefix("torch."),
     }
     write_json(summary, record)
+
+
+def _origin(backbone: str, weights: Path) -> str:
+    """Say where weights come from that the user did not give."""
+    if backbone == "paper" and weights.stem == "published":
+        return PUBLISHED_WEIGHTS
+    return _ORIGINS.get(backbone, "pretrained")
 
 
 def _load(backbone: str, weights: Path, image_size: int) -> Backbone:

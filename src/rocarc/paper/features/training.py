@@ -1,4 +1,4 @@
-"""Train the paper's network from scratch, resumably."""
+"""Train our rebuild of the paper's network from scratch, resumably."""
 
 import hashlib
 import math
@@ -20,6 +20,7 @@ from rocarc.paper.datasets.labelled import ImageSet, LabelledImages
 from rocarc.paper.features.fast_recipe import FastLearner
 from rocarc.paper.features.standard_recipe import StandardLearner
 from rocarc.paper.records import Output
+from rocarc.paper.versions import VERSIONS
 from rocarc.vision.hardware import choose_device
 from rocarc.vision.networks import PAPER_WIDTH, build_backbone
 
@@ -104,7 +105,6 @@ def shift_and_flip(pixels: torch.Tensor, rng: np.random.Generator) -> torch.Tens
 
 def write_weights(
     images: Path,
-    source: str,
     weights: Output,
     *,
     backbone_epochs: int,
@@ -114,11 +114,12 @@ def write_weights(
     training_threads: int,
     backbone_recipe: str = "standard",
 ) -> None:
-    """Resume from a checkpoint only if the images, the recipe and the code are the same."""
+    """Train the network. A checkpoint serves only the same images, recipe and version."""
     image_set = ImageSet.load(images)
     kind = FastRecipe if backbone_recipe == "fast" else Recipe
     recipe = kind(backbone_epochs, image_size, seed, choose_device(device).type, training_threads)
-    key = hashlib.sha256(repr((image_set.sha256(), recipe, source)).encode()).hexdigest()[:16]
+    identity = (image_set.sha256(), recipe, VERSIONS["train_backbone"])
+    key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
     checkpoint = weights.parent / "checkpoints" / f"{key}.pt"
     checkpoint.parent.mkdir(exist_ok=True)
     with FileLock(checkpoint.with_suffix(".lock")):

@@ -5,12 +5,15 @@ All of it comes from conda-forge, down to the C library, so that building needs 
 
 import hashlib
 import os
+import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from rocarc.errors import InputError
+from rocarc.paper.preflight.user_methods import environment_files
 from rocarc.paper.records import Output
 
 _BASE = "usr/local"
@@ -29,9 +32,6 @@ def write_image(base: Path, environments: list[Path], image: Output) -> None:
     with TemporaryDirectory(prefix=".root-", dir=image.parent) as folder:
         root = Path(folder).absolute()
         _install(base, root, _BASE)
-        for file in environments:
-            name = hashlib.md5(file.read_bytes(), usedforsecurity=False).hexdigest()
-            _install(file, root, f"conda-envs/{name}")
         for link, target in _LINKS.items():
             (root / link).symlink_to(target)
         # Apptainer adds the user to these, if they are there.
@@ -39,12 +39,29 @@ def write_image(base: Path, environments: list[Path], image: Output) -> None:
         for name in ("passwd", "group"):
             (root / "etc" / name).touch()
         root.chmod(0o755)
+        for file in environments:
+            _add_environment(file, root)
         quickly = "--mksquashfs-args=-Xcompression-level 1"
         _call("apptainer", "build", "--force", quickly, image, root)
 
 
+def environments_for(root: Path, settings: Mapping[str, Any]) -> list[Path]:
+    """Return the environment files that the image holds: the locked ones, and the user's."""
+    files = set(root.glob("envs/locked/*.yaml"))
+    for method in settings["methods"].values():
+        if "environment" in method:
+            files.add(Path(method["environment"]).absolute())
+    return sorted(files)
+
+
+def prefix_of(environment: Path) -> str:
+    """Return the folder in the image in which Snakemake looks for this environment."""
+    contents = b"".join(file.read_bytes() for file in environment_files(environment))
+    return f"conda-envs/{hashlib.md5(contents, usedforsecurity=False).hexdigest()}"
+
+
 def variables(paths: Iterable[str | Path | None]) -> dict[str, str]:
-    """What lets a step in the image see these paths and the user's caches.
+    """Return the variables that let a step in the image see these paths and the user's caches.
 
     Snakemake shows it the working folder alone, and makes that its home.
     """
@@ -68,11 +85,26 @@ def variables(paths: Iterable[str | Path | None]) -> dict[str, str]:
     }
 
 
+def _add_environment(environment: Path, root: Path) -> None:
+    """Build an environment as Snakemake would, with its pin file and its post-deploy script."""
+    prefix = prefix_of(environment)
+    files = {file.suffix: file for file in environment_files(environment)}
+    _install(files.get(".txt", environment), root, prefix)
+    if script := files.get(".sh"):
+        shebang = script.read_text("utf-8").partition("\n")[0]
+        interpreter = shebang[2:].split() if shebang.startswith("#!") else ["sh"]
+        shutil.copyfile(script, root / prefix / "post-deploy.sh")
+        # The script runs inside the image, so that the paths that it writes hold there.
+        inside = ("apptainer", "exec", "--writable", "--no-privs", "--no-home", "--pwd", "/", root)
+        activated = (f"/{_BASE}/bin/conda", "run", "--prefix", f"/{prefix}")
+        _call(*inside, *activated, *interpreter, f"/{prefix}/post-deploy.sh")
+
+
 def _install(file: Path, root: Path, prefix: str) -> None:
-    """Under ``root``, with the paths that hold once it is ``/``."""
+    """Install an environment under ``root``, with the paths that hold once that is ``/``."""
     channels = ("--override-channels", "--channel", "conda-forge")
-    places = ("--prefix", root / prefix, "--relocate-prefix", f"/{prefix}")
-    _call("micromamba", "create", "--yes", *channels, *places, "--file", file)
+    prefixes = ("--prefix", root / prefix, "--relocate-prefix", f"/{prefix}")
+    _call("micromamba", "create", "--yes", *channels, *prefixes, "--file", file)
 
 
 def _call(*command: str | Path) -> None:

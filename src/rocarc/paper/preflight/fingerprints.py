@@ -3,64 +3,36 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
 
+import yaml
+
 from rocarc.files import files_under
+from rocarc.paper.preflight.imports import source_files
 from rocarc.paper.preflight.settings import BUILT_IN_DATA
 
-# A checkpoint's name holds this. Change it when the same settings would train other weights, and
-# only then, since every user's training starts again. The first is the hash of format 1's code.
-TRAINING_VERSION = "328c8b28cddbd65a"
-# Code that was mended for input on which it had failed, and the released code whose hash it keeps,
-# so that nobody's features are extracted again. Any further edit reruns the rule as usual.
-_RELEASED_AS = {"e021902486c9966f": "568368727dbe569d", "edcdb9254d2688d6": "9f15490b4c75f0f6"}
-# A comparison imports these to show itself, which no step asks it to.
-_UNUSED = ("rocarc.reporting.pages", "rocarc.reporting.text")
+_COMMENTS = {
+    ".html": re.compile(rb"^[ \t]*\{#((?!#\}).)*#\}[ \t]*\n?|\{#.*?#\}", re.DOTALL | re.MULTILINE),
+    ".mplstyle": re.compile(rb"^#.*\n?", re.MULTILINE),
+}
 
 
 def of_source(package: Path, modules: Iterable[str]) -> str:
     """Hash these modules and all that they import from the package, wherever it is checked out."""
-    digest = hashlib.sha256()
-    for path in sorted(source_files(package, modules)):
-        digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes())
-    short = digest.hexdigest()[:16]
-    return _RELEASED_AS.get(short, short)
+    return of_code(sorted(source_files(package, modules)))
+
+
+def of_code(files: Iterable[Path]) -> str:
+    """Hash what these files do. Comments, docstrings and the layout of code play no part."""
+    return _short_hash(_without_comments(path.suffix, path.read_bytes()) for path in files)
 
 
 def of_contents(files: Iterable[Path]) -> str:
-    """Hash what these files hold, wherever they lie."""
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in files)).hexdigest()[:16]
-
-
-def of_values(values: object) -> str:
-    """Hash strings, numbers and lists of them."""
-    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
-
-
-def path_word(name: str) -> str:
-    """For a name that may hold anything. Names that differ in case alone get different words."""
-    if re.fullmatch(r"[a-z0-9_]{1,40}", name):
-        return name
-    digest = hashlib.sha256(name.encode()).hexdigest()[:8]
-    return f"{re.sub(r'[^a-z0-9]+', '_', name.lower())[:40]}-{digest}"
-
-
-def own_source_files(home: str) -> list[Path]:
-    """A user's file or local package, and all that it imports from its own folder."""
-    folder = Path(home).parent if home.endswith(".py") else Path()
-    pending, found = [home], set()
-    if home.endswith(".py"):
-        found.add(Path(home))
-        pending = list(_own_imports(Path(home), folder))
-    while pending:
-        for path in set(_files_below(folder, pending.pop().split("."))) - found:
-            found.add(path)
-            pending += _own_imports(path, folder)
-    return sorted(found)
+    """Hash the bytes of these files, wherever they lie."""
+    return _short_hash(path.read_bytes() for path in files)
 
 
 def of_files(data: str) -> str:
@@ -74,70 +46,34 @@ def of_files(data: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def source_files(package: Path, modules: Iterable[str]) -> set[Path]:
-    """The import closure. A module owns the files of its name beside it, such as a template.
-
-    The package's own ``__init__.py`` is followed but left out: it holds the version and the list
-    of public names, which change no result.
-    """
-    root = package / "__init__.py"
-    pending = [*(f"{package.name}.{name}" for name in modules), *_eager_imports(root)]
-    found = {root}
-    while pending:
-        name = pending.pop()
-        if name.startswith(_UNUSED):
-            continue
-        pending += _public_imports(root, name)
-        for path in set(_files_of(package, name)) - found:
-            found.update(path.parent.glob(f"{path.stem}.*"))
-            holder = ".".join(path.parent.relative_to(package.parent).parts)
-            pending += _imports(ast.walk(_parse(path.read_bytes())), holder)
-    return found - {root}
+def path_word(name: str) -> str:
+    """Return a word that stands for a name in paths, also where those ignore letter case."""
+    if re.fullmatch(r"[a-z0-9_]{1,40}", name):
+        return name
+    digest = hashlib.sha256(name.encode()).hexdigest()[:8]
+    return f"{re.sub(r'[^a-z0-9]+', '_', name.lower())[:40]}-{digest}"
 
 
-def _files_of(package: Path, name: str) -> Iterator[Path]:
-    """The files that importing a dotted name runs. Its last part may be a function or a class."""
-    top, *parts = name.split(".")
-    return _files_below(package, parts if top == package.name else [])
+def _short_hash(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
-def _files_below(path: Path, parts: list[str]) -> Iterator[Path]:
-    for part in parts:
-        path /= part
-        yield from filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py"))
+@cache
+def _without_comments(suffix: str, content: bytes) -> bytes:
+    """Return a file's meaning. One that does not parse is left for its job to report."""
+    if suffix in _COMMENTS:
+        return _COMMENTS[suffix].sub(b"", content)
+    with suppress(SyntaxError, ValueError, yaml.YAMLError):
+        if suffix == ".py":
+            return ast.unparse(_without_docstrings(ast.parse(content))).encode()
+        if suffix in (".yaml", ".yml"):
+            return repr(yaml.safe_load(content)).encode()
+    return content
 
 
-def _own_imports(path: Path, folder: Path) -> Iterator[str]:
-    """Code that cannot run is left for the method's check to report."""
-    holder = ".".join(path.parent.relative_to(folder).parts)
-    with suppress(SyntaxError, ImportError, ValueError):
-        yield from _imports(ast.walk(_parse(path.read_bytes())), holder)
-
-
-def _imports(nodes: Iterable[ast.AST], holder: str) -> Iterator[str]:
-    """Absolute dotted names. ``holder`` is the package from which relative ones start."""
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                # "import a.b" also gives access to all of "a".
-                yield from (alias.name, alias.name.partition(".")[0])
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), holder)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
-
-
-def _eager_imports(root: Path) -> Iterator[str]:
-    """What the package imports whenever any part of it runs."""
-    return _imports(_parse(root.read_bytes()).body, root.parent.name)
-
-
-def _public_imports(root: Path, name: str) -> list[str]:
-    """Where public names really live: one for ``rocarc.compare``, and all for ``rocarc``."""
-    top, _, wanted = name.partition(".")
-    if top != root.parent.name or "." in wanted:
-        return []
-    homes = _imports(ast.walk(_parse(root.read_bytes())), top)
-    return [home for home in homes if "." in home and wanted in ("", "*", home.split(".")[-1])]
-
-
-_parse = cache(ast.parse)
+def _without_docstrings(tree: ast.Module) -> ast.Module:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+            has_docstring = ast.get_docstring(node, clean=False) is not None
+            node.body = node.body[1:] if has_docstring else node.body
+    return tree

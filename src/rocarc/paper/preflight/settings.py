@@ -8,6 +8,7 @@ import platform
 import re
 import sys
 import unicodedata
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,12 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from rocarc.errors import InputError
-from rocarc.paper.preflight.subjects import WORDS, check_exists, checked_subjects
+from rocarc.paper.preflight.user_methods import WORDS, check_exists, checked_comparisons
 
 BUILT_IN_DATA = ("cifar10", "digits")
 PUBLISHED = "published"
+# The side at which the published weights were trained, and the default for any others.
+PUBLISHED_IMAGE_SIZE, IMAGE_SIZE = 32, 128
 _NAME = re.compile(r"\w[\w .+-]*")
 
 
@@ -29,10 +32,9 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
     schema = yaml.safe_load(schema_file.read_bytes())
     known = schema["properties"]
     for key in config.keys() - known.keys():
-        hints = "".join(
-            f" Did you mean {k!r}?" for k in difflib.get_close_matches(str(key).lower(), known, 1)
-        )
-        raise InputError(f"Unknown configuration key {key!r}.{hints} See config/README.md.")
+        close = difflib.get_close_matches(str(key).lower(), known, 1)
+        guess = f" Did you mean {close[0]!r}?" if close else ""
+        raise InputError(f"Unknown configuration key {key!r}.{guess} See config/README.md.")
     settings = {key: _coerce(value, known[key]) for key, value in config.items()}
     if error := best_match(Draft202012Validator(schema).iter_errors(settings)):
         advice = f" It takes {error.schema['title']}." if "title" in error.schema else ""
@@ -43,16 +45,16 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
     if settings["data"] not in BUILT_IN_DATA:
         check_exists("data", settings["data"], f" Give a path, {' or '.join(BUILT_IN_DATA)}.")
     if settings["weights"]:
-        check_exists("weights", settings["weights"])
-    if settings["features"] not in (None, PUBLISHED):
-        check_exists("features", settings["features"], f" Give a path, or {PUBLISHED}.")
+        _check_weights(settings["weights"], settings["backbone"])
+    if settings["features"]:
+        _check_features("features", settings["features"])
     if settings["features"] and settings["backbones"]:
         raise InputError("A study takes either backbones or one file of features, not both.")
     if settings["container"]:
         settings |= _in_container(settings)
     if settings["locked"] and (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise InputError("Configuration key locked: the locked builds are for Linux on x86-64.")
-    settings |= checked_subjects(settings)
+    settings |= checked_comparisons(settings)
     if (fewest := min(*settings["n_pos"], settings["n_neg"])) < settings["folds"]:
         raise InputError(f"A draw of {fewest} rows is too small for {settings['folds']} folds.")
 
@@ -67,8 +69,29 @@ def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any
     return settings
 
 
+def _check_weights(weights: str, backbone: str) -> None:
+    if weights != PUBLISHED:
+        check_exists("weights", weights, f" Give a path, or {PUBLISHED}.")
+    elif backbone not in ("auto", "paper"):
+        raise InputError(
+            f"Configuration key weights: the published weights are for backbone paper, not "
+            f"{backbone}. For a file of that name, write ./{PUBLISHED}."
+        )
+
+
+def _check_features(key: str, features: str) -> None:
+    if features == PUBLISHED:
+        return
+    check_exists(key, features, f" Give a path, or {PUBLISHED}.")
+    if not zipfile.is_zipfile(features) or features.lower().endswith((".xlsx", ".ods")):
+        raise InputError(
+            f"Configuration key {key}: {features} is not a whole .npz file of features. "
+            "A table goes under the key datasets, as {NAME: {table: FILE, label: COLUMN}}."
+        )
+
+
 def _in_container(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The image holds the locked environments, and none of them is for a GPU."""
+    """Return what the image implies: it holds the locked environments, and none for a GPU."""
     check_exists("container", settings["container"], " The target container_image builds one.")
     if settings["device"] not in ("auto", "cpu"):
         raise InputError(
@@ -79,7 +102,10 @@ def _in_container(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
-    """YAML reads 1e-3 as text; --config does so inside lists, and reads name=2024 as a number."""
+    """Give a value its schema's type.
+
+    YAML reads 1e-3 as text. ``--config`` does so inside lists, and reads name=2024 as a number.
+    """
     types = schema.get("type", ())
     if isinstance(value, str):
         value = value.strip()

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from rocarc.core import folds as together
 from rocarc.core.arctan import soft_path, two_step_path
 from rocarc.core.design import Design
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.core.tuning import stratified_folds
+from rocarc.paper.experiments import folds as together
 from rocarc.paper.experiments.laws import clipped_columns
 
 # Far beyond 300, step 1's angles differ by less than the rounding that decides their ties.
@@ -49,4 +49,6 @@ def test_each_folds_fit_is_the_exact_one_on_its_training_rows(exact, case):
     coefs = getattr(together, f"{exact.__name__}_folds")(X, y, folds, ALPHAS)
     for fold, k in np.ndindex(4, len(ALPHAS)):
         expected = exact(X[folds != fold], y[folds != fold], ALPHAS[k])
+        # These fits only rank penalties, and stop early. The worst here is 2.1% off: two-step, on
+        # repeated columns.
         assert np.linalg.norm(coefs[fold, k] - expected) < 0.03 * np.linalg.norm(expected)

@@ -1,5 +1,5 @@
 # The library's tests on the newest dependencies, whichever those are when it is built.
-# The tests of images are skipped: envs/dev.yaml has the newest torch that conda-forge builds.
+# The tests of images are skipped: envs/tools/dev.yaml has the newest torch that conda-forge builds.
 channels:
   - conda-forge
 dependencies:

@@ -126,7 +126,8 @@ class _Fits:
         self._rows = np.ones((len(order), X.shape[1] + 1, order.shape[1]), np.float32)
         self._rows[:, :-1] = self._axes.mT @ centred.mT
         self._rows *= self.sign * self.is_training[:, None]
-        self._tied_rows = (self._rows * tie.astype(np.float32)).mT
+        # In this layout, its product with the margins takes half the time.
+        self._tied_rows = np.ascontiguousarray((self._rows * tie.astype(np.float32)).mT)
         self._divisor = np.empty((len(order), len(alphas), X.shape[1] + 1), np.float32)
         self._divisor[..., :-1] = variances.clip(0)[:, None] + np.array(alphas)[:, None]
         self._divisor[..., -1] = tie.sum(axis=2)

@@ -2,21 +2,22 @@
 
 import contextlib
 import os
+import platform
 import symtable
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from rocarc.errors import InputError
-from rocarc.paper.methods import BUILT_IN
+from rocarc.paper.methods import BUILT_IN, MEAN_DIFFERENCE
 
 # scikit-learn's scorers that take scores. Snakemake's environment has no scikit-learn to ask.
 SCORERS = ("average_precision", "roc_auc")
 WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 
 
-def checked_subjects(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """``methods`` in the longer form, ``metrics`` with full paths, and lists in place of null."""
+def checked_comparisons(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return ``methods`` in the longer form, ``metrics`` with full paths, and lists for null."""
     methods = {
         str(name): _checked_method(str(name), method)
         for name, method in (settings["methods"] or {}).items()
@@ -36,13 +37,26 @@ def checked_subjects(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def metric_functions(metrics: Iterable[str]) -> dict[str, str]:
-    """Each metric's name, and where its function is."""
+    """Map each metric's name to the address of its function."""
     return {
         metric.rpartition(":")[2]: f"sklearn.metrics:{metric}_score"
         if metric in SCORERS
         else metric
         for metric in metrics
     }
+
+
+def environment_files(file: Path) -> list[Path]:
+    """Return an environment's post-deploy script, its pin file and itself, where they exist.
+
+    That is the order in which Snakemake hashes them.
+    """
+    conda_platform = "linux-64" if platform.machine() == "x86_64" else "linux-aarch64"
+    companions = [
+        file.with_suffix(".post-deploy.sh"),
+        file.with_suffix(f".{conda_platform}.pin.txt"),
+    ]
+    return [*filter(Path.exists, companions), file]
 
 
 def _check_known(key: str, names: Iterable[str], known: list[str]) -> None:
@@ -69,11 +83,12 @@ def _checked_metric(given: str) -> str:
 
 
 def _checked_method(name: str, given: Any) -> dict[str, Any]:
-    """In the longer form."""
+    """Return a method's entry in the longer form, with its files checked."""
     method = {"class": given} if isinstance(given, str) else dict(given)
     if not name.strip() or not name.isprintable():
         raise InputError(f"Configuration key methods: the name {name!r} is blank or unprintable.")
-    if name.strip().lower() in BUILT_IN:
+    # Users' configurations may hold a method of that one name, which then takes the place of ours.
+    if name.strip().lower() in set(BUILT_IN) - {MEAN_DIFFERENCE}:
         raise InputError(f"Configuration key methods: the name {name!r} is taken by one of ours.")
     for key in method.keys() & {"class", "environment"}:
         method[key] = os.path.expanduser(method[key])  # noqa: PTH111
@@ -93,9 +108,9 @@ def _checked_method(name: str, given: Any) -> dict[str, Any]:
 
 
 def _literal(value: Any) -> Any:
-    """A classifier's parameters have no schema, so text that spells a number is taken for one."""
+    """Read text that spells a number as one, since a classifier's parameters have no schema."""
     if isinstance(value, dict):
-        return {key: _literal(own) for key, own in value.items()}
+        return {key: _literal(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_literal, value))
     if not isinstance(value, str):
@@ -107,7 +122,7 @@ def _literal(value: Any) -> Any:
 
 
 def _check_defines(key: str, file: str, name: str) -> None:
-    """Without running the file. What only running it can show is left to its first job."""
+    """Raise if a file lacks a name. What only running it can show is left to its first job."""
     check_exists(key, file)
     if not Path(file).is_file():
         raise InputError(f"Configuration key {key}: {file} is not a file.")
