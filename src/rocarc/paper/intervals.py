@@ -14,6 +14,8 @@ from rocarc.paper.methods import pairs_among
 _TAIL = 0.025
 _ACTIVE_SLACK = 1e-6
 _RESAMPLES = 2000
+# With fewer rows, many resamples repeat one or two of them, and have next to no variance.
+_FEWEST_TO_RESAMPLE = 10
 
 
 class Interval(NamedTuple):
@@ -46,7 +48,7 @@ def largest_mean(curves: Floats) -> Interval:
     """
     n_rows = len(curves)
     mean = curves.mean(axis=0)
-    if n_rows < 3:
+    if n_rows < _FEWEST_TO_RESAMPLE:
         return Interval(float(mean.max()), -np.inf, np.inf)
     centred = curves - mean
     # A fixed seed, so that one table always gets one verdict.
