@@ -35,6 +35,10 @@ show: null
 seeds: [0, 1, 2, 3, 4]
 backbones: null
 
+# The target `leaderboard`
+datasets: {}
+splits: 10
+
 # Figure 7
 timing_sizes: [100, 316, 1000, 3162, 10000, 31623, 100000, 316228, 1000000]
 timing_repeats: 3

@@ -17,7 +17,7 @@ from rocarc.paper.figures import auc as figures
 from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.preflight.user_methods import SCORERS, metric_functions
 from rocarc.paper.records import read_table
-from rocarc.paper.report import edge_warnings
+from rocarc.paper.findings import edge_warnings
 
 DRAWS = {"seed": 0, "n_pos": [6, 9], "n_neg": 30, "trials": 2, "shards": 1}
 FEATURES = Path("features.npz")

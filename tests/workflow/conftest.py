@@ -64,6 +64,21 @@ def copied(demo, tmp_path):
     return tmp_path / "copy"
 
 
+def shell(command, folder):
+    done = subprocess.run(
+        command,
+        shell=True,
+        cwd=folder,
+        env=ENVIRONMENT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout[-4000:]
+    return done.stdout
+
+
 def planned(output):
     """Each planned job's rule, description and resources."""
     return re.findall(r"^ *(?:local)?rule (\w+):\n((?:    .*\n)+?) *resources: (.*)", output, re.M)

@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from rocarc.files import sha256_of
 from rocarc.paper import tex
-from tests.workflow.conftest import ENVIRONMENT, ROOT, planned, rules
+from tests.workflow.conftest import ROOT, planned, rules, shell
 
 pytestmark = pytest.mark.workflow
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
@@ -42,21 +41,6 @@ def follow(checkout, copied):
         return "".join(shell(f"{command} {more}", copied) for command in commands)
 
     return section
-
-
-def shell(command, folder):
-    done = subprocess.run(
-        command,
-        shell=True,
-        cwd=folder,
-        env=ENVIRONMENT,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout[-4000:]
-    return done.stdout
 
 
 def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):

@@ -75,6 +75,8 @@ SIMULATIONS = [*JUDGED_SIMULATIONS, "averaged_ratio", "coverage"]
 
 wildcard_constraints:
     backbone=r"resnet18|resnet50|paper|features|timm/[\w.-]+",
+    built_in=r"\w+",
+    dataset=r"[\w-]+",
     method=r"[\w-]+",
     metric=r"\w+",
     seed=r"\d+",

@@ -8,6 +8,9 @@ DOWNLOADS = []
 if not SETTINGS["features"]:
     DOWNLOADS.append(f"{WORK}/images.npz")
     DOWNLOADS += map(jobs.weights_file, sorted({MAIN_BACKBONE, *BACKBONES} - {"paper"}))
+if DATASETS:
+    ENVIRONMENTS.append("tables")
+    DOWNLOADS += [entry["table"] for entry in SETTINGS["datasets"].values() if "table" in entry]
 
 
 rule stage_environment:

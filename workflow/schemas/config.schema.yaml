@@ -60,6 +60,26 @@ properties:
       title: resnet18, resnet50, paper or timm/NAME
       type: string
       pattern: ^(resnet18|resnet50|paper|timm/\w[\w.-]*)$
+  datasets:
+    type: [object, "null"]
+    additionalProperties:
+      title: "{table: FILE, label: COLUMN}, or {features: FILE}"
+      type: object
+      additionalProperties: false
+      if: { required: [features] }
+      then:
+        title: features and positive, or else a table
+        propertyNames: { enum: [features, positive] }
+      else:
+        title: "{table: FILE, label: COLUMN}, or {features: FILE}"
+        required: [table, label]
+      properties:
+        table: { type: string, minLength: 1 }
+        features: { type: string, minLength: 1 }
+        label: &column { type: [string, integer] }
+        positive: { type: [string, number, boolean] }
+        ignore: { type: [array, string], items: *column }
+  splits: { type: integer, minimum: 2, maximum: 1000 }
   timing_sizes: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 10, maximum: 10000000 } }
   timing_repeats: { type: integer, minimum: 1 }
   timing_budget: { type: number, exclusiveMinimum: 0 }

@@ -51,6 +51,17 @@ def findings(run: Any, values: pd.DataFrame, ceiling: pd.DataFrame) -> list[str]
     return sentences
 
 
+def edge_warnings(tuning: pd.DataFrame) -> list[str]:
+    """Return a sentence wherever more than half of a method's fits chose the same end of a grid."""
+    return [
+        f"{method} chose the {edge}est {parameter} of its grid, {float(at['value'].iloc[0]):g}, "
+        f"in {len(at) / len(fits):.0%} of its fits."
+        for (method, parameter), fits in tuning.groupby(["method", "parameter"])
+        for edge, at in fits.groupby("edge")
+        if 2 * len(at) > len(fits)
+    ]
+
+
 def _on_verdicts(verdicts: pd.Series) -> str:
     counts = [f"{(verdicts == HOLDS).sum()} hold"]
     for verdict, one, several in ((FAILS, "fails", "fail"), (INCONCLUSIVE, "is", "are")):

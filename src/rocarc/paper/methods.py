@@ -1,4 +1,4 @@
-"""The names of Figure 6's built-in methods, and which are compared draw by draw."""
+"""The names of Figure 6's built-in methods, and the pairs that are compared draw by draw."""
 
 from collections.abc import Iterable, Sequence
 
@@ -46,3 +46,8 @@ def pairs_among(
         pairs += [(method, baseline) for baseline in _TUNED]
     pairs += [(method, baseline) for method, baseline in contrasts]
     return [pair for pair in dict.fromkeys(pairs) if set(pair) <= present]
+
+
+def metric_label(metric: str) -> str:
+    """Return a metric's name for a reader."""
+    return "AUC" if metric == "auc" else metric.replace("_", " ")

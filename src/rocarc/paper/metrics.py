@@ -20,21 +20,22 @@ from rocarc.paper.records import Output, read_table, write_table
 def write_measured(
     features: Path, parts: list[Path], fits: list[Path], table: Output, *, name: str, function: str
 ) -> None:
-    """One metric of every fit. ``parts`` and ``fits`` hold the same shards in the same order."""
+    """Write one metric of every fit. ``parts`` and ``fits`` hold the same shards in one order."""
     found = FeatureSet.load(features)
     test, shards = found.test.astype(np.float64), []
     with blaming(f"Metric {name!r}"):
         metric = load(function, "function")
         for part, kept in zip(map(read_table, parts), fits, strict=True):
             values = [
-                _value(metric, found.test_labels == found.classes.index(own), scores)
-                for own, scores in zip(part["class"], kept_scores(kept, test), strict=True)
+                finite_value(metric, found.test_labels == found.classes.index(positives), scores)
+                for positives, scores in zip(part["class"], kept_scores(kept, test), strict=True)
             ]
             shards.append(part[FIT].assign(metric=name, value=values))
     write_table(table, pd.concat(shard for shard in shards if len(shard)).sort_values(FIT))
 
 
-def _value(metric: Callable[..., Any], positive: Any, scores: Any) -> float:
+def finite_value(metric: Callable[..., Any], positive: Any, scores: Any) -> float:
+    """Call a metric with labels of 0 and 1, and refuse anything but one finite number."""
     value = metric(positive.astype(int), scores)
     if not (isinstance(value, Real) and math.isfinite(value)):
         shown = " ".join(repr(value).split())
@@ -49,7 +50,7 @@ def write_tables(
     measured = list(map(read_table, parts))
     write_table(table, pd.concat(measured))
     pairs = (
-        paired_differences(own, contrasts, "value").assign(metric=own["metric"][0])
-        for own in measured
+        paired_differences(rows, contrasts, "value").assign(metric=rows["metric"][0])
+        for rows in measured
     )
     write_table(differences, pd.concat(pairs))

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rocarc.paper.agreement import DIFFERS, NOT_COMPARABLE
-from rocarc.paper.findings import by_basis, findings
+from rocarc.paper.findings import by_basis, edge_warnings, findings
 from rocarc.paper.intervals import classes_to_part, paired_differences
 from rocarc.paper.records import Output, read_json, read_table
 from rocarc.presentation.page import render
@@ -70,17 +70,6 @@ def _metric_differences(metrics: pd.DataFrame, contrasts: Any) -> dict[str, pd.D
 def _by_pair(differences: pd.DataFrame) -> list[tuple[Any, ...]]:
     pairs = differences.groupby(["method", "baseline"], sort=False)
     return [(*pair, rows.to_dict("records")) for pair, rows in pairs]
-
-
-def edge_warnings(tuning: pd.DataFrame) -> list[str]:
-    """Return a sentence wherever more than half of a method's fits chose the same end of a grid."""
-    return [
-        f"{method} chose the {edge}est {parameter} of its grid, {float(at['value'].iloc[0]):g}, "
-        f"in {len(at) / len(fits):.0%} of its fits."
-        for (method, parameter), fits in tuning.groupby(["method", "parameter"])
-        for edge, at in fits.groupby("edge")
-        if 2 * len(at) > len(fits)
-    ]
 
 
 def agreement_line(agreement: pd.DataFrame) -> str:

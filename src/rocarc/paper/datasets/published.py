@@ -17,8 +17,7 @@ WEIGHTS, FEATURES, ORIGIN = "weights.safetensors", "features.npz", "origin.json"
 
 def write_weights(weights: Output) -> None:
     """Copy the weights into the results folder, so that moving the checkout reruns nothing."""
-    _checked_hash(WEIGHTS)
-    shutil.copyfile(FOLDER / WEIGHTS, weights)
+    shutil.copyfile(checked_file(WEIGHTS), weights)
 
 
 def write_given(
@@ -33,9 +32,9 @@ def write_given(
 ) -> None:
     """Write what the rules ``images`` and ``backbone`` would. The data is known by this file."""
     origin = read_json(FOLDER / ORIGIN)
-    digest = _checked_hash(FEATURES)
+    digest = origin["files"][FEATURES]
     check_class_sizes(origin["data"]["train"], n_pos, n_neg)
-    read_features(FOLDER / FEATURES).save(pooled)
+    read_features(checked_file(FEATURES)).save(pooled)
     write_json(images, origin["data"] | {"data": features, "stamp": stamp, "sha256": digest})
     title = origin["backbone"]["title"].replace(
         "trained here", "our rebuild of the paper's, published features"
@@ -49,8 +48,8 @@ def write_features(pooled: Path, features: Output, summary: Output) -> None:
     write_json(summary, read_json(FOLDER / ORIGIN)["head"])
 
 
-def _checked_hash(name: str) -> str:
-    digest = sha256_of(FOLDER / name)
-    if digest != read_json(FOLDER / ORIGIN)["files"][name]:
+def checked_file(name: str) -> Path:
+    """Return the path of a published file, if it still has its hash."""
+    if sha256_of(FOLDER / name) != read_json(FOLDER / ORIGIN)["files"][name]:
         raise InputError(f"{FOLDER / name} is not the published file. Restore it from git.")
-    return digest
+    return FOLDER / name

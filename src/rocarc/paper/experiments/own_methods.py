@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from rocarc.core.tuning import stratified_folds
 from rocarc.errors import InputError
 from rocarc.estimators.seeding import seeded
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments.auc import Choice, Draw, Fit, Protocol, save_shard, score_shard
+from rocarc.paper.experiments.auc import Choice, Draw, Fit, Fitter, Protocol, fit_each, save_shard, score_shard
 from rocarc.paper.experiments.laws import clipped_columns
 from rocarc.paper.experiments.own_code import blaming, load
 from rocarc.paper.experiments.sweep import sweep
@@ -33,7 +34,7 @@ class Trained:
     converged: bool = True
 
     def scores(self, X: Floats) -> Floats:
-        """Higher for the positives."""
+        """Return a score for each row, which is higher for the positives."""
         if hasattr(self.classifier, "decision_function"):
             scores = np.ravel(self.classifier.decision_function(X))
         else:
@@ -78,10 +79,10 @@ def write_shard(
     **protocol: Any,
 ) -> None:
     """Score the method on one shard of the draws."""
-    found, rules = FeatureSet.load(features), Protocol(**protocol)
+    found = FeatureSet.load(features)
     with blaming(f"Method {name!r}"):
-        classifier = _build(method, rules.seed)
-        scored = score_shard(found, rules, shard, lambda d: {name: _train(classifier, method, d)})
+        fit_method = fit_each({name: fitter_of(method, protocol["seed"])})
+        scored = score_shard(found, Protocol(**protocol), shard, fit_method)
     save_shard(scored, table, fits)
 
 
@@ -99,8 +100,13 @@ def write_timing(
     write_table(table, times)
 
 
+def fitter_of(method: Mapping[str, Any], seed: int) -> Fitter:
+    """Return a function that fits the method to a draw, and tunes it there if it has a grid."""
+    return partial(_train, _build(method, seed), method)
+
+
 def _build(method: Mapping[str, Any], seed: int) -> Any:
-    """Seeds that the classifier leaves open are set, so that results repeat."""
+    """Build the classifier. Seeds that it leaves open are set, so that results repeat."""
     classifier = load(method["class"], "class")(**method.get("parameters", {}))
     if not all(hasattr(classifier, needed) for needed in ("fit", "get_params")):
         name = method["class"].rpartition(":")[2]

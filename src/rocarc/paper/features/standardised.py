@@ -10,11 +10,15 @@ from rocarc.paper.records import Output, write_json
 
 
 def write_features(pooled: Path, features: Output, summary: Output) -> None:
-    """Centre and scale each column by the training split. One that is constant there is centred."""
-    found = FeatureSet.load(pooled)
-    mean = found.train.mean(axis=0, dtype=np.float64)
-    spread = found.train.std(axis=0, dtype=np.float64)
-    spread[np.ptp(found.train, axis=0) == 0] = 1
-    train, test = (((X - mean) / spread).astype(np.float32) for X in (found.train, found.test))
-    replace(found, train=train, test=test).save(features)
+    """Write the standardised features, and a summary that says that no head was trained."""
+    standardised(FeatureSet.load(pooled)).save(features)
     write_json(summary, {"title": "standardised, no head", "test_accuracy": None})
+
+
+def standardised(features: FeatureSet) -> FeatureSet:
+    """Centre and scale each column by the training split. One that is constant there is centred."""
+    mean = features.train.mean(axis=0, dtype=np.float64)
+    spread = features.train.std(axis=0, dtype=np.float64)
+    spread[np.ptp(features.train, axis=0) == 0] = 1
+    train, test = (((X - mean) / spread).astype(np.float32) for X in (features.train, features.test))
+    return replace(features, train=train, test=test)

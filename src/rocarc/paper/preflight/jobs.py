@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from rocarc.files import files_under
 from rocarc.paper.methods import MEAN_DIFFERENCE
 from rocarc.paper.preflight import fingerprints
 from rocarc.paper.preflight.imports import user_source_files
@@ -38,6 +39,7 @@ class Jobs:
         self.config = config
         self.stamp = stamp
         self.methods = {fingerprints.path_word(name): name for name in config["methods"]}
+        self.datasets = {fingerprints.path_word(name): name for name in config["datasets"]}
         self.metrics = metric_functions(config["metrics"])
         self._hashes: dict[tuple[str, str], list[str]] = {}
         # Steps see src/ and their own environment, nothing else. With one BLAS thread, sums are
@@ -106,8 +108,18 @@ class Jobs:
         return hashes
 
     def metric_hash(self, wildcards: Wildcards) -> str:
-        """Hash the user's code behind a metric."""
-        return fingerprints.of_code(user_source_files(self.metrics[wildcards.metric]))
+        """Hash the user's code behind a job's metric, or behind all if its path names none."""
+        names = [wildcards.metric] if wildcards.get("metric") else self.metrics
+        files = [file for name in names for file in user_source_files(self.metrics[name])]
+        return fingerprints.of_code(files)
+
+    def dataset_files(self, wildcards: Wildcards) -> list[str]:
+        """Return the file of one of the leaderboard's data sets, or the parts in its folder."""
+        dataset = self._values(wildcards)["dataset"]
+        if dataset.get("features") == PUBLISHED:
+            return []
+        path = dataset.get("table") or dataset["features"]
+        return list(map(str, files_under(Path(path)))) or [path]
 
     def weights_file(self, backbone: str) -> str:
         """Return the weights of a backbone. The key ``weights`` applies to the main one alone."""
@@ -159,8 +171,12 @@ class Jobs:
             entry = entries[values["name"]]
             method = {key: entry[key] for key in entry if key not in _PRESENTATION_KEYS}
             values |= {"method": method, "untuned_method": method | {"grid": None}}
-        if metric := wildcards.get("metric"):
+        if built_in := wildcards.get("built_in"):
+            values |= {"name": built_in, "tuning": built_in.rpartition("_")[2]}
+        if (metric := wildcards.get("metric")) in self.metrics:
             values |= {"name": metric, "function": self.metrics[metric]}
+        if name := self.datasets.get(wildcards.get("dataset")):
+            values |= {"dataset_name": name, "dataset": self.config["datasets"][name]}
         return values
 
 

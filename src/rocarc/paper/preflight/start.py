@@ -37,7 +37,8 @@ def prepare_run(workflow: Any, config: Mapping[str, Any], root: Path) -> Jobs:
     jobs = Jobs(root, settings, stamp)
     if settings["container"]:
         results = ["results", f"results/{settings['name']}"]
-        paths: list[Any] = [root, *results, settings["cache"], settings["data"], *jobs.user_files()]
+        tables = [d.get("table") or d["features"] for d in settings["datasets"].values()]
+        paths: list[Any] = [root, *results, settings["cache"], settings["data"], *tables, *jobs.user_files()]
         os.environ.update(apptainer.variables(paths))
     return jobs
 
