@@ -7,10 +7,10 @@ locked: false
 container: null
 
 # Features
-backbone: resnet18
+backbone: auto
 weights: null
 features: null
-image_size: 128
+image_size: null
 device: auto
 precision: mixed
 head: paper
@@ -25,7 +25,7 @@ n_neg: 1000
 trials: 96
 folds: 3
 alphas: [10, 1, 0.1, 0.01]
-shards: 10
+shards: 4
 methods: {}
 metrics: []
 contrasts: []
@@ -34,6 +34,10 @@ show: null
 # The target `study`
 seeds: [0, 1, 2, 3, 4]
 backbones: null
+
+# The target `leaderboard`
+datasets: {}
+splits: 10
 
 # Figure 7
 timing_sizes: [100, 316, 1000, 3162, 10000, 31623, 100000, 316228, 1000000]
