@@ -1,0 +1,95 @@
+"""The flags that several commands have, and the checks of their values."""
+
+import argparse
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rocarc.reading.options import ANALYSIS, DEPENDENCE, OPTIONS_BY_FUNCTION, Option, flag_of
+
+OUTPUT = "output"
+SOURCE_HELP = (
+    "A table (CSV, Parquet, xlsx, JSON Lines, Feather, Stata, .npy; - for standard input), or a "
+    "folder of Parquet parts or of images."
+)
+
+
+def add_sections(parser: argparse.ArgumentParser, *titles: str) -> dict[str, Any]:
+    """Make the headings of a command's help, in this order."""
+    sections: dict[str, Any] = {title: parser.add_argument_group(title) for title in titles}
+    if DEPENDENCE in sections:
+        sections[DEPENDENCE] = sections[DEPENDENCE].add_mutually_exclusive_group()
+    return sections
+
+
+def add_shared_flags(sections: dict[str, Any], function: str) -> None:
+    """Add a flag for each reading option that the function takes, and those of all commands."""
+    for keyword, option in OPTIONS_BY_FUNCTION[function].items():
+        sections[option.section].add_argument(flag_of(keyword), **_settings_of(option))
+    if DEPENDENCE in sections:
+        sections[DEPENDENCE].add_argument(
+            "--block",
+            type=count_from(1),
+            metavar="ROWS",
+            help="For rows in time order, give more rows than the series remembers. Give 1 if the "
+            "rows are independent, and their order means nothing.",
+        )
+    add = sections[ANALYSIS].add_argument
+    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="The default is 0.95.")
+    add(
+        "--seed",
+        type=count_from(0),
+        default=0,
+        dest="random_state",
+        metavar="SEED",
+        help="The default is 0.",
+    )
+    add = sections[OUTPUT].add_argument
+    add("--json", action="store_true", help="Print only the result's keys, as JSON.")
+    add("--report", type=Path, metavar="FILE.html", help="Also write a self-contained page.")
+    add("--strict", action="store_true", help="Exit with 4 if there is a warning.")
+
+
+def _settings_of(option: Option) -> dict[str, Any]:
+    """Tell argparse how to collect an option's value. The library checks it."""
+    settings: dict[str, Any] = {"help": option.help.replace("%", "%%"), "default": None}
+    if option.kind == "switch":
+        return settings | {"action": "store_true"}
+    settings["metavar"] = option.metavar or f"{{{','.join(option.choices)}}}"
+    if option.kind == "texts":
+        return settings | {"nargs": "+", "action": "extend"}
+    return settings | {"type": {"count": count_from(1), "path": Path}.get(option.kind, str)}
+
+
+def count_from(least: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
+        return int(text)
+
+    return count
+
+
+def _level(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1, such as 0.95")
+
+
+def number_within(low: float, high: float, what: str) -> Callable[[str], float]:
+    def limit(text: str) -> float:
+        with contextlib.suppress(ValueError):
+            if low <= float(text) < high:
+                return float(text)
+        raise argparse.ArgumentTypeError(f"takes {what} from {low} to below {high}, not {text}")
+
+    return limit
+
+
+FAIL_ABOVE: dict[str, Any] = {
+    "type": number_within(0.5, 1, "an AUC"),
+    "metavar": "AUC",
+    "help": "Exit with 3 if the certified AUC exceeds this.",
+}
