@@ -63,6 +63,8 @@ def _settings_of(option: Option) -> dict[str, Any]:
 
 
 def count_from(least: int) -> Callable[[str], int]:
+    """Return a parser of whole numbers from ``least`` up."""
+
     def count(text: str) -> int:
         if not text.isdecimal() or int(text) < least:
             raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
@@ -79,6 +81,8 @@ def _level(text: str) -> float:
 
 
 def number_within(low: float, high: float, what: str) -> Callable[[str], float]:
+    """Return a parser of numbers from ``low`` to below ``high``."""
+
     def limit(text: str) -> float:
         with contextlib.suppress(ValueError):
             if low <= float(text) < high:
