@@ -2,6 +2,8 @@
 
 import logging
 import math
+from collections.abc import Iterable
+from datetime import date
 from numbers import Integral
 from typing import Any, Unpack
 
@@ -9,14 +11,16 @@ import numpy as np
 
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, warn
 from rocarc.inference.levels import Level
-from rocarc.monitoring.columns import ColumnCounts, count_columns
-from rocarc.monitoring.judging import judge
-from rocarc.monitoring.result import Period, Periods
-from rocarc.monitoring.shares import Family, column_families, pair_families
+from rocarc.monitoring.accepting import accepted_periods
+from rocarc.monitoring.columns import count_columns
+from rocarc.monitoring.judging import FEWEST_PERIODS, Judgement, Rule, last_with_rows
+from rocarc.monitoring.result import Periods, advice_on
+from rocarc.monitoring.rows import Repeats
+from rocarc.monitoring.seasons import pace_of
 from rocarc.phrases import listed
 from rocarc.reading.api import STEPS, History, ReadOptions, TableKeywords, read_history
 
-# In floating point 1 - 0.9 is just below a tenth, and a p-value of a tenth must still reject.
+# In floating point 1 - 0.9 is just below a tenth, whose inverse must still round up to ten.
 _ROUNDING = 1e-12
 _log = logging.getLogger("rocarc")
 
@@ -28,13 +32,17 @@ def monitor(
     every: str | None = None,
     window: int = 60,
     last: int = 1,
+    until: str | date | None = None,
+    accept: Iterable[Any] | None = None,
     confidence: float = 0.95,
     random_state: int | None = 0,
     **options: Unpack[TableKeywords],
 ) -> Periods:
-    """Judge a period against how much the periods before it differed among themselves.
+    """Judge the newest period against what the periods before it lead one to expect.
 
-    The p-value is exact if periods are exchangeable. Rows may depend on each other in any way.
+    Weekdays, hours and trends are expected, and past incidents are set aside. A fault is reported
+    for as long as it lasts, up to 14 periods or 24 hours. The rule has no guaranteed error rate,
+    so the result says how many alarms it began on this table's own past.
 
     Parameters
     ----------
@@ -43,13 +51,19 @@ def monitor(
     period : str, optional
         The column whose values are the periods. Numbers, months and dates are sorted.
     every : {"hour", "day", "week", "month"}, optional
-        Cuts that column's timestamps. A last period that is plainly unfinished is then not judged.
+        Cuts that column's timestamps. Without ``until``, a last period that is plainly unfinished
+        is not judged.
     window : int, default=60
-        The past periods that each is judged against. A level of 5% needs 19.
+        How many past periods set the expected bands. At least 19 must have rows.
     last : int, default=1
-        How many of the newest periods to judge, each at the full significance level.
+        How many of the newest periods to judge, each from the periods before it.
+    until : "now", datetime or str such as "2024-03-02 06:15", optional
+        The data should be complete up to this time. The newest period that ended by then is
+        judged, even if it has no rows, and later rows are set aside.
+    accept : list of periods, optional
+        The changes that began in these periods are the new normal, and raise no further alarm.
     confidence : float, default=0.95
-        An ordinary period raises an alarm at most ``1 - confidence`` of the time.
+        A higher value widens every band, and so gives fewer alarms. It is no probability.
     random_state : int or None, default=0
         Draws the rows under ``subsample``. Nothing else is random.
     **options
@@ -64,69 +78,77 @@ def monitor(
     >>> import numpy as np, pandas as pd
     >>> from rocarc import monitor
     >>> table = pd.DataFrame({"day": np.repeat(range(61), 100), "price": np.arange(6100) % 100})
-    >>> table.loc[6080:, "price"] = np.nan
+    >>> table.loc[(table["day"] >= 58) & (table["price"] % 5 == 0), "price"] = np.nan
     >>> print(monitor(table, period="day")[60].findings[0].text)
-    price is missing in 20% of rows; in the 60 periods before, always 0%.
+    price is missing in 20% of rows, since period 58; expected up to 0.8%.
+    >>> monitor(table, period="day", accept=[58]).unusual
+    False
     """
-    alpha = Level(confidence).alpha + _ROUNDING
+    alpha = Level(confidence).alpha
     read_options = ReadOptions.checked("monitor", options, seed=random_state)
-    needed = math.ceil(1 / alpha) - 1
-    _check(period, every, window, last, needed)
+    # A lower confidence has always made do with a shorter history.
+    needed = min(FEWEST_PERIODS, max(1, math.ceil(1 / (alpha + _ROUNDING)) - 1))
+    _check(period, every, window, last, until, needed)
 
-    history = read_history(table, period, every, window + last, read_options)
+    count = pace_of(every).lead_in + window + last
+    history = read_history(table, period, every, count, read_options, until)
     remarks = history.remarks
-    windows = _windows(history, window, last, needed, remarks)
+    judged = _periods_to_judge(history, window, last, needed, remarks)
     columns = count_columns(history, remarks)
-    results = Periods(confidence, history.step, random_state)
-    for span in windows:
-        name = history.names[span.stop - 1]
-        _log.info("Judging %s", name)
-        results[name] = _judged(history, columns, span, alpha)
+    accepted = accepted_periods(accept, history)
+    is_accepted = np.isin(np.arange(len(history.names)), [*filter(None, accepted.values())])
+    rule = Rule(history, columns, Repeats.of(columns, history.n_read), window, alpha, is_accepted)
+
+    results, onsets = Periods(confidence, history.step, random_state), set()
+    for position in judged:
+        _log.info("Judging %s", history.names[position])
+        judgement = Judgement(rule, position)
+        results[history.names[position]] = judgement.period()
+        onsets |= judgement.onsets()
+    remarks.notes.extend(judgement.expiry_notes())
+    if unused := [entry for entry, position in accepted.items() if position not in onsets]:
+        cause = f"No recent alarm began in {listed(unused)}, so this has no effect:"
+        remarks.notes.append(Diagnostic("nothing-to-accept", cause, "accept=."))
+
     results.unjudged = history.unfinished
     results.notes = merged([*history.unfinished.values(), *remarks.notes])
     results.warnings = merged(remarks.warnings)
+    results._advice = advice_on(results)
     warn(results.warnings)
     return results
 
 
-def _judged(history: History, columns: list[ColumnCounts], span: slice, alpha: float) -> Period:
-    """Judge the last period of a window against the others."""
-    n_rows, n_read = history.n_rows[span], history.n_read[span]
-    first_rows = np.append(0, history.n_read.cumsum())[span.start : span.stop + 1]
-    families: list[Family] = []
-    for counted in columns:
-        families += column_families(counted, span, n_read)
-    families += pair_families(columns, span, first_rows)
-    p_value, findings, ratios = judge(families, n_rows, n_read, history.step, alpha)
-    names = tuple(history.names[span])
-    return Period(p_value, bool(findings), findings, int(n_rows[-1]), names, ratios)
-
-
-def _check(period: Any, every: Any, window: Any, last: Any, needed: int) -> None:
+def _check(period: Any, every: Any, window: Any, last: Any, until: Any, needed: int) -> None:
     if every is not None and every not in STEPS:
         raise refusal(f"{every!r} cannot be used:", f"every=STEP takes {listed([*STEPS])}.")
     if every and period is None:
         raise refusal("Only a column can be cut:", "every=STEP needs period=COLUMN.")
+    if until is not None and period is None:
+        raise refusal("Only a column of dates shows the time:", "until=TIME needs period=COLUMN.")
     if not isinstance(last, Integral) or last < 1:
         raise refusal(f"{last!r} cannot be used:", "last=COUNT takes a whole number from 1 up.")
     if not isinstance(window, Integral) or window < needed:
-        cause = f"At this confidence an alarm needs {needed} past periods, not {window!r}."
-        raise refusal(cause, "Raise window=PERIODS, or lower confidence=LEVEL.")
+        cause = f"A forecast needs {needed} past periods, not {window!r}."
+        raise refusal(cause, "Raise window=PERIODS.")
 
 
-def _windows(
+def _periods_to_judge(
     history: History, window: int, last: int, needed: int, remarks: Remarks
-) -> list[slice]:
-    """Return a window for each period that can be judged, which ends with that period."""
-    names, size = history.names, len(history.names)
-    spans = [slice(max(0, k - window), k + 1) for k in range(max(0, size - last), size)]
-    filled = [int(np.count_nonzero(history.n_rows[span][:-1])) for span in spans]
-    if not spans or filled[-1] < needed:
-        newest = f"{names[-1]} has {filled[-1]}" if spans else "there are none"
+) -> list[int]:
+    """Return those of the newest periods that have enough periods with rows before them."""
+
+    def count_past(period: int) -> int:
+        end = period if history.n_rows[period] else last_with_rows(history, period) + 1
+        start = max(0, end - window - pace_of(history.step).lead_in)
+        return int(np.count_nonzero(history.n_rows[start:end]))
+
+    names = history.names
+    n_past = {period: count_past(period) for period in range(len(names))[-last:]}
+    if not names or n_past[len(names) - 1] < needed:
+        newest = f"{names[-1]} has {n_past[len(names) - 1]}" if names else "there are none"
         cause = f"Too few past {history.step}s with rows: {needed} are needed, and {newest}."
-        raise refusal(cause, "Give more history or shorter periods, or lower confidence=LEVEL.")
-    if early := [span for span, count in zip(spans, filled, strict=True) if count < needed]:
-        which = listed([str(names[span.stop - 1]) for span in early], 2)
-        cause = f"Not judged, for want of {needed} past {history.step}s with rows: {which}."
+        raise refusal(cause, "Give more history, or shorter periods.")
+    if early := [str(names[period]) for period, count in n_past.items() if count < needed]:
+        cause = f"Not judged, for want of {needed} past {history.step}s with rows: {listed(early, 2)}."
         remarks.notes.append(Diagnostic("too-early", cause))
-    return [span for span in spans if span not in early]
+    return [period for period, count in n_past.items() if count >= needed]

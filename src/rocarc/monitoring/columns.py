@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,9 @@ from rocarc.phrases import listed
 from rocarc.reading.api import CATEGORIES, NUMBERS, Column, History, HistoryColumn
 
 _CALENDAR = re.compile(r"(?<![a-z])(year|yr|quarter|month|week|(week)?day|do[wy]|hour)(?![a-z])")
+_IDENTIFIER = re.compile(r"^id(?![a-z])|(?<![a-z])(id|key|code|no|nr|number|zip|zipcode|sku)$")
+# No part of a date has more values than a year has days.
+_MOST_DATE_PARTS = 366
 # The share of the steps from one period's median to the next that go one way. Twenty periods in
 # random order rise so steadily less often than once in a billion times.
 _STEADY = 0.9
@@ -35,6 +39,13 @@ class ColumnCounts:
     absent: Integers
     # Whether it is a timestamp or a running ID. Then only missing values and types are watched.
     counts_time: bool = False
+    # Whether its numbers are names, whose order means nothing.
+    is_identifier: bool = False
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether all of its values are whole numbers."""
+        return bool((self.values == np.rint(self.values)).all())
 
 
 def count_columns(history: History, remarks: Remarks) -> list[ColumnCounts]:
@@ -47,6 +58,8 @@ def count_columns(history: History, remarks: Remarks) -> list[ColumnCounts]:
             if typed.parsed_kind and typed.column.labels is not None:
                 counted = _counted(_with_unparsed_cells_apart(typed), history, order)
             counted = replace(counted, counts_time=True)
+        elif counted.is_whole and _IDENTIFIER.search(_words_of(typed.column.name)):
+            counted = replace(counted, is_identifier=True)
         columns.append(counted)
     if names := [counted.column.name for counted in columns if counted.counts_time]:
         cause = (
@@ -67,6 +80,7 @@ def _counted(typed: HistoryColumn, history: History, order: Integers) -> ColumnC
     counts = sparse.csr_array((ones, (periods[has_value], positions)), (n_periods, len(distinct)))
     unparsed = np.bincount(periods[typed.is_unparsed & ~has_value], minlength=n_periods)
     absent = np.bincount(periods[typed.is_absent], minlength=n_periods)
+    counts.sum_duplicates()
     return ColumnCounts(typed.column, distinct, codes[order], counts, unparsed, absent)
 
 
@@ -93,22 +107,43 @@ def _counts_time(counted: ColumnCounts, starts: pd.DatetimeIndex | None) -> bool
         if counts.sum(axis=0)[is_in_one_period].sum() > _STEADY * sizes.sum():
             return True
 
-    middle = np.searchsorted(counts.data.cumsum(), (sizes.cumsum() - sizes / 2)[filled])
-    median_codes = counts.indices[middle]
-    steps = np.diff(median_codes)
+    running = counts.data.cumsum()
+    lower, medians, upper = (
+        counts.indices[np.searchsorted(running, (sizes.cumsum() - sizes * share)[filled])]
+        for share in (0.75, 0.5, 0.25)
+    )
+    steps = np.diff(medians)
     if column.labels is None and max((steps > 0).mean(), (steps < 0).mean()) >= _STEADY:
-        return True
+        # A quantity may follow a trend too, but then one period's values overlap the next one's.
+        are_apart = (lower[1:] >= upper[:-1]) | (upper[1:] <= lower[:-1])
+        if column.kind != NUMBERS or are_apart.mean() > 0.5:
+            return True
+    return _is_part_of_the_date(counted, filled, counted.values[medians], starts)
 
-    # A part of the date is far more often the same within a period than across periods.
-    within = np.median(counts.power(2).sum(axis=1)[filled] / sizes[filled] ** 2)
+
+def _is_part_of_the_date(
+    counted: ColumnCounts, filled: Integers, medians: Floats, starts: pd.DatetimeIndex | None
+) -> bool:
+    """Say so of a column that goes with the period, and has a date's name or a date's values."""
+    if not counted.is_whole or len(counted.values) > _MOST_DATE_PARTS:
+        return False
+    counts, column = counted.counts[filled].astype(float), counted.column
+    sizes = counts.sum(axis=1)
+    # Two rows are far more often equal in it within a period than across periods.
+    n_pairs, n_equal_pairs = sizes * (sizes - 1), counts.power(2).sum(axis=1) - sizes
+    within = np.median(np.where(n_pairs > 0, n_equal_pairs / n_pairs.clip(1), 1))
     across = ((counts.sum(axis=0) / sizes.sum()) ** 2).sum()
     if within < min(0.9, 2 * across):
         return False
-    if _CALENDAR.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower()):
+    if _CALENDAR.search(_words_of(column.name)):
         return True
     if starts is None or column.kind != NUMBERS:
         return False
-    medians = counted.values[median_codes]
     parts = (starts.year, starts.quarter, starts.month, starts.day, starts.isocalendar().week)
     is_part = any(np.mean(np.asarray(part)[filled] == medians) > 0.75 for part in parts)
-    return is_part and bool(steps.any())
+    return is_part and len(set(medians)) > 1
+
+
+def _words_of(name: str) -> str:
+    """Return a name in small letters, with a space where a capital began a word."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

@@ -1,106 +1,219 @@
-"""The newest period's rank among its window, and what to say of it."""
+"""The verdict on one period, from a replay of the periods up to it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from rocarc.core.arrays import Floats, Integers
-from rocarc.monitoring.result import Departure
-from rocarc.monitoring.shares import ABSENT, Family, arcsine
-from rocarc.phrases import percent
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.diagnostics import Diagnostic
+from rocarc.monitoring import checks
+from rocarc.monitoring.checks import SeriesGroup
+from rocarc.monitoring.columns import ColumnCounts
+from rocarc.monitoring.findings import departure, size_of
+from rocarc.monitoring.pairs import pair_groups
+from rocarc.monitoring.replay import NO_ALARM, Replay
+from rocarc.monitoring.result import Band, Departure, Period, Record, title_of
+from rocarc.monitoring.rows import Repeats, find_outages, row_groups
+from rocarc.monitoring.seasons import pace_of, seasons_of
+from rocarc.monitoring.values import column_groups
+from rocarc.phrases import listed
+from rocarc.reading.api import History
 
-# In deviations. Among some dozens of periods, chance alone takes one this far.
-_CHANCE = 2.5
-# Periods that go less far beyond the others tie, so that a slow season raises few alarms.
-_BEYOND = 1.05
-# The share of the periods whose deviations set the spread. Half would overlook busy seasons.
-_USUAL = 0.8
-# Rows come in clumps, as a party's bookings do, so shares jump as if rows were fewer.
-_CLUMP = 4
-
-
-def judge(
-    families: list[Family], n_rows: Integers, n_drawn: Integers, step: str, risk: float
-) -> tuple[float, tuple[Departure, ...], dict[str, Floats]]:
-    """The p-value, the findings, and how far each column goes beyond the others in each period."""
-    logs = np.log(n_rows + 0.5)[:, None]
-    deviations = [
-        *map(_standardised, families),
-        _deviations(logs, 1 / np.median(n_rows + 1.0)),
-    ]
-    ratios = np.array([_beyond_the_others(np.abs(own).max(axis=1)) for own in deviations])
-    scores = ratios.max(axis=0).clip(_BEYOND)
-    # For each family, the p-value that it would give by itself. Ties count against an alarm.
-    p_values = (1 + (scores[:-1] >= ratios[:, -1:]).sum(axis=1)) / len(scores)
-    before = f"in the {len(scores) - 1} {step}s before"
-    findings = [_row_count(n_rows, before)] if p_values[-1] <= risk else []
-    unusual = sorted(np.flatnonzero(p_values[:-1] <= risk).tolist(), key=lambda k: -ratios[k, -1])
-    for k in _one_a_column(unusual, families):
-        share = int(np.abs(deviations[k][-1]).argmax())
-        findings.append(_departure(families[k], share, n_drawn, before))
-    by_column: dict[str, Floats] = {"": ratios[-1]}
-    for family, own in zip(families, ratios, strict=False):
-        for name in family.columns:
-            by_column[name] = np.maximum(own, by_column.get(name, 0))
-    return float(p_values.min()), tuple(findings), by_column
+# With fewer past periods, each weekday has not been seen twice with some to spare.
+FEWEST_PERIODS = 19
+# At most so many earlier periods are replayed.
+_REPLAYED = 60
+# ``p_value`` is this at the band's edge, and falls with this power of the ratio beyond it.
+_AT_THE_EDGE, _STEEPNESS = 0.05, 4
+# An outage has no band to be measured against. It counts as this far beyond one.
+_OUTAGE_RATIO = 100
 
 
-def _standardised(family: Family) -> Floats:
-    """A period that has no rows to count is ordinary here. Its want of them shows elsewhere."""
-    counts = family.counts if family.scored is None else family.scored
-    if not (counts.any() and family.totals.any()):
-        return np.zeros((len(counts), 1))
-    totals = family.totals[:, None].clip(1)
-    variance = (_CLUMP if family.is_ordinary else 1) / (4 * totals)
-    return _deviations(arcsine(counts / totals), variance, family.totals > 0)
+@dataclass(frozen=True)
+class Rule:
+    """A history, and the settings under which its periods are judged."""
+
+    history: History
+    columns: list[ColumnCounts]
+    repeats: Repeats
+    window: int
+    alpha: float
+    is_accepted: Bools
+
+    @property
+    def least_ratio(self) -> float:
+        """How far a series must go, as a multiple of its band, at this significance level."""
+        return (_AT_THE_EDGE / self.alpha) ** (1 / _STEEPNESS)
 
 
-def _deviations(values: Floats, variance: Any, counted: Any = slice(None)) -> Floats:
-    """From the median, in spreads between periods, or in sampling errors if those are larger."""
-    centred = np.zeros(values.shape)
-    centred[counted] = values[counted] - np.median(values[counted], axis=0)
-    spread = np.quantile(np.abs(centred[counted]), _USUAL, axis=0) / ndtri((1 + _USUAL) / 2)
-    return centred / np.sqrt(np.maximum(spread**2, variance))
+def last_with_rows(history: History, period: int) -> int:
+    """Return the last period with rows before this one, or -1."""
+    return int(np.flatnonzero(history.n_rows[:period]).max(initial=-1))
 
 
-def _beyond_the_others(extremes: Floats) -> Floats:
-    """Each period's over the largest of the others'. So a column with wild days drowns no other."""
-    second, first = np.sort(extremes)[-2:]
-    return extremes / np.where(extremes == first, second, first).clip(_CHANCE)
+class Judgement:
+    """One period, judged from itself and the periods before it alone."""
+
+    def __init__(self, rule: Rule, period: int) -> None:
+        self._rule, history = rule, rule.history
+        pace = pace_of(history.step)
+        # However long an outage lasts, it is judged against the time before it.
+        past_end = period if history.n_rows[period] else last_with_rows(history, period) + 1
+        span = slice(max(0, past_end - rule.window - pace.lead_in), period + 1)
+        self._span, self._names = span, history.names[span]
+        self._n_past = min(rule.window, past_end - span.start)
+        self._shown = slice(past_end - span.start - self._n_past, None)
+
+        n_rows, n_read = history.n_rows[span], history.n_read[span]
+        starts = None if history.starts is None else history.starts[span]
+        seasons = seasons_of(history.step, starts, len(n_rows))
+        self._outages = find_outages(n_rows, seasons, rule.window)
+        groups = [*row_groups(history, rule.repeats, span, self._outages)]
+        for counted in rule.columns:
+            groups += filter(_varies, column_groups(counted, span, n_read))
+        first_rows = np.append(0, history.n_read.cumsum())[span.start : span.stop + 1]
+        groups += pair_groups(rule.columns, first_rows)
+
+        has_enough = np.searchsorted((n_rows > 0).cumsum(), FEWEST_PERIODS) + 1
+        self._first = int(min(max(has_enough, past_end - span.start - _REPLAYED), len(n_rows) - 1))
+        self._is_accepted = rule.is_accepted[span]
+        self._replay = Replay(
+            groups,
+            seasons,
+            first=self._first,
+            window=rule.window,
+            hold=pace.hold,
+            is_accepted=self._is_accepted,
+            has_rows=n_rows > 0,
+        )
+
+    def period(self) -> Period:
+        """Return the verdict."""
+        ratios = self._ratios[-1]
+        unusual = np.flatnonzero(ratios >= self._rule.least_ratio).tolist()
+        findings = [self._finding(group, unusual) for group in self._one_a_column(unusual)]
+        findings.sort(key=size_of, reverse=True)
+        p_value = min(1.0, _AT_THE_EDGE * float(ratios.max().clip(0.1, 1e50)) ** -_STEEPNESS)
+        # Rounding must not part the number from the verdict.
+        alpha = self._rule.alpha
+        p_value = min(p_value, alpha) if findings else max(p_value, np.nextafter(alpha, 1))
+
+        by_column = self._ratios_by_column()
+        is_unusual = np.column_stack([*by_column.values()]) >= self._rule.least_ratio
+        is_unusual[: self._first] = False
+        begins = (is_unusual[1:] & ~is_unusual[:-1]).any(axis=1)[self._first - 1 : -1]
+        return Period(
+            float(p_value),
+            bool(findings),
+            tuple(findings),
+            int(self._rule.history.n_rows[self._span][-1]),
+            tuple(self._names[self._shown]),
+            {name: ratios[self._shown] for name, ratios in by_column.items()},
+            Record(self._n_past, len(begins), int(begins.sum())),
+        )
+
+    def onsets(self) -> set[int]:
+        """Return the periods of the history in which a replayed alarm began."""
+        return {self._span.start + int(onset) for onset in np.unique(self._onsets) if onset >= 0}
+
+    def expiry_notes(self) -> Iterator[Diagnostic]:
+        """Tell of the changes that have lately come to count as usual, by lasting."""
+        hold, step = pace_of(self._rule.history.step).hold, self._rule.history.step
+        changed: dict[int, dict[str, None]] = {}
+        for group, onset, period in self._replay.expired:
+            if len(self._names) - period <= hold:
+                columns = self._replay.groups[group].columns
+                changed.setdefault(onset, {}).update(dict.fromkeys(columns))
+        for onset, names in changed.items():
+            cause = (
+                f"The change in {listed([*names]) or 'the rows'} since {title_of(self._names[onset])} "
+                f"lasted over {hold} {step}s, and now counts as usual."
+            )
+            yield Diagnostic("now-usual", cause, column=next(iter(names), None))
+
+    @cached_property
+    def _onsets(self) -> Integers:
+        """When each group's alarm began, for each period. An outage is one of the row count."""
+        onsets = self._replay.onsets.copy()
+        is_outage = self._outages.onsets != NO_ALARM
+        onsets[is_outage, 0] = self._outages.onsets[is_outage]
+        return onsets
+
+    @cached_property
+    def _ratios(self) -> Floats:
+        """Each group's ratio in each period, less the alarms that were accepted."""
+        ratios = self._replay.group_ratios()
+        ratios[self._outages.onsets != NO_ALARM, 0] = _OUTAGE_RATIO
+        itself = np.arange(len(ratios))[:, None]
+        onsets = np.where(self._onsets == NO_ALARM, itself, self._onsets)
+        return np.where(self._is_accepted[onsets], 0, ratios)
+
+    def _ratios_by_column(self) -> dict[str, Floats]:
+        """Return each column's largest ratio in each period. The rows themselves are called ""."""
+        quiet = np.zeros(len(self._names))
+        by_column = dict.fromkeys(["", *(one.column.source for one in self._rule.columns)], quiet)
+        for group, ratios in zip(self._replay.groups, self._ratios.T, strict=True):
+            for name in group.columns or ("",):
+                by_column[name] = np.maximum(by_column[name], ratios)
+        return by_column
+
+    def _one_a_column(self, unusual: list[int]) -> Iterator[int]:
+        """Yield each column's plainest finding. A pair is named only if neither column has one."""
+        groups, named = self._replay.groups, set[str]()
+        plainest_first = sorted(
+            unusual, key=lambda k: (groups[k].check.report_rank, -self._ratios[-1, k])
+        )
+        for group in plainest_first:
+            columns = groups[group].columns
+            if named.isdisjoint(columns):
+                named.update(columns if len(columns) == 1 else ())
+                yield group
+
+    def _finding(self, index: int, unusual: list[int]) -> Departure:
+        replay, group = self._replay, self._replay.groups[index]
+        series = slice(replay.starts[index], replay.starts[index] + group.values.shape[1])
+        position = int(replay.ratios[-1, series].argmax())
+        values = (group.values if group.shown is None else group.shown)[:, position]
+        band = self._band(group, series.start + position, values)
+        if group.check is checks.ROW_COUNT:
+            values = self._rule.history.n_rows[self._span].astype(float)
+
+        # One fault may show in several of a column's groups, and in some of them only later.
+        alike = [k for k in unusual if k == index or _tell_of_one_fault(group, replay.groups[k])]
+        newest = len(self._names) - 1
+        onset = min((k for k in self._onsets[-1, alike] if k != NO_ALARM), default=newest)
+        since = self._names[onset]
+        lasting = f", since {title_of(since)}" if onset < newest else ""
+        band = Band(*(edge[self._shown] for edge in band))
+        return departure(group, position, band, values[self._shown], since, lasting)
+
+    def _band(self, group: SeriesGroup, series: int, values: Floats) -> Band:
+        """Return the band that a series was judged against, in its own units."""
+        replay, history, back = self._replay, self._rule.history, group.check.scale.back
+        if group.check is checks.VANISHED:
+            usual = np.full(len(values), np.mean(values[values > 0]))
+            return Band(usual, 1 / history.n_read[self._span].clip(1), np.ones(len(values)))
+        expected, widening = replay.expected[:, series], self._rule.least_ratio
+        low = expected - widening * replay.below[:, series]
+        high = expected + widening * replay.above[:, series]
+        band: Any = np.array([back(expected), back(low), back(high)])
+        if group.check is checks.ROW_COUNT:
+            if history.lengths is not None:
+                band *= history.lengths[self._span]
+            is_outage = self._outages.onsets != NO_ALARM
+            band[0, is_outage] = self._outages.expected[is_outage]
+            band[1:, is_outage] = np.fmax(band[1:, is_outage], 1)
+        return Band(*band)
 
 
-def _one_a_column(unusual: list[int], families: list[Family]) -> Iterator[int]:
-    """Each column's plainest finding. A pair is named only if neither column has its own."""
-    named: set[str] = set()
-    chosen = []
-    for k in sorted(unusual, key=lambda k: families[k].vagueness):
-        if named.isdisjoint(columns := families[k].columns):
-            named.update(columns[:1] if len(columns) == 1 else ())
-            chosen.append(k)
-    return (k for k in unusual if k in chosen)
+def _varies(group: SeriesGroup) -> bool:
+    """Say whether any series has two values. Most columns are never missing, and that saves time."""
+    return bool((np.fmax.reduce(group.values) > np.fmin.reduce(group.values)).any())
 
 
-def _row_count(n_rows: Integers, before: str) -> Departure:
-    low, high = int(n_rows[:-1].min()), int(n_rows[:-1].max())
-    usual = f"{low:,} to {high:,}" if low < high else f"always {low:,}"
-    seen = {0: "are no rows", 1: "is 1 row"}.get(n_rows[-1], f"are {n_rows[-1]:,} rows")
-    text = f"There {seen}; {before}, {usual}."
-    return Departure(text, (), int(n_rows[-1]), low, high, n_rows.astype(float))
-
-
-def _departure(family: Family, share: int, n_drawn: Integers, before: str) -> Departure:
-    shares = family.counts[:, share] / np.where(family.totals > 0, family.totals, np.nan)
-    now, low, high = float(shares[-1]), float(np.nanmin(shares[:-1])), float(np.nanmax(shares[:-1]))
-    usual = f"{percent(low)[:-1]} to {percent(high)}"
-    if percent(low) == percent(high):
-        usual = f"{'always' if low == high else 'about'} {percent(low)}"
-    said = family.wording(share)
-    if said.endswith(ABSENT):
-        name, count = family.columns[0], int((shares[:-1] == 0).sum())
-        text = f"{name} {'has vanished' if now else 'is new'}; {before}, {count or 'none'} had it."
-    else:
-        rows = "rows" if family.totals[-1] == n_drawn[-1] else "the filled rows"
-        text = f"{said} in {percent(now)} of {rows}; {before}, {usual}."
-    return Departure(text, family.columns, now, low, high, shares)
+def _tell_of_one_fault(first: SeriesGroup, second: SeriesGroup) -> bool:
+    are_about_values = first.check.is_about_values and second.check.is_about_values
+    return are_about_values and bool(first.columns) and first.columns == second.columns

@@ -1,10 +1,11 @@
 """What ``monitor`` returns, and its verdicts in words."""
 
 import copy
+import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
@@ -18,11 +19,30 @@ if TYPE_CHECKING:
 
 # A fault in every column would fill the terminal. The JSON has them all.
 _SHOWN = 10
+_WIDTH = 80
+# Only such a name is written into advice that may be pasted into a command.
+_PLAIN_NAME = re.compile(r"\w[\w./: -]*")
+
+
+class Band(NamedTuple):
+    """What was expected of a series in each period, and the range that raises no alarm."""
+
+    expected: Floats
+    low: Floats
+    high: Floats
+
+
+class Record(NamedTuple):
+    """How many periods set the bands, how many were replayed, and how many began an alarm."""
+
+    n_past: int
+    n_replayed: int
+    n_alarms: int
 
 
 @dataclass(frozen=True)
 class Departure:
-    """A finding of ``monitor``: a share of the period's rows, or their number, out of its range."""
+    """A finding of ``monitor``: a share, a median or the number of rows, outside its band."""
 
     text: str
     columns: tuple[str, ...]
@@ -31,6 +51,10 @@ class Departure:
     usual_high: float
     # In each period of the window.
     _series: Floats = field(repr=False, compare=False)
+    # Results that were stored by earlier releases lack the fields from here on.
+    since: Any = None
+    _band: Band | None = field(default=None, repr=False, compare=False)
+    _unit: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -43,16 +67,20 @@ class Period:
     n_rows: int
     # The periods that it was judged against, and then itself.
     _window: tuple[Any, ...] = field(repr=False, compare=False)
-    # In each of those, how far each column went beyond the others. "" is the number of rows.
+    # In each of those, each column's largest miss as a multiple of its band. "" is the rows.
     _ratios: dict[str, Floats] = field(repr=False, compare=False)
+    # None in a stored result of the earlier rule, which ranked periods.
+    _record: Record | None = field(default=None, repr=False, compare=False)
 
 
 class Periods(dict[Any, Period], Result):
     """The periods that were judged, oldest first, each under its date or its label.
 
-    Each has a ``p_value``, whether it is ``unusual``, its ``n_rows``, and ``findings``, at most one
-    a column. A finding has a ``text``, its ``columns``, its ``value``, and the past's range from
-    ``usual_low`` to ``usual_high``.
+    Each says whether it is ``unusual``, and has its ``n_rows`` and its ``findings``, the largest
+    first and at most one a column. A finding has a ``text``, its ``columns``, its ``value``, the
+    expected range from ``usual_low`` to ``usual_high``, and the period ``since`` which it has
+    lasted. A period's ``p_value`` is a score and no probability. It is at most ``1 - confidence``
+    exactly when the period is unusual.
 
     Attributes
     ----------
@@ -68,11 +96,12 @@ class Periods(dict[Any, Period], Result):
     >>> from rocarc import monitor
     >>> days = monitor({day: [1.5, 2.5] * (50 if day < 30 else 5) for day in range(31)}, last=2)
     >>> days.unusual, days[29].unusual, days[30].findings[0].text
-    (True, False, 'There are 10 rows; in the 30 periods before, always 100.')
+    (True, False, 'There are 10 rows; expected 44 to 217.')
     """
 
     notes: tuple[Diagnostic, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    _advice: str = ""
 
     def __init__(self, confidence: float = 0.95, step: str = "period", seed: Any = None) -> None:
         self.confidence, self.step = float(confidence), step
@@ -86,16 +115,22 @@ class Periods(dict[Any, Period], Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict and every period, ready for JSON."""
+        periods = {str(name): to_jsonable(period) for name, period in self.items()}
+        for period in periods.values():
+            for finding in period["findings"]:
+                # A mapping's keys, which name its periods, may be of any type.
+                if not isinstance(finding["since"], int | None):
+                    finding["since"] = str(finding["since"])
         values = {
             "unusual": self.unusual,
             "confidence": self.confidence,
             "seed": self.seed,
-            "periods": {str(name): to_jsonable(period) for name, period in self.items()},
+            "periods": periods,
             "unjudged": {name: str(reason) for name, reason in self.unjudged.items()},
             "notes": to_jsonable(self.notes),
             "warnings": to_jsonable(self.warnings),
         }
-        return with_version(values, _sentence(self))
+        return with_version(values, f"{_verdict(self)} {_track_record(self)}".rstrip())
 
     def plot(self) -> "Figure":
         """Draw the grid of columns by periods."""
@@ -110,36 +145,75 @@ class Periods(dict[Any, Period], Result):
         periods = copy.copy(self)
         periods.notes = tuple(map(reword, self.notes))
         periods.warnings = tuple(map(reword, self.warnings))
+        periods._advice = reword(self._advice)
         return periods
 
     def _page(self, *, notebook: bool) -> str:
-        values = {"sentence": _sentence(self), "shown": _SHOWN, "drawn": pages.plots("periods")}
-        return pages.page("periods", notebook=notebook, periods=self, **values)
+        return pages.page(
+            "periods",
+            notebook=notebook,
+            periods=self,
+            verdict=_verdict(self),
+            track_record=_track_record(self),
+            shown=_SHOWN,
+            drawn=pages.plots("periods"),
+        )
 
     def __str__(self) -> str:
         *earlier, (_, newest) = self.items()
-        lines = [textwrap.fill(printable(_sentence(self)), 80), *_finding_lines(newest, _SHOWN)]
+        lines = [textwrap.fill(printable(_verdict(self)), _WIDTH), *_finding_lines(newest, _SHOWN)]
+        lines += filter(None, [_track_record(self), printable(self._advice)])
         for name, period in reversed(earlier):
             if period.unusual:
-                title = printable(f"{name} (p = {period.p_value:.2g})")
-                lines += ["", title, *_finding_lines(period, 3)]
+                lines += ["", printable(str(name)), *_finding_lines(period, 3)]
         return "\n".join(lines)
 
 
-def _sentence(periods: Periods) -> str:
+def title_of(name: Any) -> str:
+    """Return a period's name as it stands in a sentence."""
+    return f"period {name}" if isinstance(name, int) else str(name)
+
+
+def advice_on(periods: Periods) -> str:
+    """Say what to do about the newest period's largest finding, if it has one."""
+    newest = [*periods.values()][-1]
+    if not newest.findings:
+        return ""
+    if not newest.n_rows:
+        return "Check the job that loads this table."
+    since = str(newest.findings[0].since)
+    value = f'"{since}"' if _PLAIN_NAME.fullmatch(since) else "[PERIOD]"
+    cause = "Check the source. If the change is meant to last,"
+    return Diagnostic("advice", cause, f"accept={value} makes it the new normal.")
+
+
+def _verdict(periods: Periods) -> str:
     *earlier, (name, newest) = periods.items()
     title = f"Period {name}" if isinstance(name, int) else name
-    among = f"against the {len(newest._window) - 1} {periods.step}s before it"
-    verdict = "is unusual" if newest.unusual else "is not unusual"
-    said = f"{title} {verdict}, {among} (p = {newest.p_value:.2g})."
-    if not earlier:
-        return said
+    said = f"{title} {'is unusual' if newest.unusual else 'is not unusual'}"
     count = sum(period.unusual for _, period in earlier)
+    others = f" Of {len(earlier)} earlier, {count} {'is' if count == 1 else 'are'} unusual"
+    if newest._record:
+        said += f", against the {newest._record.n_past} {periods.step}s before it."
+        return f"{said}{others}." if earlier else said
+
+    # A stored result of the earlier rule keeps its words, since its p-value was exact.
+    said += f", against the {len(newest._window) - 1} {periods.step}s before it"
+    said += f" (p = {newest.p_value:.2g})."
     allowed = f"{100 * (1 - periods.confidence):g}%"
-    return (
-        f"{said} Of {len(earlier)} earlier, {count} {'is' if count == 1 else 'are'} unusual; "
-        f"chance makes up to {allowed} so."
-    )
+    return f"{said}{others}; chance makes up to {allowed} so." if earlier else said
+
+
+def _track_record(periods: Periods) -> str:
+    """Say how often the rule spoke up on this table's own past."""
+    record = [*periods.values()][-1]._record
+    if not record:
+        return ""
+    if not record.n_replayed:
+        return f"There are too few {periods.step}s to say how often this rule raises an alarm."
+    alarms = {0: "no alarm", 1: "1 alarm"}.get(record.n_alarms, f"{record.n_alarms} alarms")
+    past = f"{record.n_replayed} {periods.step}s" if record.n_replayed > 1 else periods.step
+    return f"Replayed on the {past} before, this rule began {alarms}."
 
 
 def _finding_lines(period: Period, most: int) -> list[str]:

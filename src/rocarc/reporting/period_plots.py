@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from rocarc.presentation.style import BAND, BLUE, RED, house_style
+from rocarc.presentation.style import BAND, BLUE, RED, house_style, plain_ticks
 from rocarc.reporting.plots import WIDTH, Shown, end_of
 
 if TYPE_CHECKING:
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
 
 # More would not be legible on one screen.
 _MOST_COLUMNS = 40
+# Over a wider ratio of medians, a linear axis would flatten the band.
+_WIDE_RANGE = 10
 
 
 def grid(periods: "Periods") -> Figure:
-    """Columns by periods. Periods before the first that was judged are as its window saw them."""
+    """Draw columns by periods. Those before the first that was judged are as it replayed them."""
     first, *later = periods.values()
     newest = [{name: own[-1] for name, own in period._ratios.items()} for period in later]
     ratios = pd.DataFrame([*pd.DataFrame(first._ratios).to_dict("records"), *newest]).fillna(0)
@@ -38,7 +41,7 @@ def grid(periods: "Periods") -> Figure:
             named = [name for own in period.findings for name in own.columns or ("",)]
             rows = [row for row in ratios.columns.get_indexer(named) if row >= 0]
             axes.plot([place] * len(rows), rows, ".", color="black", ms=4)
-        labels = [end_of(name, 32) or "(number of rows)" for name in ratios]
+        labels = [end_of(name, 32) or "(the rows)" for name in ratios]
         axes.set_yticks(range(len(labels)), labels, parse_math=False, fontsize=8)
         axes.grid(False)
         _label_periods(axes, names)
@@ -49,23 +52,34 @@ def grid(periods: "Periods") -> Figure:
 
 
 def over_time(period: "Period", finding: "Departure") -> Figure:
-    """The finding's share in each period of the window, over the past's range."""
-    scale, unit = (100, "Per cent") if finding.columns else (1, "Rows")
+    """Draw a finding's series over its expected band, with the faulty periods in red."""
+    unit = finding._unit or ("Per cent" if finding.columns else "Rows")
+    factor = 100 if unit == "Per cent" else 1
+    values, places = factor * finding._series, np.arange(len(finding._series))
+    # A stored result of an earlier release has one range for all periods.
+    low, high = finding._band[1:] if finding._band else (finding.usual_low, finding.usual_high)
+    is_dated = finding.since in period._window
+    faulty = slice(period._window.index(finding.since) if is_dated else -1, None)
     with house_style():
         figure = Shown(figsize=(WIDTH, 2.1))
         axes = figure.add_subplot(ylabel=unit)
-        band = (scale * finding.usual_low, scale * finding.usual_high)
-        axes.axhspan(*band, color=BLUE, alpha=BAND, lw=0.8, label="Usual range")
-        axes.plot(scale * finding._series, ".-", color=BLUE, lw=0.8)
-        axes.plot(len(finding._series) - 1, scale * finding.value, "o", color=RED, clip_on=False)
+        # Each period's band spans its whole width, so that the newest one shows too.
+        edges = np.repeat(places, 2) + np.tile([-0.5, 0.5], len(places))
+        ends = (factor * np.broadcast_to(end, len(places)).repeat(2) for end in (low, high))
+        axes.fill_between(edges, *ends, color=BLUE, alpha=BAND, lw=0, label="Expected")
+        axes.plot(values, ".-", color=BLUE, lw=0.8, label="Seen")
+        axes.plot(places[faulty], values[faulty], "o", color=RED, ms=5, label="This alarm")
+        if unit == "Median" and np.nanmax(values) > _WIDE_RANGE * np.nanmin(values):
+            axes.set_yscale("log")
+            plain_ticks(axes.yaxis)
         axes.use_sticky_edges = False
         axes.margins(0.01, 0.1)
-        axes.legend(loc=(0, 1), borderaxespad=0)
+        axes.legend(loc=(0, 1), borderaxespad=0, ncols=3)
         _label_periods(axes, period._window)
     return figure
 
 
 def _label_periods(axes: Axes, names: Sequence[Any]) -> None:
-    """A few, and always the newest."""
+    """Label a few periods, and always the newest."""
     places = range(len(names) - 1, -1, -(1 + len(names) // 6))
     axes.set_xticks(places, [end_of(str(names[k]), 16) for k in places], parse_math=False)

@@ -14,7 +14,8 @@ from rocarc.reading.options import ANALYSIS, REPAIRS
 SUMMARY = "Ask whether the newest period is unusual among those before it."
 EXAMPLES = """\
 examples:
-  rocarc monitor orders.parquet --period created_at --every day --report today.html
+  rocarc monitor orders.parquet --period created_at --every day --until now --report today.html
+  rocarc monitor orders.parquet --period created_at --every day --accept 2024-03-01
   rocarc monitor events/ --period date --subsample 100000 --json
   rocarc monitor exports/*.csv --last 7
 
@@ -36,7 +37,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         type=count_from(1),
         default=60,
         metavar="PERIODS",
-        help="How many past periods each is judged against. The default is 60.",
+        help="How many past periods set the expected bands. The default is 60.",
     )
     add(
         "--last",
@@ -44,5 +45,19 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         default=1,
         metavar="COUNT",
         help="How many of the newest periods to judge. The default is 1.",
+    )
+    add(
+        "--until",
+        metavar="TIME",
+        help="The data should be complete up to this time: now, or such as 2024-03-02T06:15. The "
+        "newest period that ended by then is judged, even if it has no rows.",
+    )
+    add(
+        "--accept",
+        nargs="+",
+        action="extend",
+        metavar="PERIOD",
+        help="The change that began in this period is the new normal. Other faults still raise "
+        "an alarm.",
     )
     add_shared_flags(sections, "monitor")
