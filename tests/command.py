@@ -52,6 +52,15 @@ def table():
     )
 
 
+@pytest.fixture
+def small_batches(monkeypatch):
+    """Send a small file the way of a large one, in many blocks or batches."""
+    monkeypatch.setattr("rocarc.reading.sources.delimited._BLOCK_CHARACTERS", 40 * 31)
+    monkeypatch.setattr("rocarc.reading.sources.dialect._BYTES_AT_ONCE", 101)
+    monkeypatch.setattr("rocarc.reading.sources.arrow._BATCH_ROWS", 31)
+    monkeypatch.setattr("rocarc.reading.tally._FEW_CELLS", 10)
+
+
 def pooled(first, second):
     """Each row's side, and both samples' typed rows."""
     return pool_samples(read_two(first, second, ReadOptions()).samples)

@@ -132,3 +132,32 @@ def test_one_long_number_is_no_sign_of_32_bits():
     first[7], second[7] = 123456.78, 1234567.8912
     frames = read_samples(first, second)
     assert (remarks(frames[0]), frames[0].iloc[7, 0]) == ("", 123456.78)
+
+
+@pytest.mark.parametrize("words", [("f", "t"), ("N", "Y"), ("no", "yes"), ("FALSCH", "WAHR")])
+def test_truth_values_as_databases_and_forms_write_them(words):
+    truth = np.arange(40) % 3 == 0
+    first, second = read_samples(truth, np.array(words)[truth.astype(int)])
+    assert first["0"].tolist() == second["0"].tolist() == truth.tolist()
+    assert "is read as true" in remarks(first)
+
+
+def test_a_column_of_two_types_is_refused_with_a_value_from_each_table(rocarc):
+    for name, frame in zip("ab", drawn([12.5], ["Bern"]), strict=True):
+        frame.to_csv(name, index=False)
+    assert rocarc("a", "b").refused("numbers in a and categories in b", '"12.5" and "Bern"')
+
+
+def test_a_note_on_precision_says_nothing_untrue_of_a_text_file():
+    values = np.random.default_rng(0).normal(size=(2, 200))
+    pd.DataFrame({"v": values[0].astype("float32")}).to_csv("a.csv", index=False)
+    pd.DataFrame({"v": values[1]}).to_csv("b.csv", index=False)
+    (note,) = read_samples("a.csv", "b.csv")[0].attrs["rocarc"]["notes"]
+    assert note.endswith("is read in 32-bit precision, since its numbers look no finer in a.csv.")
+
+
+def test_the_largest_double_as_a_code_overflows_nothing():
+    depth = np.append(np.full(20, -np.finfo(float).max), np.arange(180))
+    first, second = drawn(depth, depth, n=200)
+    assert not compare(first, second).differs
+    assert compare(first, second.assign(v=second["v"].abs() / 2 + 500)).differs

@@ -1,25 +1,27 @@
 """What a library reads wrongly or in part is read rightly, or refused by name."""
 
+import csv
 import datetime
 import pickle
-import zipfile
 from pathlib import Path
 
 import duckdb
 import numpy as np
-import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
-from rocarc import InputError, compare, compare_many, read_samples
+from rocarc import InputError, compare, compare_many, monitor, read_samples
 from rocarc.diagnostics import Remarks
 from rocarc.reading.opening import open_table
 from rocarc.reading.options import ReadOptions
 from rocarc.reading.schema import Schema
 from tests.command import figures, remarks, same_values
+from tests.reading import dirty
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning"),
@@ -27,64 +29,28 @@ pytestmark = [
 ]
 
 
-def workbook(table, change):
-    table.to_excel("t.xlsx", index=False, sheet_name="data")
-    book = openpyxl.load_workbook("t.xlsx")
-    change(book)
-    book.save("t.xlsx")
-    return "t.xlsx"
-
-
 def test_merged_cells_hold_their_value_in_every_row(table):
     table = table.sort_values("city", ignore_index=True)
-
-    def merge(book):
-        book["data"].insert_rows(1)
-        book["data"]["A1"] = "A title across the table"
-        book["data"].merge_cells("A1:E1")
-        for rows in table.groupby("city").indices.values():
-            book["data"].merge_cells(f"C{rows[0] + 3}:C{rows[-1] + 3}")
-
-    assert same_values(*read_samples(table, workbook(table, merge)))
+    assert same_values(*read_samples(table, dirty.with_merged_cells(table)))
 
 
 @pytest.mark.parametrize("stored", [None, 0])
 def test_formulas_with_no_value_are_refused_unless_their_column_is_left_out(stored, table):
-    def formulas(book):
-        for row in range(2, 162):
-            book["data"][f"A{row}"] = f"=2*D{row}"
-
-    path = workbook(table, formulas)
+    path = dirty.with_bare_formulas(table)
     if stored is not None:
-        rewrite(path, "xl/worksheets/sheet1.xml", b"</f><v></v>", b"</f><v>0</v>")
+        dirty.rewrite(path, "xl/worksheets/sheet1.xml", b"</f><v></v>", b"</f><v>0</v>")
     with pytest.raises(InputError, match="formulas, as in A2"):
         read_samples(table, path)
     assert same_values(*read_samples(table, path, ignore="weight"))
 
 
-def rewrite(path, member, old, new):
-    with zipfile.ZipFile(path) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
-    files[member] = files[member].replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>")
-    assert old in files[member]
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in (files | {member: files[member].replace(old, new)}).items():
-            archive.writestr(name, content)
-
-
 def test_a_total_that_was_never_computed_stops_nothing(table):
-    path = workbook(table, lambda book: book["data"].append(["=SUM(A2:A161)", None, "Total"]))
+    path = dirty.with_a_total_never_computed(table)
     assert same_values(*read_samples(table, path))
 
 
 def test_a_hidden_sheet_is_read_only_by_name(table):
-    def hide(book):
-        sheet = book.create_sheet("lists")
-        for row in [["code", "item"], *([k, "x"] for k in range(30))]:
-            sheet.append(row)
-        sheet.sheet_state = "hidden"
-
-    path = workbook(table, hide)
+    path = dirty.with_a_hidden_sheet(table)
     assert same_values(*read_samples(table, path))
     assert list(read_samples(path, path, sheet="lists")[0]) == ["code", "item"]
 
@@ -112,6 +78,53 @@ def test_parquet_is_known_by_its_first_bytes(name, table):
     assert same_values(*read_samples(table, Path(name).parts[0]))
 
 
+def test_a_picture_among_parquet_parts_is_skipped_with_a_note(table):
+    first, second = read_samples(table, dirty.with_a_picture(table))
+    assert same_values(first, second)
+    assert "skipped 1 files that are not Parquet, such as plot.png" in remarks(first)
+
+
+def test_a_folder_of_csv_files_is_refused_with_what_to_do(table, rocarc):
+    Path("parts").mkdir()
+    table.to_csv("parts/monday.csv")
+    assert rocarc("parts", "--label", "kind").refused("monday.csv", "name each CSV file")
+
+
+def test_only_the_last_line_shows_the_encoding(table, small_batches):
+    first, _ = read_samples(*[dirty.with_late_accent(table)] * 2)
+    assert (first["city"].iloc[-1], "Windows-1252" in remarks(first)) == ("Genève", True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_alone_is_an_empty_file(encoding, table):
+    path = dirty.save("".encode(encoding))
+    with pytest.raises(InputError, match="is empty"):
+        read_samples(table, path)
+    assert monitor({**dict.fromkeys(range(40), table), 40: path})[40].n_rows == 0
+
+
+@settings(max_examples=150, suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(st.tuples(*[st.text('ab,;" \n\r\té', max_size=5)] * 2), min_size=1, max_size=12),
+    st.sampled_from(",;\t§"),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([None, 3]),
+)
+def test_whatever_pythons_csv_module_writes_reads_back(monkeypatch, rows, delimiter, end, most):
+    monkeypatch.setattr("rocarc.reading.sources.delimited._BLOCK_CHARACTERS", 20)
+    rows = [(*row, str(number)) for number, row in enumerate(rows)]
+    with Path("t.csv").open("w", encoding="utf-8", newline="") as file:
+        quoting = csv.QUOTE_MINIMAL if end == "\r\n" else csv.QUOTE_ALL
+        writer = csv.writer(file, delimiter=delimiter, lineterminator=end, quoting=quoting)
+        writer.writerows([("x", "y", "n"), *rows])
+    keywords = {"delimiter": delimiter, "header_row": 1, "subsample": most}
+    opened = open_table("t.csv", "table", ReadOptions.checked("compare", keywords)).table
+    assert len(opened.rows) == min(len(rows), most or len(rows))
+    for j in range(3):
+        found = [cell.split() for cell in opened.column(j).fillna("")]
+        assert found == [rows[number - 2][j].split() for number in opened.rows]
+
+
 def test_far_dates_in_sparks_old_timestamps():
     table = pd.DataFrame({"until": np.array(["2021-03-01", "9999-12-31"] * 9, "M8[us]")})
     pq.write_table(
@@ -128,9 +141,7 @@ def test_stata_codes_that_share_a_label():
 
 @pytest.mark.parametrize("columns", [["weight", "city"], ["kind", "city"]])
 def test_a_header_that_comes_again_in_joined_files_is_skipped(columns, table):
-    pieces = (table[columns][k : k + 40].to_csv(index=False) for k in range(0, 160, 40))
-    Path("t.csv").write_bytes(b"".join(piece.encode("utf-8-sig") for piece in pieces))
-    first, second = read_samples(table[columns], "t.csv")
+    first, second = read_samples(table[columns], dirty.joined(table[columns]))
     assert same_values(first, second)
     assert "repeat the column names" in remarks(first)
 

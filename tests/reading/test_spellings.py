@@ -1,12 +1,8 @@
-"""One law, stored in two ways, must give the same values or a message. Real differences stay."""
+"""One table, stored in two ways, must give the same values or a message. Real differences stay."""
 
-import bz2
 import datetime
-import gzip
 import io
 import json
-import lzma
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -17,92 +13,21 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rocarc import InputError, compare, read_samples
-from tests.command import figures, remarks, same_values
+from tests.command import figures, same_values
+from tests.reading.dirty import DOUBTFUL, FORMATS, KINDS, WRITERS, column
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
-N = 120
+# The only spellings that lose something, and the warnings that must then name the column.
+LOSSES = {
+    "price": {"rounding", "slight-rounding"},
+    "share": {"per-cent", "rounding"},
+    "moment": {"rounding", "zone"},
+}
 
 
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def strftime(form):
-    return lambda column: column.dt.strftime(form)
-
-
-def each(write):
-    return lambda column: column.map(write, na_action="ignore")
-
-
-def as_it_is(column):
-    return column
-
-
-def moments(rng, unit, count):
-    return pd.Timestamp("1995-01-01") + pd.to_timedelta(rng.integers(0, count, N), unit)
-
-
-# For each kind of column: how to draw one, and the ways to spell it.
-KINDS = {
-    "measure": (
-        lambda rng: rng.normal(size=N) * 10.0 ** rng.integers(-3, 6),
-        [as_it_is, lambda c: c.astype("float32"), each(repr), each("{:.17e}".format)],
-    ),
-    "price": (
-        lambda rng: rng.integers(0, 10**6, N) / 100,
-        [
-            as_it_is,
-            lambda c: c.astype("float32"),
-            each("${:,.2f}".format),
-            each(lambda v: f"{v:_.2f}".replace(".", ",").replace("_", ".")),
-            each("{:.0f}".format),
-        ],
-    ),
-    "share": (
-        lambda rng: rng.choice([0.05, 0.1, 0.25], N),
-        [as_it_is, lambda c: c.astype("float32"), each("{:.0%}".format)],
-    ),
-    "count": (
-        lambda rng: rng.integers(0, 500, N),
-        [as_it_is, lambda c: c.astype("Int64"), each("{:05.0f}".format), each("{:.1f}".format)],
-    ),
-    "truth": (
-        lambda rng: rng.random(N) < 0.5,
-        [as_it_is, each(int), each(lambda v: str(v).upper())],
-    ),
-    "town": (
-        lambda rng: rng.choice(["Zürich", "Saint Étienne", "Bern"], N),
-        [as_it_is, each(str.upper), each(" {} ".format), lambda c: c.astype("category")],
-    ),
-    "day": (
-        lambda rng: moments(rng, "D", 9000),
-        [as_it_is, *map(strftime, ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%b %d, %Y", "%d-%b-%y"])],
-    ),
-    "moment": (
-        lambda rng: moments(rng, "min", 10**6),
-        [
-            as_it_is,
-            *map(strftime, ["%Y-%m-%dT%H:%M:%S", "%d.%m.%Y %H:%M", "%Y/%m/%d %I:%M %p"]),
-            strftime("%Y-%m-%d %H:%M+02:00"),
-            strftime("%Y-%m-%d"),
-        ],
-    ),
-    "clock": (
-        lambda rng: moments(rng, "min", 1440),
-        [strftime("%H:%M"), strftime("%H:%M:%S"), strftime("%I:%M %p")],
-    ),
-}
-FORMATS = {
-    "a.csv": lambda t, path: t.to_csv(path, index=False),
-    "b.csv": lambda t, path: t.to_csv(path, index=False, sep=";", decimal=",", na_rep="NA"),
-    "c.tsv.gz": lambda t, path: t.to_csv(path, index=False, sep="\t", na_rep="\\N"),
-    "d.parquet": lambda t, path: t.to_parquet(path),
-    "e.feather": lambda t, path: t.to_feather(path),
-    "f.xlsx": lambda t, path: t.to_excel(path, index=False),
-    "frame": None,
-}
 
 
 @settings(max_examples=60, suppress_health_check=list(HealthCheck))
@@ -120,26 +45,11 @@ def test_two_formats_and_spellings_give_identical_values_or_a_message(seed):
             FORMATS[name](spelt, name)
     # No spelling here is ambiguous enough to stop the run.
     first, second = read_samples(*sources)
+    said = first.attrs["rocarc"]
     for kind in kinds:
-        assert same_values(first[kind], second[kind]) or f'"{kind}"' in remarks(first)
-
-
-def column(values):
-    return pd.DataFrame({"v": list(values) * (N // len(values))})
-
-
-DAYS = pd.date_range("1950-01-20 08:30", periods=N, freq="97D")
-# Two spellings of one column, a word of the warning or error, and the keywords that settle it.
-DOUBTFUL = {
-    "decimals": ([1 / 3, 2 / 3, 1.0], [0.33, 0.67, 1.0], "round=", {"round": "v"}),
-    "per cent": ([0.25, 0.5], ["25%", "50%"], "percent=", {"percent": "fraction"}),
-    "century": (DAYS.normalize(), DAYS.strftime("%d-%b-%y"), "first_year=", {"first_year": 1950}),
-    "zone": (DAYS.tz_localize("Asia/Tokyo"), DAYS, "zone=", {"zone": "Asia/Tokyo"}),
-    "time cut off": (DAYS, DAYS.normalize(), "round=", {"round": "v"}),
-    "thousands": (["1.234", "2.500"], ["1.234,0", "2.500"], "decimal=", {"decimal": "comma"}),
-    "code for missing": ([1.5, np.nan], [1.5, -999], "missing=", {"missing": "-999"}),
-    "word for missing": (["a", None], ["a", "unknown"], "missing=", {"missing": "Unknown"}),
-}
+        if not same_values(first[kind], second[kind]):
+            named = [one for one in (*said["warnings"], *said["notes"]) if f'"{kind}"' in one]
+            assert {one.code for one in named} & LOSSES[kind]
 
 
 @pytest.mark.parametrize("name", DOUBTFUL)
@@ -188,38 +98,6 @@ def test_real_differences_survive(saved):
             sources[0].to_csv("a.csv", index=False)
             sources[0] = "a.csv"
         assert compare(*read_samples(*sources)).max_auc_lower > 0.8
-
-
-def zipped(content):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("inner.csv", content)
-    return buffer.getvalue()
-
-
-def parts(table, path):
-    for k, (city, rows) in enumerate(table.groupby("city")):
-        Path(path, f"city={city}").mkdir(parents=True)
-        rows.drop(columns="city").to_parquet(Path(path, f"city={city}", f"part-{k}.parquet"))
-    Path(path, "_SUCCESS").touch()
-
-
-def packed(compress):
-    return lambda t, path: Path(path).write_bytes(compress(t.to_csv(index=False).encode()))
-
-
-WRITERS = {
-    "t.csv.gz": packed(gzip.compress),
-    "t.csv.bz2": packed(bz2.compress),
-    "t.csv.xz": packed(lzma.compress),
-    "t.zip": packed(zipped),
-    "t.ndjson": lambda t, path: t.to_json(path, orient="records", lines=True, date_format="iso"),
-    "returns.jsonl": lambda t, path: Path(path).write_text(
-        t.to_json(orient="records", lines=True, date_format="iso"), newline="\r"
-    ),
-    "t.arrow": lambda t, path: t.to_feather(path),
-    "t.dta": lambda t, path: t.to_stata(path, write_index=False, version=118),
-    "folder": parts,
-}
 
 
 @pytest.mark.parametrize("name", WRITERS)

@@ -7,11 +7,16 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.stats import chisquare
 
 from rocarc import InputError, compare, compare_many, read_samples
 from rocarc.reading.sources import table as limits
+from rocarc.reading.subsample import Draw
+from tests.command import remarks, same_values
+from tests.reading.spying import monitored
 
 
 @pytest.fixture
@@ -108,3 +113,69 @@ def test_rows_with_no_label_or_no_group_are_not_lost_in_silence(rows):
     rows.assign(who=rows["who"].mask(rows["place"] % 5 == 0)).to_csv("t.csv", index=False)
     with pytest.raises(InputError, match="group is missing"):
         compare("t.csv", label="kind", positive="odd", groups="who", subsample=200)
+
+
+def test_the_drawn_rows_do_not_depend_on_the_batches_or_on_a_columns_name(rows, small_batches):
+    rows = rows[:900].assign(file_row_number=rows["place"] % 3, position=7)
+    rows.to_parquet("t.parquet")
+    rows.to_csv("t.csv", index=False)
+    for keywords in ({}, {"groups": "who"}):
+        keywords |= {"label": "kind", "positive": "odd", "subsample": 60}
+        expected = read_samples(rows, **keywords)
+        assert set(expected[0]["file_row_number"]) == {0, 1, 2}
+        for path in ("t.parquet", "t.csv"):
+            assert all(map(same_values, read_samples(path, **keywords), expected))
+
+
+def test_a_query_is_said_to_have_no_fixed_order(rows):
+    query = duckdb.from_df(rows).aggregate("who, avg(place) AS middle")
+    drawn, _ = read_samples(query, query, subsample=100)
+    assert "ORDER BY fixes the order" in remarks(drawn)
+    assert len(drawn) == 100
+
+
+def test_durations_keep_their_unit(rows):
+    waits = pd.to_timedelta(rows["place"], "s")
+    for unit in ("ns", "us"):
+        waits.dt.as_unit(unit).to_frame().to_parquet(f"{unit}.parquet")
+    for side in read_samples("ns.parquet", "us.parquet", subsample=100):
+        assert side["place"].tolist() == waits[side.index - 1].tolist()
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%dT%H:%M:%S+05:45", "%d %b %Y %I:%M:%S %p", None])
+def test_periods_are_cut_as_without_a_subsample(form, rows, small_batches):
+    """The zone is not UTC, and the last hour's rows end at 47 minutes past."""
+    times = pd.date_range("2024-01-01", "2024-01-02 06:47:30", freq="95s", tz="+05:45")
+    table = pd.DataFrame({"at": times.strftime(form) if form else times, "x": 1.5})
+    table.to_parquet("t.parquet")
+    for most in (None, 5):
+        keywords = {"zone": "Asia/Kathmandu" if form else None, "subsample": most}
+        history = monitored("t.parquet", period="at", every="hour", **keywords)
+        assert (history.names[-1], [*history.unfinished]) == (
+            "2024-01-02 05:00",
+            ["2024-01-02 06:00"],
+        )
+        assert history.n_rows.tolist() == np.bincount(24 * times.day + times.hour)[24:-1].tolist()
+
+
+def test_a_synthetic_table_past_the_limit_is_told_the_limit(rows, rocarc, monkeypatch):
+    rows.to_csv("t.csv", index=False)
+    monkeypatch.setattr(limits, "MAX_ROWS", 1000)
+    flags = ("t.csv", "--train", "t.csv", "--holdout", "t.csv", "--subsample", 50)
+    outcome = rocarc(*flags, command="audit")
+    assert outcome.refused("limit of 1,000 rows", "every synthetic row")
+    assert "--subsample" not in outcome.err
+
+
+def test_memory_holds_a_few_batches_and_not_the_table(rows, monkeypatch):
+    """The cells repeat, so the file's footer takes them for small."""
+    cells = pa.table({"x": np.arange(100_000), "pad": pa.repeat("x" * 1000, 100_000)})
+    pq.write_table(cells, "t.parquet")
+    del cells
+    monkeypatch.setattr("rocarc.reading.sources.arrow._BATCH_BYTES", 10**6)
+    before, in_use, offer = pa.total_allocated_bytes(), [], Draw.offer
+    monkeypatch.setattr(
+        Draw, "offer", lambda *given: (in_use.append(pa.total_allocated_bytes()), offer(*given))
+    )
+    read_samples("t.parquet", "t.parquet", subsample=100)
+    assert max(in_use) - before < 20 * 10**6

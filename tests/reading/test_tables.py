@@ -1,4 +1,3 @@
-import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -11,22 +10,18 @@ from rocarc import compare
 from rocarc.reading.parsing.numerals import parse_number
 from rocarc.reading.sources import table as source
 from tests.command import figures
+from tests.reading.dirty import (
+    AMBIGUOUS,
+    COVER,
+    OPEN_QUOTES,
+    SAME,
+    after_another_sheet,
+    csv,
+    save,
+    with_row,
+)
 
 FLAGS = ["--label", "kind", "--json", "--model", "linear"]
-
-
-def csv(table, **options):
-    return table.to_csv(index=False, **options)
-
-
-def with_row(table, row):
-    lines = csv(table).splitlines(keepends=True)
-    return "".join([*lines[:50], row, *lines[50:]])
-
-
-def save(content, name="t.csv"):
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
 
 
 def expected(table, *columns):
@@ -35,45 +30,6 @@ def expected(table, *columns):
         for kind in ("malade", "contrôle")
     )
     return pytest.approx(figures(compare(*sides, model="linear")))
-
-
-# How the table was saved; and a word that the warning must have, where one is due.
-SAME = {
-    "clean": (csv, ""),
-    "byte-order mark": (lambda t: csv(t).encode("utf-8-sig"), ""),
-    "utf-16 with tabs": (lambda t: csv(t, sep="\t").encode("utf-16"), ""),
-    "windows-1252": (lambda t: csv(t).encode("cp1252"), "Windows-1252"),
-    "decomposed accents": (
-        lambda t: csv(t[:80]) + unicodedata.normalize("NFD", csv(t[80:], header=False)),
-        "",
-    ),
-    "crlf": (lambda t: csv(t, lineterminator="\r\n"), ""),
-    "mixed line ends": (lambda t: csv(t).replace("\n", "\r\n", 9).replace("e\n", "e\r", 9), ""),
-    "decimal commas": (lambda t: csv(t, sep=";", decimal=","), ""),
-    "tabs and decimal commas": (lambda t: csv(t, sep="\t", decimal=","), ""),
-    "quoted decimal commas": (lambda t: csv(t, decimal=","), ""),
-    "thousands and currency": (lambda t: csv(t.assign(weight=t.weight.map("${:,.2f}".format))), ""),
-    "title": (lambda t: "Export, March\n\n" + csv(t), "row 3"),
-    "padded title": (lambda t: "Export,2024,,,\n,,,,\n" + csv(t), "row 3"),
-    "title and semicolons": (lambda t: "Export, March\n" + csv(t, sep=";", decimal=","), "row 2"),
-    "empty rows at the end": (lambda t: csv(t) + ",,,,\n\n  \n", ""),
-    "empty row inside": (lambda t: with_row(t, "\n"), "1 empty rows"),
-    "totals": (lambda t: csv(t) + "1234.5,,Total,,\n", "Total"),
-    "trailing separator": (lambda t: csv(t).replace("\n", ",\n"), ""),
-    "spaces": (lambda t: csv(t).replace(",", " , "), ""),
-    "label case": (
-        lambda t: csv(t).replace("malade", " MALADE\xa0", 9).replace("kind", "Kind "),
-        "",
-    ),
-    "column order": (lambda t: csv(t[t.columns[::-1]]), ""),
-    "saved index": (lambda t: t.to_csv(), "no name"),
-    "NA": (lambda t: csv(t, na_rep="NA"), ""),
-    "spreadsheet errors": (lambda t: csv(t, na_rep="#DIV/0!"), ""),
-    "day first": (lambda t: csv(t, date_format="%d/%m/%Y"), ""),
-    "month first": (lambda t: csv(t, date_format="%m/%d/%y"), ""),
-    "month names": (lambda t: csv(t, date_format="%d %b %Y"), ""),
-    "unlabelled row": (lambda t: with_row(t, "1.5,2024-01-01,Bern,1.5,\n"), "row 51"),
-}
 
 
 @pytest.mark.parametrize("name", SAME)
@@ -122,40 +78,6 @@ def test_numbers_alone_with_semicolons_and_decimal_commas(table, rocarc):
     assert figures(outcome) == expected(table, "weight", "height")
 
 
-def thousands(table):
-    return table.assign(weight=(table.weight.abs() + 1000).round())
-
-
-# What is saved, a word of the message, the flags that settle it, and the table that was meant.
-AMBIGUOUS = {
-    "short row": (lambda t: with_row(t, "1,2\n"), "row 51 has fewer", ["--ragged", "skip"], None),
-    "long row": (
-        lambda t: with_row(t, "1,2,3,4,5,6\n"),
-        "row 51 has more",
-        ["--ragged", "skip"],
-        None,
-    ),
-    "1,234": (
-        lambda t: csv(thousands(t)[["weight", "kind"]], float_format="{:,.0f}".format),
-        "decimals or thousands",
-        ["--decimal", "point"],
-        lambda t: thousands(t)[["weight", "kind"]],
-    ),
-    "01/02/2024": (
-        lambda t: csv(t.assign(when=t.when.dt.strftime("01/%m/%Y"))),
-        "day or the month",
-        ["--date-order", "dmy"],
-        lambda t: t.assign(when=pd.to_datetime(t.when.dt.strftime("%Y-%m-01"))),
-    ),
-    "numbers as names": (
-        lambda t: csv(t[["weight", "kind"]], header=["0.5", "kind"]),
-        "names or data",
-        ["--header-row", "1"],
-        lambda t: t[["weight", "kind"]],
-    ),
-}
-
-
 @pytest.mark.parametrize("name", AMBIGUOUS)
 def test_what_is_ambiguous_names_the_flag_that_settles_it(name, table, rocarc):
     write, cause, flags, meant = AMBIGUOUS[name]
@@ -167,23 +89,19 @@ def test_a_first_row_of_data_is_not_taken_for_names(table, rocarc):
     assert rocarc(save(csv(table, header=False)), *FLAGS).refused("--no-header")
 
 
-@pytest.mark.parametrize("row", ['1,2024-01-01,"Bern,1,malade\n', '1,2024-01-01,Bern,1,"malade\n'])
+@pytest.mark.parametrize("row", OPEN_QUOTES)
 def test_an_open_quote_does_not_swallow_rows(row, table, rocarc):
     assert rocarc(save(with_row(table, row)), *FLAGS, "--ragged", "skip").refused("row 51", "quote")
 
 
 def test_several_sheets_need_a_choice(table, rocarc):
-    with pd.ExcelWriter("t.xlsx") as book:
-        table[:30].to_excel(book, sheet_name="draft", index=False)
-        table.to_excel(book, sheet_name="final", index=False)
+    after_another_sheet(table, table[:30], ("draft", "final"))
     assert rocarc("t.xlsx", *FLAGS).refused("draft, final", "--sheet")
     assert figures(rocarc("t.xlsx", *FLAGS, "--sheet", "Final")) == expected(table)
 
 
 def test_a_cover_sheet_needs_none(table, rocarc):
-    with pd.ExcelWriter("t.xlsx") as book:
-        pd.DataFrame({"Read me": ["Exported in March"]}).to_excel(book, sheet_name="cover")
-        table.to_excel(book, sheet_name="data", index=False)
+    after_another_sheet(table, COVER, ("cover", "data"))
     outcome = rocarc("t.xlsx", *FLAGS)
     assert figures(outcome) == expected(table)
     assert 'read sheet "data"' in outcome.err

@@ -88,7 +88,10 @@ def gathered_remarks(tables: Sequence[RawTable], options: ReadOptions) -> Remark
         remarks.warnings.extend(table.warnings)
     formats = {table.format for table in tables}
     for keyword, option in OPTIONS.items():
-        if getattr(options, keyword) and option.formats and formats.isdisjoint(option.formats):
+        value = getattr(options, keyword)
+        # Tables are always compared on the CPU, so those two wishes are met.
+        is_given = value not in ("auto", "cpu") if keyword == "device" else bool(value)
+        if is_given and option.formats and formats.isdisjoint(option.formats):
             cause = f"No table here is {' or '.join(option.formats)}, so this has no effect:"
             remarks.notes.append(Diagnostic("unused-option", cause, f"{keyword}=."))
     return remarks

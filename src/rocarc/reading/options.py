@@ -102,6 +102,7 @@ class TableKeywords(TypedDict, total=False):
             "DEVICE",
             ANALYSIS,
             "device",
+            formats=(IMAGES,),
         ),
     ]
     weights: Annotated[
@@ -298,6 +299,8 @@ class ReadOptions:
         if (groups := keywords.pop("groups", None)) is not None:
             if not isinstance(groups, str):
                 raise InputError("Here groups must be a column's name.")
+            if keywords.get("group") not in (None, groups):
+                raise refusal("Two columns of subjects are named.", "Give only groups=COLUMN.")
             keywords["group"] = groups
 
         taken, values = OPTIONS_BY_FUNCTION[function], {}

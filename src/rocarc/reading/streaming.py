@@ -44,6 +44,37 @@ class _Candidates(NamedTuple):
         )
 
 
+class _Shortlist:
+    """The candidates so far, of which there are at most about twice as many as are drawn."""
+
+    def __init__(self, draw: Draw) -> None:
+        self._draw = draw
+        self._pieces: list[_Candidates] = []
+        self._n_rows = 0
+
+    def add(self, candidates: _Candidates) -> None:
+        """Take in the candidates of the next batch."""
+        self._draw.offer(candidates.keys, candidates.parts)
+        self._append(candidates)
+        if self._n_rows > 2 * self._draw.n_drawn:
+            self.pruned()
+
+    def pruned(self) -> list[_Candidates]:
+        """Drop the rows that have been pushed out, and return the others in the table's order."""
+        pieces, self._pieces, self._n_rows = self._pieces, [], 0
+        for candidates in pieces:
+            self._append(candidates)
+        return self._pieces
+
+    def _append(self, candidates: _Candidates) -> None:
+        drawn = candidates.still_drawn(self._draw)
+        # A batch that lost all its rows still shows how its part of a folder stores the columns.
+        last_schema = self._pieces[-1].batch.cells.schema if self._pieces else None
+        if len(drawn.keys) or drawn.batch.cells.schema != last_schema:
+            self._pieces.append(drawn)
+            self._n_rows += len(drawn.keys)
+
+
 def draw_from_stream(
     stream: Stream, options: ReadOptions, cut: Cut | None, remarks: Remarks
 ) -> tuple[RawTable, Parts, int]:
@@ -57,7 +88,8 @@ def draw_from_stream(
         parts, look_up = _cut_by_distinct_cells(stream, key, cut, options, remarks)
     draw = Draw(options.subsample, len(parts.names) if parts else 1)
 
-    def with_keys(numbered: tuple[int, Batch]) -> _Candidates:
+    def sifted(numbered: tuple[int, Batch]) -> tuple[int, _Candidates]:
+        """Return the position after the batch, and those of its rows that may be drawn."""
         start, batch = numbered
         positions = np.arange(start, start + len(batch.rows))
         subjects = None
@@ -67,18 +99,16 @@ def draw_from_stream(
         codes: Integers = np.zeros(len(positions), np.int32)
         if cut:
             codes = look_up(batch.cells[columns.index(key)])
-        return _Candidates(batch, positions, draw.sort_keys(positions, subjects), codes)
+        # The limits only fall, so a thread that sees an old one keeps too many rows, and loses none.
+        candidates = _Candidates(batch, positions, draw.sort_keys(positions, subjects), codes)
+        return start + len(positions), candidates.still_drawn(draw)
 
-    kept: list[_Candidates] = []
-    n_rows = 0
-    for candidates in in_threads(with_keys, _with_starts(stream.batches(columns))):
-        n_rows += len(candidates.keys)
-        draw.offer(candidates.keys, candidates.parts)
-        kept.append(candidates.still_drawn(draw))
+    shortlist, n_rows = _Shortlist(draw), 0
+    for end, candidates in in_threads(sifted, _with_starts(stream.batches(columns))):
+        n_rows = end
+        shortlist.add(candidates)
         check_size(f"The subsample of {stream.top.title}", rows=draw.n_drawn, columns=len(columns))
-        if sum(len(earlier.keys) for earlier in kept) > 2 * draw.n_drawn:
-            kept = [earlier.still_drawn(draw) for earlier in kept]
-    kept = [candidates.still_drawn(draw) for candidates in kept]
+    kept = shortlist.pruned()
 
     table = stream.table([candidates.batch for candidates in kept], columns)
     table = replace(table, positions=np.concatenate([candidates.positions for candidates in kept]))

@@ -32,12 +32,9 @@ class Draw:
         self._least: list[Integers] = [np.empty(0, np.uint64) for _ in range(n_parts)]
         # Rows are drawn if their key is below their part's limit. The last is for rows in no part.
         self._limits = np.append(np.full(n_parts, _NO_LIMIT, np.uint64), np.uint64(0))
-        self._subject_number = lru_cache(_REMEMBERED_SUBJECTS)(_subject_number)
-
-    @property
-    def n_drawn(self) -> int:
-        """At most how many of the rows so far are drawn."""
-        return sum(min(len(least), self._subsample.most) for least in self._least)
+        self._subject_number = lru_cache(_REMEMBERED_SUBJECTS, typed=True)(_subject_number)
+        # At most so many of the rows so far are drawn.
+        self.n_drawn = 0
 
     def sort_keys(self, positions: Integers, subjects: pd.Series | None) -> Integers:
         """Return the key of each row's unit, from its position in the table or from its subject."""
@@ -68,6 +65,7 @@ class Draw:
                 # The rows of a unit share their key, so it is drawn whole or not at all.
                 least = np.partition(least, most)[: most + 1].copy()
                 self._limits[part] = least[most]
+            self.n_drawn += min(len(least), most) - min(len(self._least[part]), most)
             self._least[part] = least
 
     def _subject_numbers(self, positions: Integers, subjects: pd.Series) -> Integers:

@@ -16,8 +16,10 @@ from rocarc.reading.sources.table import RawTable
 
 # Making it has pandas register its types. Without them a month would be read as a number.
 _INTERVAL = pa.array(pd.arrays.IntervalArray.from_breaks([0, 1])).type
-# A batch has at most so many cells and rows. More would cost memory, and save no time.
-_BATCH_CELLS, _BATCH_ROWS = 2_000_000, 500_000
+# A batch has at most so many rows, and about so many bytes. More would save no time.
+_BATCH_ROWS, _BATCH_BYTES = 500_000, 16_000_000
+# No cell is reckoned with less, since the top rows may be empty where later ones are not.
+_CELL_BYTES = 8
 # Arrow cannot take rows of the types on the left.
 _TAKEABLE = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
@@ -30,9 +32,15 @@ class ArrowStream(Stream):
             raise InputError(f'{title} has two columns called "{repeated[0]}". Rename one.')
         self.stored_names = names
         rows = pd.RangeIndex(len(top_rows))
-        column = self.joined([self.arranged(top_rows, range(len(names)))], rows)
+        top_rows = self.arranged(top_rows, range(len(names)))
+        self._cell_bytes = [_bytes_a_cell(cells) for cells in top_rows.columns]
+        column = self.joined([top_rows], rows)
         self.top = RawTable(title, [*map(written, names)], rows, column, **details)
         self.notes = []
+
+    def rows_at_once(self, columns: Sequence[int]) -> int:
+        """Return how many rows of these columns make a batch, to judge by the top rows."""
+        return rows_in_a_batch(sum(self._cell_bytes[j] for j in columns))
 
     def arranged(self, table: pa.Table, columns: Sequence[int]) -> pa.Table:
         """Return the columns at these positions of the stream, with nulls for an absent one."""
@@ -68,9 +76,15 @@ def flat_columns(schema: pa.Schema) -> list[tuple[str, str]]:
     return columns
 
 
-def rows_at_once(n_columns: int) -> int:
-    """Return how many rows a batch of so many columns has at most."""
-    return min(_BATCH_ROWS, 1 + _BATCH_CELLS // max(1, n_columns))
+def rows_in_a_batch(row_bytes: int) -> int:
+    """Return how many rows of this size a batch has at most."""
+    return min(_BATCH_ROWS, 1 + _BATCH_BYTES // max(1, row_bytes))
+
+
+def _bytes_a_cell(cells: pa.ChunkedArray) -> int:
+    """Estimate the size of a cell. A dictionary is shared by all rows, and does not count."""
+    n_bytes = 0 if pa.types.is_dictionary(cells.type) else cells.nbytes
+    return max(_CELL_BYTES, n_bytes // len(cells))
 
 
 def feather_frame(path: Path) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from rocarc.reading.sources.dialect import (
     count_lines,
     detect_delimiter,
     detect_encoding,
+    unknown_encoding,
 )
 from rocarc.reading.sources.layout import find_layout
 from rocarc.reading.sources.stream import Batch, Stream, in_threads
@@ -39,8 +40,9 @@ class DelimitedText(Stream):
         self._path, self._title, self._ragged = path, title, options.ragged
         n_lines = 0 if options.subsample else count_lines(path, title)
         self._encoding = options.encoding or detect_encoding(path, title)
+        self._is_encoding_named = bool(options.encoding)
         self._encoding_notes = []
-        if self._encoding == "cp1252" and not options.encoding:
+        if self._encoding == "cp1252" and not self._is_encoding_named:
             cause = f"{title} is not UTF-8, and is read as Windows-1252."
             self._encoding_notes.append(Diagnostic("encoding", cause, NAME_THE_ENCODING))
 
@@ -97,6 +99,8 @@ class DelimitedText(Stream):
             with self._path.open(encoding=self._encoding) as file:
                 yield file
         except (UnicodeError, LookupError) as error:
+            if not self._is_encoding_named:
+                raise unknown_encoding(self._title) from error
             cause = f"{self._title} cannot be read as {self._encoding}."
             raise refusal(cause, NAME_THE_ENCODING) from error
 

@@ -10,13 +10,16 @@ from pathlib import Path
 import charset_normalizer
 
 from rocarc.diagnostics import refusal
+from rocarc.errors import InputError
 from rocarc.reading.parsing.numerals import is_number
 from rocarc.reading.sources.table import check_size
 
 NAME_THE_ENCODING = "Name another encoding with encoding=NAME."
 # Short files cannot tell one legacy code page from another, so the others must be named.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_BYTES_AT_ONCE = 2**23
+_BYTES_AT_ONCE = 2**22
+# These hold any byte-order mark, and end between two characters of UTF-16 or UTF-32.
+_BYTES_BEFORE, _TELLING_BYTES = 2, 64
 # In order of preference. A tie goes against commas, which may be decimal marks.
 _DELIMITERS = ";\t|,"
 _QUOTED_FIELD = re.compile(rf'(?<![^{_DELIMITERS}\n ])(?:"[^"]*")+')
@@ -33,15 +36,22 @@ def count_lines(path: Path, title: str) -> int:
 
 
 def detect_encoding(path: Path, title: str) -> str:
-    """Return a file's encoding. The library is shown one chunk, since a file may be of any size."""
-    chunk = _first_chunk_that_is_not_utf8(path)
-    if chunk is None:
-        return "utf_8"
-    match = charset_normalizer.from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=10).best()
+    """Return a file's encoding.
+
+    The library needs all its input in memory, and a file may be of any size. So it is shown the
+    first place that is not UTF-8, which may be the last line.
+    """
+    telling = _first_bytes_that_are_not_utf8(path)
+    match = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=10).best()
     if not match:
-        cause = f"{title} is not a text table in UTF-8, UTF-16 or Windows-1252."
-        raise refusal(cause, NAME_THE_ENCODING)
+        raise unknown_encoding(title)
     return match.encoding
+
+
+def unknown_encoding(title: str) -> InputError:
+    """Return the refusal of a file that is in none of the encodings which need no naming."""
+    cause = f"{title} is not a text table in UTF-8, UTF-16 or Windows-1252."
+    return refusal(cause, NAME_THE_ENCODING)
 
 
 def detect_delimiter(top: str, title: str) -> str:
@@ -69,18 +79,17 @@ def _chunks(path: Path) -> Iterator[bytes]:
         yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
 
 
-def _first_chunk_that_is_not_utf8(path: Path) -> bytes | None:
-    decoder, chunk = codecs.getincrementaldecoder("utf_8")(), b""
+def _first_bytes_that_are_not_utf8(path: Path) -> bytes:
+    """Return a few bytes from that place. If there are none, the library answers UTF-8."""
+    decoder = codecs.getincrementaldecoder("utf_8")()
     try:
-        for number, chunk in enumerate(_chunks(path)):
-            # UTF-16 with no byte-order mark can be valid UTF-8, but it is full of zero bytes.
-            if number == 0 and b"\0" in chunk:
-                return chunk
+        for chunk in _chunks(path):
             decoder.decode(chunk)
         decoder.decode(b"", final=True)
-    except UnicodeDecodeError:
-        return chunk
-    return None
+    except UnicodeDecodeError as error:
+        start = max(0, error.start - _BYTES_BEFORE)
+        return error.object[start : start + _TELLING_BYTES]
+    return b""
 
 
 def _has_spaced_columns(lines: list[str]) -> bool:

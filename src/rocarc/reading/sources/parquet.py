@@ -15,7 +15,7 @@ from pyarrow.parquet import ParquetFile
 from rocarc.errors import InputError
 from rocarc.files import files_under
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.sources.arrow import ArrowStream, flat_columns, rows_at_once
+from rocarc.reading.sources.arrow import ArrowStream, flat_columns, rows_in_a_batch
 from rocarc.reading.sources.stream import Batch
 from rocarc.reading.sources.table import (
     TOP_ROWS,
@@ -29,8 +29,6 @@ from rocarc.reading.sources.table import (
 _LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie"}
 # Fewer images make no sample, so they are only pictures that were saved there.
 _FEWEST_IMAGES = 10
-# A batch has at most about so many bytes, as the footer counts them.
-_BATCH_BYTES = 32_000_000
 # Without a buffer, Arrow loads all of a row group's column at once.
 _BUFFER_BYTES = 2**18
 
@@ -93,7 +91,8 @@ class _Part:
         """Yield its rows in those of these columns that it has."""
         stored = [self.stored_names[name] for name in names if name in self.stored_names]
         with _opened(self.path) as file:
-            n_rows = min(most_rows, _rows_in_budget(file.metadata, stored))
+            # The footer knows of long cells below the top rows, but not of those that repeat.
+            n_rows = min(most_rows, rows_in_a_batch(_stored_bytes_a_row(file.metadata, stored)))
             for batch in file.iter_batches(n_rows, columns=[*dict.fromkeys(stored)]):
                 table = pa.Table.from_batches([batch])
                 for key in self.keys.keys() & names:
@@ -107,7 +106,9 @@ class _Part:
             for group in reversed(range(file.num_row_groups)):
                 if self.keys or _has_a_full_column(file.metadata.row_group(group)):
                     break
-                batches = file.iter_batches(rows_at_once(len(self.names)), [group])
+                row_bytes = _stored_bytes_a_row(file.metadata, [*self.stored_names.values()])
+                n_rows = rows_in_a_batch(row_bytes + 8 * len(self.names))
+                batches = file.iter_batches(n_rows, [group])
                 is_empty = np.concatenate([np.empty(0, bool), *map(_is_empty, batches)])
                 n_empty += int(np.cumprod(is_empty[::-1]).sum())
                 if not is_empty.all():
@@ -147,7 +148,7 @@ class ParquetParts(ArrowStream):
         """Go over the parts in order of name. Rows are numbered from 1, across all parts."""
         names, n_read = [self.stored_names[j] for j in columns], 0
         for part in self._parts:
-            for table in part.tables(names, rows_at_once(len(names))):
+            for table in part.tables(names, self.rows_at_once(columns)):
                 n_rows = min(len(table), self._n_rows - n_read)
                 if n_rows:
                     rows = np.arange(n_read + 1, n_read + n_rows + 1)
@@ -176,16 +177,16 @@ def _opened(path: Path) -> Iterator[ParquetFile]:
         raise InputError(f"{path} is not a whole Parquet file.") from error
 
 
-def _rows_in_budget(footer: Any, stored_names: list[str]) -> int:
-    """Return how many rows of these columns fit in a batch, to judge by the first row group."""
+def _stored_bytes_a_row(footer: Any, stored_names: list[str]) -> int:
+    """Return how large a row of these columns is in the first row group, before compression."""
     if not footer.num_row_groups:
-        return 1
+        return 0
     group, wanted = footer.row_group(0), set(stored_names)
-    n_bytes = 1
+    n_bytes = 0
     for chunk in map(group.column, range(group.num_columns)):
         if wanted & {chunk.path_in_schema, chunk.path_in_schema.partition(".")[0]}:
             n_bytes += chunk.total_uncompressed_size
-    return max(1, _BATCH_BYTES * max(1, group.num_rows) // n_bytes)
+    return n_bytes // max(1, group.num_rows)
 
 
 def _has_a_full_column(group: Any) -> bool:

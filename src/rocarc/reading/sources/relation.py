@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
-from rocarc.reading.sources.arrow import ArrowStream, flat_columns, rows_at_once
+from rocarc.reading.sources.arrow import ArrowStream, flat_columns
 from rocarc.reading.sources.stream import Batch
 from rocarc.reading.sources.table import TOP_ROWS, EmptyError
 
@@ -40,7 +40,7 @@ class Relation(ArrowStream):
         n_read = 0
         with self._running():
             query = self._relation.project(", ".join(quoted))
-            for batch in query.to_arrow_reader(rows_at_once(len(columns))):
+            for batch in query.to_arrow_reader(self.rows_at_once(columns)):
                 rows = np.arange(n_read, n_read + len(batch))
                 yield Batch(rows, self.arranged(pa.Table.from_batches([batch]), columns))
                 n_read += len(batch)
