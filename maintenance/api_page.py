@@ -1,4 +1,4 @@
-"""docs/api.md, from the public docstrings."""
+"""docs/api.md, from the public docstrings and the table of reading options."""
 
 import inspect
 import re
@@ -7,17 +7,48 @@ from typing import Any
 
 import rocarc
 from maintenance import ROOT
+from rocarc.reading.options import OPTIONS, OPTIONS_BY_FUNCTION, Option, flag_of
 
-_INTRODUCTION = "# API\n\nMade from the docstrings by `./run reference --docs`."
+_INTRODUCTION = "# API\n\n`./run reference --docs` makes this page from the source."
+_OPTIONS_INTRODUCTION = """\
+## Reading options
+
+These are the `**options` of the functions above, and flags of their commands. [Tables and images](tables.md)
+explains how they act. An option that a function does not take is refused, and one for another format gets a note."""
+# The command calls these methods of a result, and they are no part of the public interface.
+_OF_THE_COMMAND = ("gates", "reworded")
 _LISTS = ("Parameters", "Attributes", "Returns", "Warns", "Raises")
 
 
 def pages() -> dict[Path, str]:
-    """The page as it should be. Functions come first."""
+    """Return the page as it should be. Functions come first."""
     names = sorted(rocarc.__all__, key=lambda name: name[0].isupper())
     contents = " · ".join(f"[`{name}`](#{name.lower()})" for name in names)
+    contents += " · [reading options](#reading-options)"
     entries = (_entry(name, getattr(rocarc, name)) for name in names)
-    return {ROOT / "docs/api.md": "\n\n".join([_INTRODUCTION, contents, *entries]) + "\n"}
+    sections = [_INTRODUCTION, contents, *entries, _OPTIONS_INTRODUCTION, _table_of_options()]
+    return {ROOT / "docs/api.md": "\n\n".join(sections) + "\n"}
+
+
+def _table_of_options() -> str:
+    lines = ["| keyword | flag | meaning |", "|---|---|---|"]
+    for keyword, option in OPTIONS.items():
+        flag = f"{flag_of(keyword)} {option.placeholder}".rstrip()
+        if option.kind == "texts":
+            flag += " ..."
+        lines.append(f"| `{keyword}` | `{flag}` | {_meaning(keyword, option)} |")
+    return "\n".join(lines)
+
+
+def _meaning(keyword: str, option: Option) -> str:
+    """Return an option's help, with the formats and the functions to which it is limited."""
+    sentences = [option.help]
+    if option.formats:
+        sentences.append(f"It concerns {' or '.join(option.formats)}.")
+    others = [f"`{name}`" for name, taken in OPTIONS_BY_FUNCTION.items() if keyword not in taken]
+    if others:
+        sentences.append(f"It is refused by {', '.join(others)}.")
+    return " ".join(sentences)
 
 
 def _entry(name: str, thing: Any) -> str:
@@ -36,16 +67,17 @@ def _entry(name: str, thing: Any) -> str:
 
 
 def _methods(kind: type) -> list[str]:
-    """Ours, and not those that scikit-learn provides."""
+    """List our public methods, and not those that scikit-learn provides."""
     return [
         f"- `{name}{_signature(method)}`: {_text(method).splitlines()[0]}"
         for name, method in inspect.getmembers(kind, inspect.isfunction)
-        if not name.startswith("_") and method.__module__.startswith("rocarc")
+        if not (name.startswith("_") or name in _OF_THE_COMMAND)
+        and method.__module__.startswith("rocarc")
     ]
 
 
 def _signature(thing: Any) -> str:
-    """Without annotations, since the docstring gives the types."""
+    """Write a signature without annotations, since the docstring gives the types."""
     parameters = inspect.signature(thing).parameters.values()
     plain = [one.replace(annotation=one.empty) for one in parameters if one.name != "self"]
     return str(inspect.Signature(plain))

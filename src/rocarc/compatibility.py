@@ -16,6 +16,9 @@ _MOVED = {
         name: f"rocarc.reporting.records:{name}"
         for name in ("Breakdown", "ColumnRole", "Examples", "Finding")
     },
+    "rocarc.comparison.scoring.leans": {
+        name: f"rocarc.comparison.scoring.target_encoding:{name}" for name in ("Bins", "_looked_up")
+    },
     "rocarc.reading.hints": {
         "Hints": "rocarc.reading.options:ReadOptions",
         "Subsample": "rocarc.reading.options:Subsample",
@@ -27,7 +30,7 @@ _MOVED = {
         name: f"rocarc.monitoring.result:{name}" for name in ("Departure", "Period", "Periods")
     },
 }
-_RENAMED_FIELDS = {"hints": "options"}
+_RENAMED_FIELDS = {"gaps": "missing_shares", "hints": "options", "places": "dimensions"}
 
 
 def moved_names(module: str) -> Callable[[str], Any]:
@@ -49,6 +52,9 @@ def stand_in_for(*modules: str) -> None:
         sys.modules[name] = stand_in
 
 
-def with_current_fields(state: dict[str, Any]) -> dict[str, Any]:
-    """Return a pickled object's fields under the names that they have now."""
-    return {_RENAMED_FIELDS.get(name, name): value for name, value in state.items()}
+class Renamed:
+    """The base of a class with a field that had another name in some release."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            vars(self)[_RENAMED_FIELDS.get(name, name)] = value

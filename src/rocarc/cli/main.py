@@ -72,7 +72,8 @@ def _ask(args: Namespace) -> int:
 
 
 def reproduce(snakemake_arguments: list[str], *, demo: bool) -> NoReturn:
-    """A wheel carries the workflow inside the package, and a checkout has it at its root."""
+    """Hand this process over to the workflow."""
+    # A wheel carries the workflow inside the package, and a checkout has it at its root.
     package = Path(__file__).parents[1]
     root = package / "_workflow" if (package / "_workflow").exists() else package.parents[1]
     command = "demo" if demo else "snakemake"

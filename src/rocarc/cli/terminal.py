@@ -16,7 +16,7 @@ _FLAGS = {"groups": "group", "reference_part": "reference"}
 
 
 def with_flags(message: str) -> str:
-    """A remedy names the library's keywords, and the command has flags for them."""
+    """Replace each of the library's keywords in a message's remedy by the command's flag."""
 
     def flag(found: re.Match[str]) -> str:
         value = found[2] or found[3] or found[4]
@@ -30,7 +30,7 @@ def with_flags(message: str) -> str:
 
 
 def show(text: str, stream: TextIO) -> None:
-    """A reader that has left, such as ``head``, changes neither the report nor the status."""
+    """Print a text. A reader that has left, such as ``head``, changes no report and no status."""
     try:
         print(text, file=stream, flush=True)
     except OSError as error:
@@ -41,7 +41,7 @@ def show(text: str, stream: TextIO) -> None:
 
 
 def complain(kind: str, message: str) -> None:
-    """One line. Control characters are spelled out, lest they command the terminal."""
+    """Print one line on standard error, with any control character spelled out."""
     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in with_flags(message))
     show(f"rocarc: {kind}: {shown}", sys.stderr)
 

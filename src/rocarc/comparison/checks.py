@@ -30,7 +30,7 @@ _SERIES_VALUES, _NEIGHBOUR_ROWS, _NEIGHBOUR_PAIRS = 500_000, 2000, 20_000_000
 
 
 def unusable_columns(pool: Sample) -> Iterator[Diagnostic]:
-    """Codes that hardly ever repeat teach nothing. It is an error if no other column can."""
+    """Warn of codes that hardly ever repeat, and refuse a table that has no other column."""
     lost, is_usable = [], False
     for column, values in zip(pool.columns, pool.values.T, strict=True):
         if column.kind == CATEGORIES and pd.Series(values).duplicated(False).mean() < 0.1:
@@ -79,7 +79,7 @@ def serial_correlation(pool: Sample, split: Split, names: tuple[str, str]) -> It
 
 
 def shared_groups(positive: Bools, unit: Integers) -> Iterator[Diagnostic]:
-    """If only some groups are in both samples, those with many rows are likelier to be."""
+    """Warn if only some groups are in both samples, since large ones are likelier to be."""
     first, second = (np.unique(unit[side]) for side in (positive, ~positive))
     shared = len(np.intersect1d(first, second, assume_unique=True))
     if 0 < shared < max(len(first), len(second)):
@@ -92,7 +92,7 @@ def shared_groups(positive: Bools, unit: Integers) -> Iterator[Diagnostic]:
 
 
 def fitted_beforehand(model: Any) -> Iterator[Diagnostic]:
-    """A part that cloning leaves as it is, such as a FrozenEstimator, keeps what it has learnt."""
+    """Warn of a part that keeps what it has learnt when cloned, such as a FrozenEstimator."""
     parts = [part for part in (model, *model.get_params().values()) if hasattr(part, "get_params")]
     if any(not isinstance(part, type) and clone(part) is part for part in parts):
         yield Diagnostic(
@@ -125,18 +125,18 @@ def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterato
 
 
 def is_below_chance(scores: Floats, positive: Bools) -> bool:
-    """Whether the AUC of independent rows is significantly below ½."""
+    """Say whether the AUC of independent rows is significantly below ½."""
     return auc(scores, positive) < 0.5 + ndtri(_FALSE_ALARM / 2) * chance_error(positive)
 
 
 def near_copies(pool: Sample, split: Split) -> Iterator[Diagnostic]:
-    """A held-out row's nearest training row is then in the other sample too often."""
+    """Warn if a held-out row's nearest training row is in the other sample too often."""
     most = int(np.clip(_NEIGHBOUR_PAIRS / len(split.train), 400, _NEIGHBOUR_ROWS))
     rows = at_most(split.held_out[split.independent], split.positive, most, split.rng)
     train = pool.take(split.train)
     features = list(plain_features(train))
     # On rows that are not contiguous, scikit-learn would build a gigabyte of distances.
-    held, known = (encode(features, own).astype("f4", "C") for own in (pool.take(rows), train))
+    held, known = (encode(features, part).astype("f4", "C") for part in (pool.take(rows), train))
     nearest = split.positive[split.train[pairwise_distances_argmin(held, known)]].astype(float)
     if is_below_chance(nearest, positive := split.positive[rows]):
         yield Diagnostic(

@@ -49,6 +49,11 @@ class Option:
     # The formats that it concerns. If there are none, it concerns all.
     formats: tuple[str, ...] = ()
 
+    @property
+    def placeholder(self) -> str:
+        """What follows the flag in the help: a word, the choices, or nothing for a switch."""
+        return f"{{{','.join(self.choices)}}}" if self.choices else self.metavar or ""
+
     def checked(self, name: str, value: Any) -> Any:
         """Return the value in the one form that the reader uses, or refuse it."""
         if self.kind == "texts":

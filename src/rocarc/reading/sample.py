@@ -15,13 +15,13 @@ NUMBERS, DATES, TIMES, CATEGORIES, TEXTS = "numbers", "dates", "times", "categor
 
 @dataclass(frozen=True)
 class Column:
-    """What a column of values means. Dates and times are microseconds, and a gap is NaN."""
+    """What a column's values mean. Dates and times are microseconds, and missing ones NaN."""
 
     name: str
     kind: str = NUMBERS
     # For categories and free texts, whose values are positions in it.
     labels: Any = None
-    # A place in a vector or in an image's features means nothing to a reader.
+    # Whether it is a dimension of a vector or of an image's features, which tells a reader nothing.
     is_place: bool = False
     # For a measure of a free text, such as its length: the name of that text's column.
     measure_of: str | None = None
@@ -32,21 +32,21 @@ class Column:
         return self.measure_of or self.name
 
     def restored(self, values: Floats) -> Any:
-        """As pandas holds this kind."""
+        """Return the values in the type that pandas has for this kind."""
         if self.kind == NUMBERS:
             return values
-        gap = np.iinfo(np.int64).min if self.labels is None else -1
-        whole = np.where(np.isnan(values), gap, values).astype(np.int64)
+        missing = np.iinfo(np.int64).min if self.labels is None else -1
+        whole = np.where(np.isnan(values), missing, values).astype(np.int64)
         if self.labels is None:
             return whole.view("M8[us]" if self.kind == DATES else "m8[us]")
         return pd.Categorical.from_codes(whole, pd.Index(self.labels, object))
 
     def texts(self, values: Floats) -> Any:
-        """For a column that has labels. A gap is the empty text."""
+        """Return each value's label, and the empty text for a missing value."""
         return np.append(self.labels, "")[np.nan_to_num(values, nan=-1).astype(np.intp)]
 
     def shown(self, value: float, digits: int = 15) -> str:
-        """One value, for a reader."""
+        """Write one value for a reader."""
         if np.isnan(value):
             return ""
         if self.labels is not None:
@@ -58,7 +58,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Sample:
-    """``values`` has a row for each of ``rows``, and a column for each of ``columns``."""
+    """A typed table. ``values`` has the shape (len(rows), len(columns))."""
 
     name: str
     # Each row's number in its file, its label in its frame, or its image file.
@@ -76,20 +76,25 @@ class Sample:
         return np.arange(len(self.rows)) if self.source_positions is None else self.source_positions
 
     def take(self, positions: Integers) -> Self:
-        """Some of the rows, still stored column by column."""
+        """Return some of the rows, still stored column by column."""
         subjects = None if self.subjects is None else self.subjects.iloc[positions]
         values = self.values.T.take(positions, axis=1).T
-        rows, places = self.rows[positions], self.positions[positions]
-        return replace(self, rows=rows, values=values, subjects=subjects, source_positions=places)
+        return replace(
+            self,
+            rows=self.rows[positions],
+            values=values,
+            subjects=subjects,
+            source_positions=self.positions[positions],
+        )
 
     def with_columns(self, columns: Sequence[Column]) -> Self:
-        """Its own columns, in the order of these."""
-        place = {column.name: j for j, column in enumerate(self.columns)}
-        order = [place[column.name] for column in columns]
+        """Return the sample with its columns in the order of these."""
+        position = {column.name: j for j, column in enumerate(self.columns)}
+        order = [position[column.name] for column in columns]
         return replace(self, columns=[self.columns[j] for j in order], values=self.values[:, order])
 
     def to_frame(self) -> pd.DataFrame:
-        """With the subjects, and without the measures of texts."""
+        """Return a frame with the subjects, and without the measures of texts."""
         columns = {
             column.name: column.restored(values)
             for column, values in zip(self.columns, self.values.T, strict=True)

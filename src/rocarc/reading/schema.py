@@ -6,12 +6,12 @@ A schema is inferred once from any number of tables, and can then be applied to 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rocarc.compatibility import with_current_fields
+from rocarc.compatibility import Renamed
 from rocarc.core.arrays import Bools, Floats
 from rocarc.diagnostics import Remarks
 from rocarc.errors import InputError
@@ -27,7 +27,7 @@ from rocarc.reading.sources.table import RawTable
 
 
 @dataclass(frozen=True)
-class Schema:
+class Schema(Renamed):
     """The type of each column that is used. Others are never interpreted, so cannot stop a run."""
 
     types: dict[str, ColumnType]
@@ -85,9 +85,6 @@ class Schema:
         if self.options.empty_rows == "skip":
             return sample.take(np.flatnonzero(~np.isnan(values).all(axis=1)))
         return sample
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(with_current_fields(state))
 
 
 class HistoryColumn(NamedTuple):

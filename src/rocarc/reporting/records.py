@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any
 
 import rocarc
+from rocarc.compatibility import Renamed
 from rocarc.core.arrays import Bools, Floats
 from rocarc.diagnostics import Diagnostic, with_prefix
 from rocarc.phrases import UNNAMED, listed
@@ -75,12 +76,12 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Renamed):
     """A column in both samples: its typical value, its missing share, and a few bars."""
 
     name: str
     typical: list[str]
-    gaps: list[float]
+    missing_shares: list[float]
     ends: tuple[str, str]
     shares: Floats
 

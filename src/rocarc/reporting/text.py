@@ -13,12 +13,12 @@ CAVEAT = (
 
 
 def level(result: Record) -> str:
-    """The confidence, as a percentage."""
+    """Write the confidence as a percentage."""
     return f"{100 * result.confidence:g}%"
 
 
 def quantities(result: Record) -> list[tuple[str, str, str, str]]:
-    """Name, estimate, bound and range. Bounds are rounded down, so that they stay bounds."""
+    """Write each quantity's name, estimate, bound and range. Bounds are rounded down."""
     rows = (
         ("Maximal AUC", result.max_auc, result.max_auc_lower, "0.5 to 1"),
         ("Total variation", result.tv, result.tv_lower, "0 to 1"),
@@ -31,7 +31,7 @@ def quantities(result: Record) -> list[tuple[str, str, str, str]]:
 
 
 def sentence(result: Record) -> str:
-    """What was found. Finding nothing is never worded as sameness."""
+    """Say what was found. Finding nothing is never worded as sameness."""
     if not result.differs:
         return (
             "No difference was detected. That does not rule one out: it may be too small, or of "
@@ -48,33 +48,35 @@ def sentence(result: Record) -> str:
 
 
 def basis(result: Record) -> str:
-    """What the bounds rest on."""
+    """Say what the bounds rest on."""
     if result.units_pos is None:
         return ""
     return f"{result.units_pos:,} and {result.units_neg:,} independent held-out units count."
 
 
 def summary(result: Record) -> str:
-    """For a terminal: the verdict, the findings, and the bound on the AUC."""
+    """Write the verdict, the findings and the bound on the AUC for a terminal."""
     name, estimate, lower, _ = quantities(result)[-3]
-    own = f" The model's own is {result.model_auc:.3f}." if quantities(result)[3:] else ""
+    of_model = f" The model's own is {result.model_auc:.3f}." if quantities(result)[3:] else ""
     lines = [
         f"First:  {printable(result.names[0])} ({result.n_pos:,} rows)",
         f"Second: {printable(result.names[1])} ({result.n_neg:,} rows)",
         "",
         textwrap.fill(sentence(result), 80),
         *finding_lines(result),
-        *[printable(lead(result))] * bool(result.columns and not result.findings),
-        "",
-        f"{name}: at least {lower}, estimated {estimate}.{own} p-value {result.p_value:.2g}.",
-        *[basis(result)] * result._grouped,
-        weighting(result),
     ]
+    if result.columns and not result.findings:
+        lines.append(printable(lead(result)))
+    figures = f"{name}: at least {lower}, estimated {estimate}.{of_model}"
+    lines += ["", f"{figures} p-value {result.p_value:.2g}."]
+    if result._grouped:
+        lines.append(basis(result))
+    lines.append(weighting(result))
     return "\n".join(lines).rstrip()
 
 
 def weighting(result: Record) -> str:
-    """What the weights achieve, if there are any."""
+    """Say what the weights achieve, if there are any."""
     if result.effective_size is None:
         return ""
     return (
@@ -84,12 +86,12 @@ def weighting(result: Record) -> str:
 
 
 def finding_lines(result: Record) -> list[str]:
-    """Each with its certified size."""
-    return [f"- {printable(finding.text)}\n  {gap(finding)}" for finding in result.findings]
+    """Write each finding with its certified size."""
+    return [f"- {printable(one.text)}\n  {gap(one)}" for one in result.findings]
 
 
 def gap(finding: Finding) -> str:
-    """The certified difference, rounded down."""
+    """Write the certified difference, rounded down."""
     points = 100 * finding.difference_lower
     decimals = 0 if points >= 10 else max(1, -math.floor(math.log10(points)))
     shown = math.floor(points * 10**decimals) / 10**decimals
@@ -97,16 +99,16 @@ def gap(finding: Finding) -> str:
 
 
 def lead(result: Record) -> str:
-    """The first finding, or else where to look."""
+    """Return the first finding, or else say where to look."""
     if result.findings:
         return result.findings[0].text
     columns = listed([role.name for role in result.columns[:3]])
-    guide = f" Uncertified, these columns differ most: {columns}." * bool(columns)
+    guide = f" Uncertified, these columns differ most: {columns}." if columns else ""
     return f"No rule on one or two columns is certified.{guide}"
 
 
 def sentence_of_many(results: Records) -> str:
-    """How many differ."""
+    """Say how many samples differ."""
     first, count = next(iter(results.values())), sum(one.differs for one in results.values())
     jointly = f"({level(first)} confidence, jointly over {first.comparisons})"
     if not count:
@@ -118,7 +120,7 @@ def sentence_of_many(results: Records) -> str:
 
 
 def rows_of_many(results: Records) -> list[tuple[str, ...]]:
-    """Rows, AUC, its bound, the p-value, the verdict and the name."""
+    """Write each sample's rows, AUC, its bound, the p-value, the verdict and the name."""
     return [
         (
             f"{result.n_neg:,}",
@@ -132,7 +134,7 @@ def rows_of_many(results: Records) -> list[tuple[str, ...]]:
 
 
 def summary_of_many(results: Records) -> str:
-    """A row each, and then each one's first finding."""
+    """Write a row for each sample, and then each one's first finding."""
     first = next(iter(results.values()))
     table = [("rows", "AUC", "at least", "p-value", "verdict", "second"), *rows_of_many(results)]
     lines = [

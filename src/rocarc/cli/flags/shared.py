@@ -56,7 +56,7 @@ def _settings_of(option: Option) -> dict[str, Any]:
     settings: dict[str, Any] = {"help": option.help.replace("%", "%%"), "default": None}
     if option.kind == "switch":
         return settings | {"action": "store_true"}
-    settings["metavar"] = option.metavar or f"{{{','.join(option.choices)}}}"
+    settings["metavar"] = option.placeholder
     if option.kind == "texts":
         return settings | {"nargs": "+", "action": "extend"}
     return settings | {"type": {"count": count_from(1), "path": Path}.get(option.kind, str)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.comparison.scoring.encoding import encode
-from rocarc.comparison.scoring.leans import COARSE, FINE, Bins, lean
+from rocarc.comparison.scoring.target_encoding import COARSE, FINE, Bins, target_encoded
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, auc_gain, chance_error
@@ -25,7 +25,7 @@ _SIGNIFICANT = 3.5
 def column_roles(
     pool: Sample, split: Split, scorer: Discriminator, excess: Floats
 ) -> tuple[ColumnRole, ...]:
-    """The columns that matter by either measure, most first; or else the three that come nearest.
+    """Return the columns that matter by either measure, most first, or else the nearest three.
 
     Both are needed: a column with a twin loses nothing when shuffled, and one that acts only
     with another is worth nothing alone.
@@ -44,16 +44,17 @@ def column_roles(
         return max(0.5, *(auc(score, positive) for score in scores))
 
     def shuffled(name: str, rows: slice) -> tuple[float, float]:
-        """The loss of AUC, and its standard error."""
-        changed, own = features[rows].copy(), [name in names for names in sources]
-        changed[:, own] = np.random.default_rng(0).permutation(changed[:, own])
+        """Return the AUC that is lost when a column is shuffled, and its standard error."""
+        changed = features[rows].copy()
+        reads_it = [name in names for names in sources]
+        changed[:, reads_it] = np.random.default_rng(0).permutation(changed[:, reads_it])
         return auc_gain(intact[rows], scorer.fitted_.score(changed), positive[rows])
 
     # Most columns lose nothing, which 200 rows of each sample show.
     glance = slice(None, None, max(1, min(np.bincount(positive)) // 200))
 
     def stands_out(name: str, n_named: int) -> bool:
-        """Once a reader has a dozen columns, only a strong one is worth another pass."""
+        """Say whether a column is worth a full pass. After a dozen, only a strong one is."""
         gain, error = shuffled(name, glance)
         return gain > error * (1 if n_named < _LIKELY else _SIGNIFICANT)
 
@@ -71,9 +72,9 @@ def column_roles(
 
 
 def _scores_alone(column: int, train: Sample, positive: Bools, held: Sample) -> Iterator[Floats]:
-    """Its leans; and its value and its distance from the middle, either way round."""
+    """Yield its target encodings, its value and its distance from the middle, either way round."""
     for n_ranges in (COARSE, FINE, 200):
-        yield lean([Bins.of(train, column, n_ranges)], train, positive)[0].compute(held)
+        yield target_encoded([Bins.of(train, column, n_ranges)], train, positive)[0].compute(held)
     if train.columns[column].labels is None:
         values = np.nan_to_num(held.values[:, column], nan=-np.inf)
         rank = np.searchsorted(np.sort(values), values) / len(values)

@@ -29,14 +29,14 @@ _BINS = 8
 
 @dataclass(frozen=True)
 class Condition:
-    """``value`` is one of the column's values, or a word. A gap is neither high nor low."""
+    """A column's relation to a value or a word. A missing value is neither high nor low."""
 
     position: int
     relation: str
     value: Any = None
 
     def met(self, sample: Sample) -> Bools:
-        """Whether each row meets it."""
+        """Say for each row whether it meets the condition."""
         values = sample.values[:, self.position]
         if self.relation == HAS:
             place, distinct = pd.factorize(sample.columns[self.position].texts(values))
@@ -48,7 +48,7 @@ class Condition:
         return np.isnan(values) == (self.relation == MISSING)
 
     def clause(self, sample: Sample) -> Clause:
-        """As data. A value that JSON lacks, such as a date, is written out."""
+        """Return it as data. A value that JSON lacks, such as a date, is written out."""
         column, value = sample.columns[self.position], self.value
         if value is not None and self.relation != HAS:
             is_number = column.kind == NUMBERS and np.isfinite(value)
@@ -56,7 +56,7 @@ class Condition:
         return Clause(column.name, self.relation, value)
 
     def text(self, sample: Sample) -> str:
-        """In the table's own name and units."""
+        """Word it with the table's own name and units."""
         column, relation = sample.columns[self.position], self.relation
         name = f"Column {column.name}" if column.name.isdecimal() else column.name
         if self.value is None:
@@ -70,10 +70,12 @@ class Condition:
 
 
 def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condition]:
-    """The plainest first. A pair of columns gets coarse ones, and their opposites."""
+    """Yield a column's conditions, the plainest first. Pairs get coarse ones, and opposites."""
     column, values = sample.columns[position], sample.values[:, position]
     if np.isnan(values).sum() >= _FEWEST_ROWS:
-        yield from (Condition(position, relation) for relation in (MISSING, PRESENT)[: 2 - fine])
+        yield Condition(position, MISSING)
+        if not fine:
+            yield Condition(position, PRESENT)
     common = commonest(values, 60 if fine else 2 if column.labels is None else 8, _FEWEST_ROWS)
     for value in common:
         yield Condition(position, IS, value)
@@ -86,7 +88,7 @@ def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condi
 
 
 def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
-    """For a plot: a few bins' names, and each row's bin. No bin lies across the condition."""
+    """Return a few bins' names for a plot, and each row's bin. None lies across the condition."""
     column, values = sample.columns[condition.position], sample.values[:, condition.position]
     if condition.relation in (HAS, WHOLE):
         said = f'has "{condition.value}"' if condition.value else "whole"
@@ -112,7 +114,7 @@ def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
 
 
 def _cuts(column: Column, values: Floats, levels: Floats) -> Floats:
-    """Quantiles. Numbers are rounded to the fewest digits that keep them in their place."""
+    """Return quantiles. Numbers are rounded to the fewest digits that keep their rank."""
     ordered = np.sort(values[np.isfinite(values)])
     if not len(ordered) or column.labels is not None:
         return np.empty(0)

@@ -16,7 +16,7 @@ from rocarc.phrases import UNNAMED, percent, with_article
 from rocarc.reading.api import TEXTS, Sample
 from rocarc.reporting.records import Breakdown, Finding
 
-# A reader takes in five. Each that is counted takes a share of the risk, and some fail.
+# A reader takes in five. Each that is counted takes a share of alpha, and some fail.
 _SHOWN, _COUNTED = 5, 8
 # These keep the search within a few seconds. The rows are of each sample.
 _SEARCHED_ROWS, _PAIRED_ROWS, _MOST_COLUMNS, _MOST_PAIRED_CONDITIONS = 10_000, 4000, 500, 1000
@@ -36,17 +36,17 @@ class _Rule(NamedTuple):
 
 
 def find(
-    pool: Sample, split: Split, excess: Floats, names: tuple[str, str], risk: float
+    pool: Sample, split: Split, excess: Floats, names: tuple[str, str], alpha: float
 ) -> tuple[Finding, ...]:
-    """The risk is divided among all the rules that are counted, so the findings hold together."""
-    search = _Search(pool, split, _SEARCHED_ROWS, risk)
+    """Return the findings. They hold together, since alpha is divided among the counted rules."""
+    search = _Search(pool, split, _SEARCHED_ROWS, alpha)
     ranked = np.argsort(-excess, kind="stable").tolist()
     columns = [j for j in ranked if not pool.columns[j].is_place][:_MOST_COLUMNS]
     singles = sorted((rule for j in columns for rule in search.singles(j)), key=lambda r: -r.gain)
     telling_first = list(dict.fromkeys(rule.conditions[0].position for rule in singles))
-    pairs = _Search(pool, split, _PAIRED_ROWS, risk).pairs(telling_first)
+    pairs = _Search(pool, split, _PAIRED_ROWS, alpha).pairs(telling_first)
     rules = search.distinct([*(rule for rule in singles if rule.gain > _SINGLE_GAIN), *pairs])
-    counted = [_certified(pool, split, names, rule, risk / len(rules)) for rule in rules]
+    counted = [_certified(pool, split, names, rule, alpha / len(rules)) for rule in rules]
     found = sorted(filter(None, counted), key=lambda finding: -finding.difference_lower)
     # A fault in one column also shows in its pairs, which tell the reader less.
     alone = {finding.columns[0] for finding in found if len(finding.columns) == 1}
@@ -55,23 +55,24 @@ def find(
 
 
 class _Search:
-    """Among some of the training rows."""
+    """A search for rules among some of the training rows."""
 
-    def __init__(self, pool: Sample, split: Split, most_rows: int, risk: float) -> None:
+    def __init__(self, pool: Sample, split: Split, most_rows: int, alpha: float) -> None:
         rows = at_most(split.train, split.positive, most_rows, split.rng)
-        self.sample, self.positive, self.risk = pool.take(rows), split.positive[rows], risk
+        self.sample, self.positive = pool.take(rows), split.positive[rows]
+        self.alpha = alpha
         self.units = np.bincount(split.positive[split.held_out[split.independent]]).min()
 
     def gains(self, first: Floats, second: Floats) -> Floats:
-        """For rules that so many rows meet. With few units, no more than bets on them could win."""
+        """Rate rules that so many rows meet, by no more than bets on the units could win."""
         n_pos, n_neg = int(self.positive.sum()), int((~self.positive).sum())
         high, low = first / n_pos, second / n_neg
         reach = 2 * self.units * np.log1p(np.abs(high - low) / (1 + np.abs(high + low - 1)))
         gains = np.minimum(_likelihood_ratio(first, second, n_pos, n_neg), 2 * reach)
-        return np.where(reach > np.log(2 / self.risk), gains, 0)
+        return np.where(reach > np.log(2 / self.alpha), gains, 0)
 
     def singles(self, position: int) -> Iterator[_Rule]:
-        """The best condition on the column, and on free text the best words."""
+        """Yield the best condition on the column, and on free text the best words."""
         sample, positive, column = self.sample, self.positive, self.sample.columns[position]
         if tried := list(worth_trying(sample, position, fine=True)):
             met = np.array([condition.met(sample) for condition in tried])
@@ -91,7 +92,7 @@ class _Search:
                 yield _Rule(gains[k], (Condition(position, HAS, words[k]),))
 
     def pairs(self, columns: list[int]) -> Iterator[_Rule]:
-        """Those that gain more than the best conditions on their two columns do together."""
+        """Yield the pairs that gain more than their columns' best conditions do together."""
         tried: list[Condition] = []
         for position in columns:
             if len(tried) < _MOST_PAIRED_CONDITIONS:
@@ -112,7 +113,7 @@ class _Search:
             beyond[np.ix_(owner == owner[i], owner == owner[j])] = 0
 
     def distinct(self, rules: list[_Rule]) -> list[_Rule]:
-        """The best few, none far weaker than the best, and none that a better one explains."""
+        """Keep the best few, none far weaker than the best, and none that a better one explains."""
         kept: list[_Rule] = []
         for rule in sorted(rules, key=lambda rule: -rule.gain):
             sources, size = set(rule.sources(self.sample)), len(rule.conditions)
@@ -126,7 +127,7 @@ class _Search:
         return kept
 
     def _adds_to(self, others: list[_Rule], rule: _Rule) -> bool:
-        """Whether most of its difference is left once the others are allowed for."""
+        """Say whether most of a rule's difference is left once the others are allowed for."""
         known = [self.positive, np.ones(len(self.positive)), *(r.met(self.sample) for r in others)]
         met = rule.met(self.sample)
         left = np.linalg.lstsq(np.transpose(known), met.astype(float))[0][0]
@@ -134,7 +135,7 @@ class _Search:
 
 
 def _likelihood_ratio(first: Floats, second: Floats, n_first: int, n_second: int) -> Floats:
-    """Twice its logarithm, for two shares against one."""
+    """Return twice the log-likelihood ratio of two shares against one."""
 
     def fit(count: Floats, size: int) -> Floats:
         return xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
@@ -145,16 +146,19 @@ def _likelihood_ratio(first: Floats, second: Floats, n_first: int, n_second: int
 
 
 def _certified(
-    pool: Sample, split: Split, names: tuple[str, str], rule: _Rule, risk: float
+    pool: Sample, split: Split, names: tuple[str, str], rule: _Rule, alpha: float
 ) -> Finding | None:
-    """The training rows say which sample should have more of it. The shares are of all rows."""
+    """Bound a rule's difference, in the direction that the training rows show.
+
+    The shares that are quoted are of all rows.
+    """
     met = rule.met(pool)
     favoured = np.greater(*split.means(met[split.train], split.train))
     as_expected = (met == (split.positive == favoured)).astype(float)
     held = split.certifying(as_expected[split.held_out])
     pilot = split.pilot(as_expected[split.train])
     first, second = split.means(met, slice(None))
-    lower = sum_lower(held, pilot, risk, split.rng, coins=not split.grouped) - 1
+    lower = sum_lower(held, pilot, alpha, split.rng, coins=not split.grouped) - 1
     if (lower := min(lower, (first - second) * (1 if favoured else -1))) <= 0:
         return None
     said = " and ".join(condition.text(pool) for condition in rule.conditions)
@@ -171,8 +175,8 @@ def _certified(
 def _breakdown(pool: Sample, split: Split, rule: _Rule) -> Breakdown:
     labels, places = zip(*(binned(pool, condition) for condition in rule.conditions), strict=True)
     met = [condition.met(pool) for condition in rule.conditions]
-    inside = [np.bincount(*own) > 0 for own in zip(places, met, strict=True)]
+    inside = [np.bincount(bins, meets) > 0 for bins, meets in zip(places, met, strict=True)]
     shares = np.zeros((2, *map(len, labels)))
     np.add.at(shares, (1 - split.positive, *places), split.weight)
     titles = tuple(pool.columns[condition.position].name for condition in rule.conditions)
-    return Breakdown([*labels], inside, np.array([own / own.sum() for own in shares]), titles)
+    return Breakdown([*labels], inside, np.array([side / side.sum() for side in shares]), titles)

@@ -15,40 +15,40 @@ _ROWS, _BARS, _MOST_COLUMNS = 5000, 12, 1000
 
 
 def profiles(pool: Sample, positive: Bools, first: list[str]) -> Iterator[Profile]:
-    """The columns named ``first``, and then the others. A text shows through its measures."""
+    """Describe the columns named ``first``, then the others. A text shows by its measures."""
     sides = [np.flatnonzero(side) for side in (positive, ~positive)]
     some = [side[:: 1 + len(side) // _ROWS] for side in sides]
-    shown = [j for j, own in enumerate(pool.columns) if not (own.is_place or own.kind == TEXTS)]
+    shown = [j for j, one in enumerate(pool.columns) if not (one.is_place or one.kind == TEXTS)]
     rank = {name: k for k, name in enumerate(first)}
-    for j in sorted(shown, key=lambda j: rank.get(pool.columns[j].source, len(rank)))[
-        :_MOST_COLUMNS
-    ]:
+    shown.sort(key=lambda j: rank.get(pool.columns[j].source, len(rank)))
+    for j in shown[:_MOST_COLUMNS]:
         column, values = pool.columns[j], pool.values[:, j]
-        gaps = [float(np.isnan(values[side]).mean()) for side in sides]
-        filled = [own[np.isfinite(own)] for own in (values[rows] for rows in some)]
+        missing_shares = [float(np.isnan(values[side]).mean()) for side in sides]
+        filled = [values[rows][np.isfinite(values[rows])] for rows in some]
         ends, bars = _bars(column, filled)
-        yield Profile(column.name, [_typical(column, own) for own in filled], gaps, ends, bars)
+        typical = [_typical(column, side) for side in filled]
+        yield Profile(column.name, typical, missing_shares, ends, bars)
 
 
 def _bars(column: Column, sides: list[Floats]) -> tuple[tuple[str, str], Floats]:
-    """What the outer bars stand for, and each sample's shares."""
+    """Return what the outer bars stand for, and each sample's shares."""
     if not len(pooled := np.concatenate(sides)):
         return ("", ""), np.zeros((2, 0))
     common = commonest(pooled, _BARS + 1, 1)
     if column.labels is None and len(common) > _BARS:
         low, high = np.quantile(pooled, (0.005, 0.995), method="nearest")
         edges = low + (high - low) * np.arange(1, _BARS) / _BARS
-        counts = [np.bincount(np.searchsorted(edges, own), minlength=_BARS) for own in sides]
+        counts = [np.bincount(np.searchsorted(edges, side), minlength=_BARS) for side in sides]
     else:
         common = sorted(common) if column.labels is None else common[:_BARS]
-        counts = [(own[:, None] == common).sum(axis=0) for own in sides]
+        counts = [(side[:, None] == common).sum(axis=0) for side in sides]
         low, high = common[0], common[-1]
-    shares = np.array([own / max(1, len(side)) for own, side in zip(counts, sides, strict=True)])
+    shares = np.array([n / max(1, len(side)) for n, side in zip(counts, sides, strict=True)])
     return (shortened(column.shown(low, 3), 16), shortened(column.shown(high, 3), 16)), shares
 
 
 def _typical(column: Column, values: Floats) -> str:
-    """The median, or the commonest category."""
+    """Write the median, or the commonest category."""
     if not len(values):
         return ""
     is_label = column.labels is not None

@@ -1,4 +1,4 @@
-"""Columns in any units, with gaps and categories, as features. No label is seen here."""
+"""Columns in any units, with missing values and categories, as features. No label is seen."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,7 +12,7 @@ from rocarc.reading.api import Sample
 
 # In standard deviations. One wild row would otherwise set the slope of a constrained fit.
 _CLIP = 5.0
-# Each adds a column to every model. Rarer categories count through their lean.
+# Each adds a column to every model. Rarer categories count through target encoding.
 INDICATORS = 8
 
 
@@ -24,7 +24,7 @@ class Feature(NamedTuple):
 
 
 def encode(features: Sequence[Feature], sample: Sample, more: Sequence[Floats] = ()) -> Floats:
-    """A column for each feature, and then any that are ready."""
+    """Return a matrix with a column for each feature, and then the columns in ``more``."""
     matrix = np.empty((len(sample.rows), len(features) + len(more)), order="F")
     matrix[:, len(features) :] = np.transpose(more)
     for k, feature in enumerate(features):
@@ -33,7 +33,7 @@ def encode(features: Sequence[Feature], sample: Sample, more: Sequence[Floats] =
 
 
 def plain_features(sample: Sample) -> Iterator[Feature]:
-    """Standardised numbers, and indicators of gaps and of the commonest categories."""
+    """Yield standardised numbers, and indicators of missing values and of common categories."""
     for j, (column, values) in enumerate(zip(sample.columns, sample.values.T, strict=True)):
         if column.labels is None:
             yield Feature((j,), partial(_standardised, j, *_centre_and_scale(values)))
@@ -45,7 +45,10 @@ def plain_features(sample: Sample) -> Iterator[Feature]:
 
 
 def commonest(values: Floats, most: int, fewest_rows: int) -> list[float]:
-    """Ties go to the first in these rows, since a category's code depends on other rows too."""
+    """Return the commonest values.
+
+    Ties go to the first in these rows, since a category's code depends on other rows too.
+    """
     codes, distinct = pd.factorize(values)
     counts = np.bincount(codes + 1)[1:]
     chosen = np.argsort(-counts, kind="stable")[:most]
@@ -53,7 +56,7 @@ def commonest(values: Floats, most: int, fewest_rows: int) -> list[float]:
 
 
 def _centre_and_scale(values: Floats) -> tuple[float, float]:
-    """The outer 2% on each side are drawn in first."""
+    """Return the median, and the standard deviation once the outer 2% are winsorised."""
     if not len(finite := values[np.isfinite(values)]):
         return 0.0, 1.0
     low, centre, high = np.sort(finite)[[round(q * (len(finite) - 1)) for q in (0.02, 0.5, 0.98)]]

@@ -28,7 +28,7 @@ _WORD = r"\w\w+|[^\w\s]"
 def text_score(
     column: int, sample: Sample, positive: Bools, folds: Integers
 ) -> tuple[Feature, Floats] | None:
-    """TF-IDF and logistic regression; and its values, out of fold, for these rows."""
+    """Fit a logistic regression on TF-IDF. Return its score, and its values out of fold."""
     texts, rank = _texts(column, sample), pd.Series(folds).groupby([folds, positive]).cumcount()
     used = rank.to_numpy() % (1 + len(texts) // _MOST_TEXTS) == 0
     shared = {"min_df": 2, "sublinear_tf": True}
@@ -55,7 +55,7 @@ def text_score(
 
 
 def word_table(texts: Any, words: Sequence[str] | None = None) -> tuple[Any, Sequence[str]]:
-    """Which text has which word, as a sparse matrix, and the words: these, or the commonest."""
+    """Return a sparse matrix of texts by words, and the words: these, or else the commonest."""
     counter = CountVectorizer(
         binary=True, preprocessor=_start, token_pattern=_WORD, max_features=5000, vocabulary=words
     )

@@ -16,7 +16,7 @@ import pandas as pd
 from rocarc.core.arrays import Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks
 from rocarc.reading.options import DELIMITED, ReadOptions
-from rocarc.reading.parsing.clock import Moment, parse_moment, parse_time
+from rocarc.reading.parsing.datetimes import WrittenDate, parse_date, parse_time
 from rocarc.reading.parsing.numerals import decimal_mark, is_number, parse_number
 from rocarc.reading.parsing.spelling import MISSING, PLACEHOLDERS, category_key, fold, written
 from rocarc.reading.sample import CATEGORIES, DATES, NUMBERS, TIMES
@@ -168,9 +168,9 @@ class Cells:
         return np.array([_number(cell, mark, per_cent) for cell in self.distinct], float)
 
     @cached_property
-    def timestamps(self) -> list[Moment | None]:
+    def timestamps(self) -> list[WrittenDate | None]:
         """Each distinct cell as a date, unless the column is stored as dates."""
-        return [] if self.stored_kind == DATES else list(map(parse_moment, self.distinct))
+        return [] if self.stored_kind == DATES else list(map(parse_date, self.distinct))
 
     def unparsed(self, values: Floats) -> list[int]:
         """Return the distinct cells that hold something, and whose value among these is NaN."""
@@ -223,7 +223,7 @@ def _listed(distinct: pd.Index) -> list[Any]:
 
 
 def _kind_of(cell: Any) -> str:
-    if parse_moment(cell):
+    if parse_date(cell):
         return DATES
     if not math.isnan(parse_time(cell)):
         return TIMES

@@ -10,7 +10,7 @@ import pandas as pd
 from rocarc.core.arrays import Bools, Floats
 from rocarc.errors import InputError
 from rocarc.reading.columns.cells import Cells
-from rocarc.reading.parsing.clock import FIRST_YEAR, parse_time
+from rocarc.reading.parsing.datetimes import FIRST_YEAR, parse_time
 from rocarc.reading.parsing.numerals import AMBIGUOUS, parse_number
 from rocarc.reading.parsing.spelling import category_key
 from rocarc.reading.sample import DATES, NUMBERS, Column

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
+from rocarc.compatibility import Renamed
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
@@ -110,18 +111,18 @@ class Quantities:
 
 
 @dataclass(frozen=True)
-class Vectors:
+class Vectors(Renamed):
     """A column of lists of numbers, with a precision for each dimension."""
 
-    places: list[Precision]
+    dimensions: list[Precision]
     notation: ClassVar[None] = None
 
     def read(self, cells: Cells) -> Iterator[tuple[Column, Floats]]:
         """Yield a column for each dimension."""
-        if cells.vectors is None or cells.vectors.shape[1] > len(self.places):
-            wanted = f"lists of up to {len(self.places)} numbers"
+        if cells.vectors is None or cells.vectors.shape[1] > len(self.dimensions):
+            wanted = f"lists of up to {len(self.dimensions)} numbers"
             raise InputError(f'Column "{cells.name}" of {cells.table.title} must hold {wanted}.')
-        for k, shared in enumerate(self.places):
+        for k, shared in enumerate(self.dimensions):
             column = Column(f"{cells.name}[{k}]", is_place=True)
             yield column, shared.apply(_dimension(cells.vectors, k))
 

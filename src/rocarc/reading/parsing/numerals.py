@@ -16,7 +16,7 @@ AMBIGUOUS = "ambiguous"
 
 
 def parse_number(text: str, mark: str) -> float:
-    """The value with this decimal mark, or NaN."""
+    """Return the value under this decimal mark, or NaN."""
     if _OTHER[mark] not in text and "_" not in text:
         try:
             return float(text.replace(",", "."))
@@ -34,14 +34,14 @@ def parse_number(text: str, mark: str) -> float:
 
 
 def is_number(text: str) -> bool:
-    """Under either decimal mark."""
+    """Say whether a text is a number under either decimal mark."""
     return not all(math.isnan(parse_number(text, mark)) for mark in _OTHER)
 
 
 def decimal_mark(texts: Iterable[str]) -> tuple[str | None, str]:
-    """The mark that these texts show, and the first that shows it.
+    """Return the mark that these texts show, and the first that shows it.
 
-    ``AMBIGUOUS`` if they have only values like 1,234, and None if the mark makes no difference.
+    It is ``AMBIGUOUS`` if they have only values like 1,234, and None if it makes no difference.
     """
     found: tuple[str | None, str] = (None, "")
     for text in texts:
@@ -55,5 +55,5 @@ def decimal_mark(texts: Iterable[str]) -> tuple[str | None, str]:
 
 
 def is_plain_number(text: str) -> bool:
-    """Whether any program would read it the same way, given a decimal point."""
+    """Say whether any program would read it the same way, given a decimal point."""
     return _PLAIN.fullmatch(text) is not None

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from rocarc.core.arrays import Bools, Floats
-from rocarc.reading.parsing.clock import DAY, SECOND
+from rocarc.reading.parsing.datetimes import DAY, SECOND
 
 # Spreadsheets and R write 15 digits, of which the last may be rounded either way.
 _LAST_DIGIT = 2e-14
@@ -36,7 +36,7 @@ class Grid(NamedTuple):
 
 
 def storage_type(values: Floats) -> Any:
-    """float16, float32 or float64. Text and wider types keep the marks of a float32."""
+    """Return float16, float32 or float64. Text and wider types keep the marks of a float32."""
     if values.dtype.itemsize < 8:
         return values.dtype.type
     some = examined(values)
@@ -54,7 +54,7 @@ def storage_type(values: Floats) -> Any:
 
 
 def narrowed(values: Floats, kind: Any) -> Floats:
-    """As float64, with no more precision than ``kind`` has."""
+    """Return the values as float64, with no more precision than ``kind`` has."""
     if kind is np.float64:
         return values.astype(kind, copy=False)
     with np.errstate(over="ignore"):
@@ -63,7 +63,7 @@ def narrowed(values: Floats, kind: Any) -> Floats:
 
 
 def rewritten_values(samples: Sequence[Floats]) -> Floats:
-    """The least spelling of each value that has several, which differ from the 15th digit on."""
+    """Return the least spelling of each value whose spellings differ from the 15th digit on."""
     pooled = np.sort(np.concatenate(samples))
     pooled = pooled[np.isfinite(pooled)]
     joined = np.flatnonzero(_is_rewriting(pooled[:-1], pooled[1:]))
@@ -74,7 +74,7 @@ def rewritten_values(samples: Sequence[Floats]) -> Floats:
 
 
 def unified(values: Floats, least: Floats) -> Floats:
-    """With one spelling for each of the ``rewritten_values``."""
+    """Return the values with one spelling for each of the ``rewritten_values``."""
     if not len(least):
         return values
     nearest = least[(np.searchsorted(least, values, "right") - 1).clip(0)]
@@ -82,9 +82,10 @@ def unified(values: Floats, least: Floats) -> Floats:
 
 
 def decimal_grids(samples: Sequence[Floats], kind: Any) -> dict[int, Grid]:
-    """For each sample with fewer decimals, or fewer significant digits, than another."""
+    """Return a grid for each sample with fewer decimals or significant digits than another."""
     tolerance = max(_LAST_DIGIT, float(np.finfo(kind).eps))
-    found, grids = [_digits(examined(own), tolerance) for own in samples], {}
+    found = [_digits(examined(sample), tolerance) for sample in samples]
+    grids = {}
     for side, (digits, decade) in enumerate(found):
         most, decimals = digits.max(initial=_FEWEST_DIGITS), (digits - 1 - decade).max(initial=0)
         others = found[:side] + found[side + 1 :] if most <= _MOST_DIGITS else []
@@ -100,31 +101,32 @@ def decimal_grids(samples: Sequence[Floats], kind: Any) -> dict[int, Grid]:
 
 
 def time_grids(samples: Sequence[Floats]) -> dict[int, Grid]:
-    """For each sample of dates without their times, or of times without their seconds."""
-    some, grids = [examined(own) for own in samples], {}
+    """Return a grid for each sample of dates without times, or of times without seconds."""
+    some = [examined(sample) for sample in samples]
+    grids = {}
     for name, step in reversed(_TIME_STEPS.items()):
-        for side, own in enumerate(some):
-            is_finer = (_beyond_chance(0 * own, 0 * other, other % step != 0) for other in some)
-            if not (own % step).any() and any(is_finer):
+        for side, times in enumerate(some):
+            is_finer = (_beyond_chance(0 * times, 0 * other, other % step != 0) for other in some)
+            if not (times % step).any() and any(is_finer):
                 grids[side] = Grid(f"only whole {name}", partial(_floored, step))
     return grids
 
 
 def examined(values: Floats) -> Floats:
-    """Finite values from all over the column."""
+    """Return finite values from all over the column."""
     values = values[:: max(1, len(values) // _EXAMINED)]
     return values[np.isfinite(values)]
 
 
 def _is_rewriting(low: Floats, high: Floats) -> Bools:
-    """Whole numbers that differ are meant to."""
+    """Say which pairs are one value written twice. Whole numbers that differ are meant to."""
     with np.errstate(over="ignore", invalid="ignore"):
         is_close = (low < high) & (high - low <= _LAST_DIGIT * np.abs(low))
         return is_close & ((low % 1 != 0) | (high % 1 != 0)) if is_close.any() else is_close
 
 
 def _digits(values: Floats, tolerance: float) -> tuple[Any, Any]:
-    """The significant digits that each value needs, and its power of ten."""
+    """Return the significant digits that each value needs, and its power of ten."""
     size = np.where(np.abs(values) > 1e-300, np.abs(values), 1.0)
     decade = np.floor(np.log10(size) + tolerance)
     scaled = (size / 10**decade)[:, None] * _POWERS
@@ -134,21 +136,22 @@ def _digits(values: Floats, tolerance: float) -> tuple[Any, Any]:
 
 
 def _beyond_chance(stratum: Any, other_stratum: Any, off: Bools) -> bool:
-    """Fisher's test that the values off the grid fell in the other sample by chance.
+    """Say, by Fisher's test, whether chance could not put all values off the grid in one sample.
 
     Only values of one magnitude are compared, since larger ones need more digits anyway.
     """
     log_chance = 0.0
     for level in np.unique(other_stratum[off]):
         here = other_stratum == level
-        own, other, count = (stratum == level).sum(), here.sum(), off[here].sum()
-        log_chance += gammaln(other + 1) - gammaln(other - count + 1)
-        log_chance -= gammaln(own + other + 1) - gammaln(own + other - count + 1)
+        n_other, n_off = here.sum(), off[here].sum()
+        n_both = n_other + (stratum == level).sum()
+        log_chance += gammaln(n_other + 1) - gammaln(n_other - n_off + 1)
+        log_chance -= gammaln(n_both + 1) - gammaln(n_both - n_off + 1)
     return bool(log_chance < np.log(_FALSE_ALARM))
 
 
 def _rounded(decimals: int, digits: int, values: Floats) -> Floats:
-    """As printing rounds, which differs from NumPy's way at halves."""
+    """Round as printing does, which differs from NumPy's way at halves."""
     distinct, place = np.unique(values, return_inverse=True)
     limit = 10.0 ** (digits - decimals)
     texts = (f"{v:.{decimals}f}" if abs(v) < limit else f"{v:.{digits}g}" for v in distinct)

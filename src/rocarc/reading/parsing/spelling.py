@@ -23,19 +23,19 @@ _TRUTH = {"true": "1", "false": "0"}
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces, and with accents stored one way."""
+    """Remove stray spaces, and store accents in one way."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
     return " ".join(text.split())
 
 
 def fold(text: str) -> str:
-    """What is left once spaces, letter case and the letters' width are set aside."""
+    """Return what is left once spaces, letter case and the letters' width are set aside."""
     return (tidy(text) if text.isascii() else tidy(text.translate(_NARROWED))).casefold()
 
 
 def written(cell: Any) -> str:
-    """Any cell as a person would type it."""
+    """Write any cell as a person would type it."""
     if isinstance(cell, str):
         return tidy(cell)
     if isinstance(cell, bytes):
@@ -50,7 +50,7 @@ def written(cell: Any) -> str:
 
 
 def category_key(text: str) -> str:
-    """The same for all spellings of a category: "Bern" and "BERN", or "007", "7" and "7.0"."""
+    """Return one key for all spellings, such as "Bern" and "BERN", or "007", "7" and "7.0"."""
     key = fold(text)
     if code := _CODE.fullmatch(key):
         return f"{code[1]}{code[2]}.{code[3] or ''}".removesuffix(".")

@@ -1,4 +1,4 @@
-"""Counts in the bins of one column or of two: which stand out, and how far each bin leans."""
+"""Counts in the bins of one column or of two: which stand out, and their target encoding."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from rocarc.reading.api import Sample
 
 # The ranges that a column of numbers is cut into: for a shift or a spread, and for a shape.
 COARSE, FINE = 6, 24
-# A bin leans as if it also held so many rows that favour neither sample.
+# A bin is encoded as if it also held so many rows that favour neither sample.
 _PRIOR_ROWS = 2
 # How often chance may make something stand out. That costs a little time and no validity.
 _FALSE_ALARM = 0.02
@@ -28,7 +28,10 @@ _PAIRED_COLUMNS, _KEPT_PAIRS = 60, 8
 
 @dataclass(frozen=True)
 class Bins:
-    """One for gaps, each value that recurs, and each range. Fine ranges part whole numbers too."""
+    """A bin for missing values, each value that recurs, and each range.
+
+    Fine ranges also part whole numbers from fractions.
+    """
 
     column: int
     edges: Floats
@@ -36,7 +39,7 @@ class Bins:
 
     @classmethod
     def of(cls, sample: Sample, column: int, n_ranges: int) -> Self:
-        """Coarse bins take only common values, and finer ones any that is seen again."""
+        """Cut a column. Coarse bins take only common values, and finer ones any that recurs."""
         ordered = np.sort(sample.values[~np.isnan(sample.values[:, column]), column])
         distinct, counts = np.unique(ordered, return_counts=True)
         is_number = sample.columns[column].labels is None
@@ -49,19 +52,19 @@ class Bins:
         return len(self.recurring) + 2 * (len(self.edges) + 1)
 
     def __call__(self, sample: Sample) -> Integers:
-        """Each row's bin."""
+        """Return each row's bin."""
         values = sample.values[:, self.column]
-        own = np.searchsorted(self.recurring, values)
-        has_own = (self.recurring[own] == values) | np.isnan(values)
+        nearest = np.searchsorted(self.recurring, values)
+        recurs = (self.recurring[nearest] == values) | np.isnan(values)
         is_whole = (values == np.rint(values)) & (len(self.edges) > COARSE)
         ranges = 2 * np.searchsorted(self.edges, values) + is_whole
-        return np.where(has_own, own, len(self.recurring) + ranges)
+        return np.where(recurs, nearest, len(self.recurring) + ranges)
 
 
-def lean(
+def target_encoded(
     grid: Sequence[Bins], sample: Sample, positive: Bools, held: Sequence[Bools] = ()
 ) -> tuple[Feature, Floats]:
-    """How far a row's cell leans to the first sample; and that for each fold that is held."""
+    """Return how much a row's cell favours the first sample, and its values out of fold."""
     cells, size = _cells(grid, sample), np.prod([len(bins) for bins in grid])
 
     def table(rows: Bools) -> Floats:
@@ -70,8 +73,8 @@ def lean(
         return 2 * balance / (np.bincount(cells[rows], mass, size) + _PRIOR_ROWS * mass.max())
 
     out_of_fold = np.empty(len(cells))
-    for own in held:
-        out_of_fold[own] = table(~own)[cells[own]]
+    for fold in held:
+        out_of_fold[fold] = table(~fold)[cells[fold]]
     columns = tuple(bins.column for bins in grid)
     return Feature(columns, partial(_looked_up, grid, table(cells >= 0))), out_of_fold
 
@@ -90,8 +93,8 @@ class Screening:
             self.fine = self._excesses([Bins.of(sample, j, FINE) for j in columns])
         self.excess = np.maximum(self.coarse, self.fine)
 
-    def worth_a_lean(self, *, with_spikes: bool) -> Iterator[tuple[int, ...]]:
-        """Categories that indicators miss, shapes that smooth models miss, and related pairs."""
+    def worth_encoding(self, *, with_spikes: bool) -> Iterator[tuple[int, ...]]:
+        """Yield categories that indicators miss, shapes that smooth models miss, and pairs."""
         for j, (column, values) in enumerate(
             zip(self.sample.columns, self.sample.values.T, strict=True)
         ):
@@ -112,7 +115,7 @@ class Screening:
         yield from (p for p in sorted(gains, key=lambda p: -gains[p])[:_KEPT_PAIRS] if gains[p] > 0)
 
     def _excesses(self, bins: list[Bins]) -> Floats:
-        return np.array([self._excess(own(self.sample), len(bins)) for own in bins])
+        return np.array([self._excess(bin_of(self.sample), len(bins)) for bin_of in bins])
 
     def _excess(self, cells: Integers, tries: int) -> float:
         rows, share = np.bincount(cells), self.positive.mean()

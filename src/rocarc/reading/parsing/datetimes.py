@@ -40,7 +40,7 @@ _ZONE = re.compile(r" ?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minu
 _DAYS = re.compile(r"(-?\d+) days?,? ?\+?(.*)")
 
 
-class Moment(NamedTuple):
+class WrittenDate(NamedTuple):
     """A date as it is written. ``order`` is "" where the day and the month cannot be confused."""
 
     year: int
@@ -53,7 +53,7 @@ class Moment(NamedTuple):
     zoned: bool = False
 
     def value(self, order: str | None, first_year: int) -> float:
-        """Microseconds from 1970, or NaN if there is no such date."""
+        """Return the microseconds from 1970, or NaN if there is no such date."""
         year = self.year if self.year > 99 else first_year + (self.year - first_year) % 100
         month, day = self.first, self.second
         if self.order and order == "dmy":
@@ -64,28 +64,28 @@ class Moment(NamedTuple):
             return math.nan
 
 
-def parse_moment(cell: Any) -> Moment | None:
-    """A typed date, or text with the shape of one."""
+def parse_date(cell: Any) -> WrittenDate | None:
+    """Parse a typed date, or text with the shape of one. Return None for any other cell."""
     if isinstance(cell, np.datetime64):
         cell = pd.Timestamp(cell)
     if isinstance(cell, datetime):
         offset = cell.utcoffset()
         clock = parse_time(cell.time()) - parse_time(offset or timedelta())
-        return Moment(cell.year, cell.month, cell.day, "", clock, offset is not None)
+        return WrittenDate(cell.year, cell.month, cell.day, "", clock, offset is not None)
     if isinstance(cell, date):
-        return Moment(cell.year, cell.month, cell.day, "")
+        return WrittenDate(cell.year, cell.month, cell.day, "")
     if not isinstance(cell, str):
         return None
     day, *rest = _TIME_AFTER_DATE.split(fold(cell), maxsplit=1)
-    moment = _parse_date(day)
-    if not moment or not rest:
-        return moment
+    written_day = _parse_day(day)
+    if not written_day or not rest:
+        return written_day
     timed = _parse_clock_and_zone(rest[0])
-    return Moment(*moment[:4], *timed) if timed else None
+    return WrittenDate(*written_day[:4], *timed) if timed else None
 
 
 def parse_time(cell: Any) -> float:
-    """A time of day or a duration, typed or as text; or NaN."""
+    """Parse a time of day or a duration, typed or as text. Return NaN for any other cell."""
     if isinstance(cell, time):
         return ((cell.hour * 60 + cell.minute) * 60 + cell.second) * SECOND + cell.microsecond
     if isinstance(cell, timedelta | np.timedelta64):
@@ -99,7 +99,7 @@ def parse_time(cell: Any) -> float:
 
 
 @lru_cache(2**16)
-def _parse_date(text: str) -> Moment | None:
+def _parse_day(text: str) -> WrittenDate | None:
     text = _WEEKDAY.sub("", text)
     found = next(filter(None, (form.fullmatch(text) for form in _DATES)), None)
     if not found:
@@ -109,12 +109,12 @@ def _parse_date(text: str) -> Moment | None:
         first, second = int(found["a"]), int(found["b"])
         # Nobody writes the month first with full stops.
         day_first = first > 12 or found["mark"] == "."
-        return Moment(
+        return WrittenDate(
             year, first, second, "dmy" if day_first else "mdy" if second > 12 else "either"
         )
     named = (k for k, name in enumerate(_MONTHS.split(), 1) if name.startswith(found["month"]))
     month = int(found["month"]) if found["month"].isdigit() else next(named, None)
-    return None if month is None else Moment(year, month, int(found["day"]), "")
+    return None if month is None else WrittenDate(year, month, int(found["day"]), "")
 
 
 @lru_cache(2**17)
