@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from rocarc.paper.leaderboard import TEST_SHARE
 from rocarc.paper.leaderboard.results import Results
-from rocarc.paper.leaderboard.splits import TEST_SHARE
 from rocarc.paper.methods import metric_label
 from rocarc.paper.records import Output
 from rocarc.presentation.page import render

@@ -14,8 +14,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.paper.datasets.labelled import FeatureSet
+from rocarc.paper.leaderboard import TEST_SHARE
 
-TEST_SHARE = 0.3
 # A column's rarer categories share one indicator, so that a column of names cannot swamp the rest.
 _MAX_CATEGORIES = 20
 
