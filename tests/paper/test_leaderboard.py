@@ -59,7 +59,13 @@ def test_a_table_keeps_its_rows_in_order_and_the_rarer_class_is_positive(read):
 
 @pytest.mark.parametrize(
     ("classes", "positive"),
-    [(["No", "Yes"], "Yes"), (["No", "Yes"], True), (["a", "b"], " B"), ([0.0, 1.0], 1), ([0, 1], "1")],
+    [
+        (["No", "Yes"], "Yes"),
+        (["No", "Yes"], True),
+        (["a", "b"], " B"),
+        ([0.0, 1.0], 1),
+        ([0, 1], "1"),
+    ],
 )
 def test_the_positive_class_is_found_as_yaml_reads_it(classes, positive, read):
     read(FRAME.assign(sick=np.where(ROWS % 5 == 0, *classes)), positive=positive)

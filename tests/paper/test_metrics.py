@@ -14,10 +14,10 @@ from rocarc.paper.experiments import arctan_methods, own_methods
 from rocarc.paper.experiments.auc import Choice, write_joined
 from rocarc.paper.experiments.own_code import load
 from rocarc.paper.figures import auc as figures
+from rocarc.paper.findings import edge_warnings
 from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.preflight.user_methods import SCORERS, metric_functions
 from rocarc.paper.records import read_table
-from rocarc.paper.findings import edge_warnings
 
 DRAWS = {"seed": 0, "n_pos": [6, 9], "n_neg": 30, "trials": 2, "shards": 1}
 FEATURES = Path("features.npz")

@@ -55,7 +55,7 @@ def fitted(output):
 
 
 def by_hand(folder, split):
-    """The average precision of the walk-through's method on the payments, from the page's recipe."""
+    """Follow the page's recipe to the average precision of its method on the payments."""
     table = pd.read_csv(folder / "payments.csv")
     is_fraud = (table["fraud"] == "yes").to_numpy()
     rng, is_test = np.random.default_rng([0, split]), np.zeros(5000, bool)
@@ -69,7 +69,9 @@ def by_hand(folder, split):
         X.iloc[rng.choice(np.flatnonzero(side & ~is_test), size, replace=False)]
         for side, size in ((is_fraud, 24), (~is_fraud, 1000))
     )
-    return average_precision_score(is_fraud[is_test], X[is_test] @ (frauds.median() - others.median()))
+    return average_precision_score(
+        is_fraud[is_test], X[is_test] @ (frauds.median() - others.median())
+    )
 
 
 def test_a_user_ranks_a_method_and_quotes_a_contrast(walked, browse):
@@ -89,7 +91,10 @@ def test_a_user_ranks_a_method_and_quotes_a_contrast(walked, browse):
     key = "board/dataset/payments/average_precision/difference/mine/two_step/high"
     macros = (results / "latex/leaderboard_numbers.tex").read_text()
     assert rf"rocarc:{key}\endcsname{{\ensuremath{{{high:+.4f}}}}}" in macros
-    assert rf"\mathbf{{{precision.mean().max():.3f}}}" in (results / "latex/leaderboard.tex").read_text()
+    assert (
+        rf"\mathbf{{{precision.mean().max():.3f}}}"
+        in (results / "latex/leaderboard.tex").read_text()
+    )
 
     page = browse(results / "leaderboard.html")
     assert "70 positives, so draws of 96 are left out" in page.inner_text("#datasets")

@@ -16,7 +16,16 @@ from rocarc.core.tuning import stratified_folds
 from rocarc.errors import InputError
 from rocarc.estimators.seeding import seeded
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments.auc import Choice, Draw, Fit, Fitter, Protocol, fit_each, save_shard, score_shard
+from rocarc.paper.experiments.auc import (
+    Choice,
+    Draw,
+    Fit,
+    Fitter,
+    Protocol,
+    fit_each,
+    save_shard,
+    score_shard,
+)
 from rocarc.paper.experiments.laws import clipped_columns
 from rocarc.paper.experiments.own_code import blaming, load
 from rocarc.paper.experiments.sweep import sweep

@@ -20,5 +20,7 @@ def standardised(features: FeatureSet) -> FeatureSet:
     mean = features.train.mean(axis=0, dtype=np.float64)
     spread = features.train.std(axis=0, dtype=np.float64)
     spread[np.ptp(features.train, axis=0) == 0] = 1
-    train, test = (((X - mean) / spread).astype(np.float32) for X in (features.train, features.test))
+    train, test = (
+        ((X - mean) / spread).astype(np.float32) for X in (features.train, features.test)
+    )
     return replace(features, train=train, test=test)

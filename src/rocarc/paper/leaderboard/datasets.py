@@ -103,7 +103,7 @@ def _convert_table(dataset: Mapping[str, Any], data: Path) -> dict[str, Any]:
 
 
 def _position_of(positive: Any, classes: list[str]) -> int:
-    """Find the class that the key ``positive`` names. YAML reads an unquoted yes or no as a boolean."""
+    """Find the class that ``positive`` names. YAML reads an unquoted yes or no as a boolean."""
     is_boolean = isinstance(positive, bool)
     spellings = _BOOLEANS[positive] if is_boolean else (str(positive).strip().casefold(),)
     if str(positive) in classes:
@@ -130,7 +130,7 @@ def _as_numbers(column: pd.Series) -> Floats:
 
 
 def _convert_features(dataset: Mapping[str, Any], data: Path) -> dict[str, Any]:
-    """Keep the file's own split, since a network that made the features may have seen its labels."""
+    """Keep the file's own split, since the network behind the features may have seen its labels."""
     if dataset["features"] == "published":
         features = read_features(published.checked_file(published.FEATURES))
     else:

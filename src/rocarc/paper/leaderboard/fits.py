@@ -54,7 +54,7 @@ def write_fits(
 def _fit_draws(
     fitter: Fitter, data: Path, dataset: Any, protocol: Protocol
 ) -> Iterator[tuple[dict[str, Any], Floats]]:
-    """Yield a description of each fit, and its test scores. Each split has one draw of each size."""
+    """Yield each fit's description and test scores. Each split has one draw of each size."""
     for split, features in enumerate(each_split(data, dataset, protocol.seed, protocol.trials)):
         for label, n_pos in product(dataset["labels"], protocol.n_pos):
             draw = make_draw(features, protocol, label, n_pos, trial=split)

@@ -41,7 +41,9 @@ def write_latex(
     keys |= _interval_keys(
         read_table(differences), ["dataset", *pair], "dataset/{}/{}/difference/{}/{}"
     )
-    keys |= _interval_keys(results.tests.assign(n_pos=ALL_SIZES), pair, "across/{}/difference/{}/{}")
+    keys |= _interval_keys(
+        results.tests.assign(n_pos=ALL_SIZES), pair, "across/{}/difference/{}/{}"
+    )
     for row in results.tests.itertuples():
         prefix = f"across/{tex.key(row.metric)}/difference"
         prefix += f"/{tex.key(row.method)}/{tex.key(row.baseline)}"

@@ -18,7 +18,12 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from rocarc.errors import InputError
-from rocarc.paper.preflight.user_methods import WORDS, check_exists, checked_comparisons, metric_functions
+from rocarc.paper.preflight.user_methods import (
+    WORDS,
+    check_exists,
+    checked_comparisons,
+    metric_functions,
+)
 
 BUILT_IN_DATA = ("cifar10", "digits")
 PUBLISHED = "published"

@@ -38,7 +38,14 @@ def prepare_run(workflow: Any, config: Mapping[str, Any], root: Path) -> Jobs:
     if settings["container"]:
         results = ["results", f"results/{settings['name']}"]
         tables = [d.get("table") or d["features"] for d in settings["datasets"].values()]
-        paths: list[Any] = [root, *results, settings["cache"], settings["data"], *tables, *jobs.user_files()]
+        paths: list[Any] = [
+            root,
+            *results,
+            settings["cache"],
+            settings["data"],
+            *tables,
+            *jobs.user_files(),
+        ]
         os.environ.update(apptainer.variables(paths))
     return jobs
 
