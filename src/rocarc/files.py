@@ -6,14 +6,14 @@ from pathlib import Path, PurePath
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Every file below a folder but the clutter, also through links, in order of name."""
+    """List every file below a folder but the clutter, also through links, in order of name."""
     walk = os.walk(folder, followlinks=True)
     files = (Path(parent, name) for parent, _, names in walk for name in names)
     return sorted(file for file in files if not is_clutter(file.relative_to(folder)))
 
 
 def is_clutter(path: PurePath) -> bool:
-    """Whether an operating system, and not the user, put this path in a folder."""
+    """Say whether an operating system, and not the user, put this path in a folder."""
     return any(
         (part.startswith(".") and part != "..") or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
         for part in path.parts
@@ -21,6 +21,6 @@ def is_clutter(path: PurePath) -> bool:
 
 
 def sha256_of(path: Path) -> str:
-    """The file's SHA-256, in hexadecimal."""
+    """Return the file's SHA-256, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

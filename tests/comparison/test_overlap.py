@@ -19,7 +19,7 @@ from rocarc.comparison.inference.units import split_rows
 from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.diagnostics import Remarks
 from rocarc.paper.experiments.designs import design_levels
-from rocarc.paper.experiments.laws import Runs
+from rocarc.paper.experiments.distributions import Runs
 from rocarc.reading.api import open_source
 from rocarc.reading.hints import Hints
 from rocarc.reading.schema import Schema

@@ -7,7 +7,7 @@ from scipy import stats
 
 from rocarc.paper import intervals
 from rocarc.paper.claims import CLAIMS, judge_all
-from rocarc.paper.experiments.laws import Runs
+from rocarc.paper.experiments.distributions import Runs
 from rocarc.paper.experiments.simulations import SIMULATIONS, arctan_ratio
 
 BY_ID = {claim.id: claim for claim in CLAIMS}

@@ -13,7 +13,7 @@ from rocarc.paper import intervals
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments import arctan_methods, baselines, coverage, power, published, sweep
 from rocarc.paper.experiments.auc import Draw, Protocol, fit_each, make_draw, score_shard
-from rocarc.paper.experiments.laws import Runs
+from rocarc.paper.experiments.distributions import Runs
 from rocarc.paper.experiments.simulations import hull_length
 from rocarc.paper.records import read_table, write_table
 

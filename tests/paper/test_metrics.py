@@ -10,9 +10,9 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from rocarc.errors import InputError
 from rocarc.paper import metrics
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import arctan_methods, own_methods
+from rocarc.paper.experiments import arctan_methods, user_methods
 from rocarc.paper.experiments.auc import Choice, write_joined
-from rocarc.paper.experiments.own_code import load
+from rocarc.paper.experiments.user_code import load
 from rocarc.paper.figures import auc as figures
 from rocarc.paper.findings import edge_warnings
 from rocarc.paper.methods import BUILT_IN
@@ -34,7 +34,7 @@ def measure(tmp_path, monkeypatch):
     FeatureSet(["007", "NA"], train, labels, test, labels).save(FEATURES)
     arctan_methods.write_shard(FEATURES, 0, PARTS[0], FITS[0], tuning="plain", **DRAWS)
     method = {"class": "sklearn.svm:SVC"}
-    own_methods.write_shard(FEATURES, 0, PARTS[1], FITS[1], name="None", method=method, **DRAWS)
+    user_methods.write_shard(FEATURES, 0, PARTS[1], FITS[1], name="None", method=method, **DRAWS)
 
     def run(function):
         metrics.write_measured(FEATURES, PARTS, FITS, Path("m.csv"), name="m", function=function)

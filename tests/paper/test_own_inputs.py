@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from rocarc.errors import InputError
 from rocarc.paper.datasets.given_features import read_features
 from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import own_methods
+from rocarc.paper.experiments import user_methods
 from rocarc.paper.experiments.auc import Protocol, make_draw, write_joined
 from rocarc.paper.features import standardised
 from rocarc.paper.records import read_table
@@ -40,7 +40,7 @@ def test_a_method_is_tuned_on_the_draws_own_folds():
     features.save(Path("f.npz"))
     grid = {"n_neighbors": [1, 5, 15]}
     method = {"class": "sklearn.neighbors:KNeighborsClassifier", "grid": grid}
-    own_methods.write_shard(Path("f.npz"), 0, *SHARD, name="NA", method=method, **protocol)
+    user_methods.write_shard(Path("f.npz"), 0, *SHARD, name="NA", method=method, **protocol)
     draw = make_draw(features, Protocol(**protocol), 2, 9, 1)
     search = GridSearchCV(
         KNeighborsClassifier(), grid, scoring="roc_auc", cv=PredefinedSplit(draw.folds)
@@ -74,7 +74,7 @@ def test_a_broken_method_gets_one_line_before_any_features(code, cause):
 
 
 def check(method, head):
-    own_methods.write_checked(Path("checked"), name="m", method=method, head=head, **SIZES)
+    user_methods.write_checked(Path("checked"), name="m", method=method, head=head, **SIZES)
 
 
 def test_without_a_head_a_method_is_not_tried_on_fifty_columns():

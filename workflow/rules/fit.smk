@@ -66,7 +66,7 @@ rule check_method:
         settings=jobs.fit_settings("name", "method", "head", "seed", "n_pos", "n_neg"),
         code=jobs.method_hash,
     shell:
-        "{params.python} experiments.own_methods:write_checked {params.settings:q}"
+        "{params.python} experiments.user_methods:write_checked {params.settings:q}"
         " --record {output.record:q} 2>&1 | tee {log:q}"
 
 
@@ -88,7 +88,7 @@ use rule fit as own_method with:
     resources:
         **doubled_on_retry(mem_mb=1500, runtime=5 + 240 / SETTINGS["shards"]),
     params:
-        module="experiments.own_methods",
+        module="experiments.user_methods",
         settings=jobs.fit_settings(*DRAW_KEYS, "name", "method"),
         code=jobs.method_hash,
 

@@ -39,6 +39,6 @@ use rule timing as own_timing with:
     conda:
         METHOD_ENVIRONMENT
     params:
-        module="experiments.own_methods",
+        module="experiments.user_methods",
         settings=jobs.settings(*SWEEP_KEYS, "name", "untuned_method"),
         code=jobs.method_hash,

@@ -11,6 +11,9 @@ from rocarc.core.objective import MAX_TILT, angle_of
 from rocarc.core.soft import fit_soft
 from rocarc.core.solver import EXACT, Solver
 
+# Rows on one bound differ by the solver's tolerance alone, and must count as tied.
+_TIED_DECIMALS = 7
+
 
 def fit_arctan(X: Floats, positive: Bools, alpha: float, *, full: bool = False) -> Solution:
     """Solve (8) for the angle v. ``full`` asks for the interior-point solver at any size."""
@@ -21,16 +24,17 @@ def fit_arctan(X: Floats, positive: Bools, alpha: float, *, full: bool = False) 
 def soft_path(
     X: Floats, positive: Bools, alphas: Iterable[float], tolerance: float = EXACT
 ) -> Iterator[Solution]:
-    """The soft fit for each penalty, starting from the solution before."""
+    """Yield the soft fit for each penalty, starting from the solution before."""
     design, solution = Design(X, positive), None
     for alpha in alphas:
-        yield (solution := fit_soft(design, alpha, solution, tolerance))
+        solution = fit_soft(design, alpha, solution, tolerance)
+        yield solution
 
 
 def two_step_path(
     X: Floats, positive: Bools, alphas: Iterable[float], tolerance: float = EXACT
 ) -> Iterator[Solution]:
-    """Step 2 for each penalty."""
+    """Yield the solution of step 2 for each penalty."""
     design, first = Design(X, positive), None
     for alpha in alphas:
         first, second = both_steps(Solver(design, alpha, tolerance), first)
@@ -38,7 +42,7 @@ def two_step_path(
 
 
 def both_steps(solver: Solver, start: Solution | None = None) -> tuple[Solution, Solution]:
-    """Steps 1 and 2. The second counts the first's iterations and failures as its own."""
+    """Solve steps 1 and 2. The second's iterations and convergence include the first's."""
     design = solver.design
     first, tilt = solver.solve(design.mass, start)
     weight = area_weights(angle_of(tilt), design.positive, design.weight) * design.mass
@@ -51,21 +55,20 @@ def both_steps(solver: Solver, start: Solution | None = None) -> tuple[Solution,
 
 
 def area_weights(angle: Floats, positive: Bools, counts: Floats | None = None) -> Floats:
-    """sin(v + π/4) · |F₋(v) - F₊(v)| at each row, with mid-ranks for ties (Proposition 5)."""
-    # Rows on one bound differ by the solver's tolerance alone, and must count as tied.
-    angle = angle.round(7)
+    """Return Proposition 5's weights, sin(v + π/4) · |F₋(v) - F₊(v)|, with mid-ranks for ties."""
+    angle = angle.round(_TIED_DECIMALS)
     order = np.argsort(angle)
     angle = angle[order]
     n_pos, n_neg = (np.sum(s if counts is None else counts[s]) for s in (positive, ~positive))
     # Not yet divided by the sizes, so that equal distribution functions cancel exactly.
-    gap = np.where(positive[order], -n_neg, n_pos)
-    gap = np.cumsum(gap if counts is None else gap * counts[order])
+    difference = np.where(positive[order], -n_neg, n_pos)
+    difference = np.cumsum(difference if counts is None else difference * counts[order])
     last = np.flatnonzero(np.append(angle[1:] != angle[:-1], True))
-    gap = gap[last]
-    gap[1:] += gap[:-1]
+    difference = difference[last]
+    difference[1:] += difference[:-1]
     angle += MAX_TILT
     np.sin(angle, out=angle)
-    angle *= np.repeat(np.abs(gap, out=gap), np.diff(last, prepend=-1))
+    angle *= np.repeat(np.abs(difference, out=difference), np.diff(last, prepend=-1))
     weight = np.empty_like(angle)
     weight[order] = angle
     weight /= 2 * n_pos * n_neg

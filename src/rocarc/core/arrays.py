@@ -24,7 +24,7 @@ def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
 
 
 def linear_scores(X: Floats, coef: Floats, intercept: float) -> Floats:
-    """``X @ coef + intercept`` in float64, without a float64 copy of a float32 ``X``."""
+    """Return ``X @ coef + intercept`` in float64, without a float64 copy of a float32 ``X``."""
     scores = np.empty(len(X))
     for block in row_blocks(*X.shape):
         scores[block] = X[block].astype(np.float64, copy=False) @ coef
@@ -33,6 +33,6 @@ def linear_scores(X: Floats, coef: Floats, intercept: float) -> Floats:
 
 
 def class_masses(positive: Bools) -> Floats:
-    """One over the size of each row's class, so that a weighted sum is two class means."""
+    """Return one over the size of each row's class, so that a weighted sum is two class means."""
     n_pos = np.count_nonzero(positive)
     return np.where(positive, 1 / n_pos, 1 / (len(positive) - n_pos))

@@ -27,12 +27,12 @@ class Solution:
     converged: bool
 
     def scores(self, X: Floats) -> Floats:
-        """The function's value at each row."""
+        """Return the function's value at each row."""
         return linear_scores(X, self.coef, self.intercept)
 
 
 def balanced(positive: Bools, weight: Floats) -> Floats:
-    """Weights scaled, along their last axis, to sum to 1 in each class that has any."""
+    """Scale weights, along their last axis, to sum to 1 in each class that has any."""
     totals = (np.sum(weight * side, axis=-1, keepdims=True) for side in (positive, ~positive))
     return weight / np.where(positive, *(np.where(total > 0, total, 1) for total in totals))
 
@@ -52,32 +52,33 @@ class Design:
 
     @cached_property
     def moments(self) -> Moments:
-        """Of all rows."""
+        """Return the second moments of all rows."""
         return Moments(self.X, self.mass)
 
     @cached_property
     def sample(self) -> "Design | None":
-        """Some rows of each class; none if the rows are few, or these leave a direction out."""
+        """Return some rows of each class, or None if rows are few or these miss a direction."""
         least = _SAMPLE_ROWS_PER_COLUMN * (self.X.shape[1] + 1)
         if 2 * least > _LARGEST_SAMPLE * len(self.X):
             return None
         # A fixed seed: the draw changes the path to the optimum, and not the optimum.
-        rng, drawn = np.random.default_rng(0), []
+        rng = np.random.default_rng(0)
+        drawn = []
         for side in (self.positive, ~self.positive):
-            own = np.flatnonzero(side)
-            count = min(len(own), max(least, len(own) // _SPARSEST_SAMPLE))
-            drawn.append(rng.choice(own, count, replace=False))
+            rows_of_class = np.flatnonzero(side)
+            count = min(len(rows_of_class), max(least, len(rows_of_class) // _SPARSEST_SAMPLE))
+            drawn.append(rng.choice(rows_of_class, count, replace=False))
         rows = np.sort(np.concatenate(drawn))
         sample = self.part(rows)
         return sample if sample.moments.is_regular() else None
 
     def part(self, rows: Integers | Bools) -> "Design":
-        """Some of the rows."""
+        """Return the design of the chosen rows."""
         weight = None if self.weight is None else self.weight[rows]
         return Design(self.X[rows], self.positive[rows], weight)
 
     def basis(self, alpha: float, moments: Moments | None = None) -> "Basis":
-        """Coordinates that whiten these moments, or those of all rows, with the penalty added."""
+        """Return coordinates that whiten these moments, or those of all rows, plus the penalty."""
         moments = moments or self.moments
         transform = moments.whitening(alpha)
         penalty = alpha * (transform[:-1].T @ transform[:-1])
@@ -86,7 +87,9 @@ class Design:
 
 @dataclass(frozen=True)
 class Basis:
-    """``transform @ theta`` is (β, centred intercept); ``theta' penalty theta`` is α‖β‖².
+    """Coordinates theta in which a fit is well conditioned.
+
+    ``transform @ theta`` is (β, centred intercept), and ``theta' penalty theta`` is α‖β‖².
 
     The coordinates whiten ``moments``, which are those of the design or of its sample.
     """
@@ -98,16 +101,16 @@ class Basis:
     penalty: Floats
 
     def rows(self, rows: slice | Integers) -> Floats:
-        """Rows in these coordinates: ``rows @ theta`` is the function's value."""
+        """Return rows in these coordinates, so that ``rows @ theta`` is the function's value."""
         return self.moments.centred(self.design.X[rows]) @ self.transform
 
     def coefficients(self, theta: Floats) -> tuple[Floats, float]:
-        """Coefficients and intercept in the units of the data."""
+        """Return the coefficients and the intercept in the units of the data."""
         centred = self.transform @ theta
         return centred[:-1], float(centred[-1] - self.moments.centre @ centred[:-1])
 
     def start(self, solution: Solution | None, offset: float = 0.0) -> Floats:
-        """The theta of an earlier solution less ``offset``, or zero if there is none."""
+        """Return the theta of an earlier solution less ``offset``, or zero if there is none."""
         if solution is None:
             return np.zeros(len(self.penalty))
         coef = solution.coef
@@ -116,15 +119,15 @@ class Basis:
         return (self.moments.times(centred) + ridge) @ self.transform
 
     def weighted_sum(self, weight: Floats) -> Floats:
-        """``rows' weight``, in one pass."""
+        """Return ``rows' weight``, in one pass."""
         X, blocks = self.design.X, self.design.blocks
         sums = [weight[block] @ X[block].astype(np.float64, copy=False) for block in blocks]
         return self.pull_back(np.sum(sums, axis=0), float(weight.sum()))
 
     def pull_back(self, column_sums: Floats, total: float) -> Floats:
-        """``rows' r``, given ``X' r`` and the sum of ``r``."""
+        """Return ``rows' r``, from ``X' r`` and the sum of ``r``."""
         return np.append(column_sums - total * self.moments.centre, total) @ self.transform
 
     def round_off(self, theta: Floats) -> float:
-        """How precisely this function can be evaluated on the raw columns."""
+        """Return how precisely this function can be evaluated on the raw columns."""
         return 1e-15 * float(self.moments.size @ np.abs(self.transform[:-1] @ theta))

@@ -32,11 +32,11 @@ class GaussianMap:
         return cls(landmarks[pivots[:rank] - 1], bandwidth, whitening)
 
     def features(self, X: Floats) -> Floats:
-        """φ(X), of shape (rows, landmarks)."""
+        """Return φ(X), of shape (rows, landmarks)."""
         return self._kernel_times(X, self.whitening)
 
     def scores(self, X: Floats, coef: Floats) -> Floats:
-        """φ(X) @ coef, without forming φ(X)."""
+        """Return φ(X) @ coef, without forming φ(X)."""
         return self._kernel_times(X, self.whitening @ coef)
 
     def _kernel_times(self, X: Floats, right: Floats) -> Floats:
@@ -47,7 +47,7 @@ class GaussianMap:
 
 
 def gaussian_kernel(X: Floats, landmarks: Floats, bandwidth: float) -> Floats:
-    """The kernel between each row and each landmark."""
+    """Return the kernel between each row and each landmark."""
     # Centring keeps the expanded square accurate for columns far from zero.
     centre = np.median(landmarks, axis=0)
     left, right = (X - centre) / bandwidth, (landmarks - centre) / bandwidth
@@ -60,7 +60,7 @@ def gaussian_kernel(X: Floats, landmarks: Floats, bandwidth: float) -> Floats:
 def choose_landmarks(
     positive: Bools, most: int, rng: np.random.Generator | np.random.RandomState
 ) -> Integers:
-    """All rows of a small sample; otherwise a random few, as balanced as the classes allow."""
+    """Choose all rows of a small sample, or else a random few, as balanced as the classes allow."""
     if len(positive) <= most:
         return np.arange(len(positive))
     few, many = sorted((np.flatnonzero(positive), np.flatnonzero(~positive)), key=len)
@@ -69,14 +69,16 @@ def choose_landmarks(
 
 
 def median_distance(rows: Floats, weight: Floats | None = None) -> float:
-    """The median distance between distinct rows, or 1 if all are equal."""
+    """Return the median distance between distinct rows, or 1 if all are equal."""
     distances = pdist(rows)
-    if not (apart := distances > 0).any():
+    apart = distances > 0
+    if not apart.any():
         return 1.0
     if weight is None:
         return float(np.median(distances[apart]))
     order = np.argsort(distances)
-    below = np.cumsum((np.outer(weight, weight)[np.triu_indices(len(rows), 1)] * apart)[order])
+    pair_weight = np.outer(weight, weight)[np.triu_indices(len(rows), 1)] * apart
+    below = np.cumsum(pair_weight[order])
     middle = [
         np.searchsorted(below, below[-1] / 2, "left"),
         np.searchsorted(below, below[-1] / 2, "right"),

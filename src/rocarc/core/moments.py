@@ -17,7 +17,7 @@ _WEAKEST_DIRECTION = 1e-9
 
 
 class Moments:
-    """Building one costs a Gram product, which all penalties and weights then share."""
+    """The second moments of weighted rows. All penalties share the one Gram product they cost."""
 
     def __init__(self, X: Floats, mass: Floats) -> None:
         self._X, self._mass = X, mass
@@ -30,14 +30,14 @@ class Moments:
         self._kept = np.flatnonzero(np.sqrt(self._squares) > _CONSTANT * np.append(self.size, 1))
 
     def centred(self, rows: Floats) -> Floats:
-        """Centred float64 rows, with a last column of ones for the intercept."""
+        """Return centred float64 rows, with a last column of ones for the intercept."""
         result = np.empty((len(rows), len(self.centre) + 1))
         np.subtract(rows, self.centre, out=result[:, :-1])
         result[:, -1] = 1
         return result
 
     def whitening(self, alpha: float) -> Floats:
-        """A map to coordinates in which the second moments plus the penalty are the identity."""
+        """Return a map to coordinates in which the moments plus the penalty are the identity."""
         n_columns, kept = len(self.centre), self._kept
         ridge = np.where(kept < n_columns, alpha, 0.0)
         scale = np.sqrt(self._squares[kept] + ridge)
@@ -50,14 +50,14 @@ class Moments:
         return transform
 
     def is_regular(self) -> bool:
-        """Whether the rows vary in every direction: no column is constant or nearly collinear."""
+        """Say whether the rows vary in every direction, with no column constant or collinear."""
         if self._wide or len(self._kept) < len(self._squares):
             return False
         scale = np.sqrt(self._squares)
         return _whiten_gram(self._gram, np.zeros_like(scale), scale) is not None
 
     def times(self, vector: Floats) -> Floats:
-        """The matrix of second moments, times a vector."""
+        """Multiply the matrix of second moments by a vector."""
         return self._triangle @ vector @ self._triangle if self._wide else self._gram @ vector
 
     def _weighted(self, block: slice) -> Floats:
@@ -75,7 +75,7 @@ class Moments:
 
     @cached_property
     def _triangle(self) -> Floats:
-        """R of the weighted rows' QR factorisation, so that R'R is the Gram matrix."""
+        """Return R of the weighted rows' QR factorisation, so that R'R is the Gram matrix."""
         triangle = np.empty((0, len(self.centre) + 1))
         for block in row_blocks(*self._X.shape):
             triangle = np.linalg.qr(np.vstack([triangle, self._weighted(block)]), mode="r")
@@ -83,6 +83,7 @@ class Moments:
 
 
 def _whiten_gram(gram: Floats, ridge: Floats, scale: Floats) -> Floats | None:
+    """Whiten by a Cholesky factor, or return None if the matrix is too near to singular."""
     factor, failed = lapack.dpotrf((gram + np.diag(ridge)) / np.outer(scale, scale))
     if failed:
         return None
@@ -91,6 +92,7 @@ def _whiten_gram(gram: Floats, ridge: Floats, scale: Floats) -> Floats | None:
 
 
 def _whiten_triangle(triangle: Floats, ridge: Floats, scale: Floats) -> Floats:
+    """Whiten by a singular value decomposition, which drops the weakest directions."""
     if ridge.any() and len(triangle) < len(ridge) - 1:
         # A ridge solution lies in the span of the rows, which is then the smaller space.
         span = np.linalg.qr(triangle[:, :-1].T)[0]

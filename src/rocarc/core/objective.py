@@ -16,7 +16,7 @@ _VALUES_PER_ROW = 8
 
 
 class ArctanLoss:
-    """``-Σ weight · cos(tilt - target)``.
+    """The loss ``-Σ weight · cos(tilt - target)``, and its derivatives.
 
     Where a row is so infeasible that the cosine would turn concave, its derivatives are those of
     the tangent. ``tilt`` holds a value for each of ``rows``, and ``dtype`` is the precision of the
@@ -28,16 +28,16 @@ class ArctanLoss:
         self._sign = 2 * positive.astype(np.int8) - 1
 
     def value(self, tilt: Floats, dtype: DTypeLike = np.float64) -> float:
-        """The loss, if every row is feasible."""
+        """Return the loss, which assumes that every row is feasible."""
         blocks = row_blocks(len(tilt), _VALUES_PER_ROW)
         return -sum(float(self.curvature(tilt[rows], rows, dtype).sum()) for rows in blocks)
 
     def slope(self, tilt: Floats, rows: slice = _ALL, dtype: DTypeLike = np.float64) -> Floats:
-        """Each row's first derivative."""
+        """Return each row's first derivative."""
         return self.weight[rows] * np.sin(self._miss(tilt, rows), dtype=dtype)
 
     def curvature(self, tilt: Floats, rows: slice = _ALL, dtype: DTypeLike = np.float64) -> Floats:
-        """Each row's second derivative."""
+        """Return each row's second derivative."""
         return self.weight[rows] * np.cos(self._miss(tilt, rows), dtype=dtype)
 
     def _miss(self, tilt: Floats, rows: slice) -> Floats:
@@ -46,10 +46,10 @@ class ArctanLoss:
 
 
 def angle_of(tilt: Floats) -> Floats:
-    """The angle v, clipped to [0, π/2]."""
+    """Return the angle v, clipped to [0, π/2]."""
     return np.clip(tilt + MAX_TILT, 0, 2 * MAX_TILT)
 
 
 def arc_length_of(angle: Floats, positive: Bools) -> float:
-    """mean₊ sin v + mean₋ cos v, whose expectation is at most the arc length."""
+    """Return mean₊ sin v + mean₋ cos v, whose expectation is at most the arc length."""
     return float(np.sin(angle[positive]).mean() + np.cos(angle[~positive]).mean())

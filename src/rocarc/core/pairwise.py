@@ -39,7 +39,7 @@ PAIR_LOSSES: dict[str, PairLoss] = {
 
 
 def fit_pairwise(basis: Basis, loss: str, *, naive: bool = False, stop: Stop = USUAL) -> Solution:
-    """Use the cheapest form that the loss has, unless ``naive``.
+    """Minimise a pairwise loss, in the cheapest form that it has unless ``naive``.
 
     The pairs leave the intercept free. It puts zero midway between the classes' mean scores.
     """
@@ -75,7 +75,7 @@ def all_pairs(
 
 
 def sorted_hinge(scores: Floats, positive: Bools, mass: Floats) -> tuple[float, Floats]:
-    """The squared hinge in O(n log n).
+    """Return the squared hinge loss and its derivatives in O(n log n).
 
     With the positives moved down by 1, a pair costs the squared distance by which its negative
     lies above its positive, so running sums in sorted order give every row's share.
@@ -98,7 +98,7 @@ def sorted_hinge(scores: Floats, positive: Bools, mass: Floats) -> tuple[float, 
 
 
 def _closed_form(basis: Basis, mean_pos: Floats, mean_neg: Floats) -> Solution:
-    """The squared loss needs only class means and second moments.
+    """Minimise the squared loss, which needs only the class means and second moments.
 
     Adding the square of θ'(μ₊ + μ₋) changes no margin and settles the intercept.
     """

@@ -10,24 +10,26 @@ from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.roc import auc
 
 _RANK_LEVELS = 512
-_FEWEST, _MOST = 999, 49_999
+_FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 999, 49_999
+# A permuted rank sum is cheap, so that test takes more.
+_FEWEST_FOR_RANKS = 1999
 # Statistics are summed in float32, so values this close are ties.
 _TIED = 1e-4
 
 
-def permutations_for(risk: float) -> int:
-    """Enough for a p-value to get well below this risk."""
-    return min(max(_FEWEST, math.ceil(10 / risk)), _MOST)
+def permutations_for(alpha: float) -> int:
+    """Return how many permutations let a p-value fall well below this significance level."""
+    return min(max(_FEWEST_PERMUTATIONS, math.ceil(10 / alpha)), _MOST_PERMUTATIONS)
 
 
 def at_most(rows: Integers, positive: Bools, most: int, rng: np.random.Generator) -> Integers:
-    """A random subset of these rows with no more than ``most`` of each class, in order."""
+    """Return a random subset of these rows with no more than ``most`` of each class, in order."""
     sides = (rows[positive[rows]], rows[~positive[rows]])
     return np.sort(np.concatenate([rng.permutation(side)[:most] for side in sides]))
 
 
 def fused_test(statistics: Floats, weights: Floats) -> float:
-    """One p-value from a row for each statistic: its observed value, then its permuted ones.
+    """Fuse statistics into one p-value. Each row has an observed value, then the permuted ones.
 
     Each value becomes a rough tail probability, by a gamma distribution with its row's first three
     moments. That treats all columns alike, so the first one's rank among them is still exact.
@@ -42,13 +44,14 @@ def fused_test(statistics: Floats, weights: Floats) -> float:
     return float(np.mean(~(evidence < evidence[0] * (1 - _TIED))))
 
 
-def rank_test(scores: Floats, positive: Bools, risk: float, rng: np.random.Generator) -> float:
-    """A one-sided permutation test of the positives' mid-rank sum.
+def rank_test(scores: Floats, positive: Bools, alpha: float, rng: np.random.Generator) -> float:
+    """Return the p-value of a one-sided permutation test of the positives' mid-rank sum.
 
     A permutation matters only through how many positives land on each distinct score, so those
     counts are drawn directly. Many distinct scores are first merged, blind to the labels.
     """
-    n_pos, count = np.count_nonzero(positive), max(1999, permutations_for(risk))
+    n_pos = np.count_nonzero(positive)
+    count = max(_FEWEST_FOR_RANKS, permutations_for(alpha))
     _, level, sizes = np.unique(scores, return_inverse=True, return_counts=True)
     if len(sizes) > _RANK_LEVELS:
         level = ((2 * sizes.cumsum() - sizes) * _RANK_LEVELS // (2 * len(scores)))[level]
@@ -67,4 +70,5 @@ def rank_test(scores: Floats, positive: Bools, risk: float, rng: np.random.Gener
 
 
 def _kl(first: float, second: float) -> float:
+    """Return the Kullback-Leibler divergence between two coins."""
     return float(rel_entr(first, second) + rel_entr(1 - first, 1 - second))

@@ -6,20 +6,20 @@ from rocarc.core.arrays import Bools, Floats
 
 
 def placements(scores: Floats, others: Floats) -> Floats:
-    """For each score, the share of ``others`` below it."""
+    """Return, for each score, the share of ``others`` below it."""
     others = np.sort(others)
     below = np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")
     return below / (2 * len(others))
 
 
 def auc(scores: Floats, positive: Bools) -> float:
-    """The chance that a positive outscores a negative."""
+    """Return the chance that a positive outscores a negative."""
     # Sorted queries make the searches several times faster.
     return float(placements(np.sort(scores[positive]), scores[~positive]).mean())
 
 
 def roc_curve(scores: Floats, positive: Bools, weight: Floats) -> tuple[Floats, Floats]:
-    """False and true positive rates at every threshold, from (0, 0) to (1, 1)."""
+    """Return the false and true positive rates at every threshold, from (0, 0) to (1, 1)."""
     _, level = np.unique(-scores, return_inverse=True)
     false, true = (
         np.append(0.0, np.bincount(level, weight * side).cumsum()) for side in (~positive, positive)
@@ -28,7 +28,7 @@ def roc_curve(scores: Floats, positive: Bools, weight: Floats) -> tuple[Floats, 
 
 
 def auc_gain(scores: Floats, rival: Floats, positive: Bools) -> tuple[float, float]:
-    """How much higher the AUC is than a rival's on the same rows, and DeLong's standard error."""
+    """Return the AUC less a rival's on the same rows, and DeLong's standard error of that."""
     high, low = (
         placements(scores[side], scores[~side]) - placements(rival[side], rival[~side])
         for side in (positive, ~positive)
@@ -37,6 +37,6 @@ def auc_gain(scores: Floats, rival: Floats, positive: Bools) -> tuple[float, flo
 
 
 def chance_error(positive: Bools) -> float:
-    """The standard error of the AUC of a score that knows nothing, at most."""
+    """Return the largest standard error that the AUC of an uninformative score can have."""
     n_pos = np.count_nonzero(positive)
     return float(np.sqrt((len(positive) + 1) / (12 * n_pos * (len(positive) - n_pos))))

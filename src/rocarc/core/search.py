@@ -14,8 +14,10 @@ from rocarc.core.solver import ROUGH, Solver
 # With more features than this, a hard fit to a fold leaves out those that its penalty stifles.
 _FEW_FEATURES = 64
 _STIFLED = 0.01
-# In standard errors of the best held-out value. docs/method.md says how it was set.
+# In standard errors of the best held-out value. It was tuned on six simulated distributions.
 TEMPERATURE = 0.3
+# A candidate with less than this share of the best one's weight is not fitted.
+_NEGLIGIBLE_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -29,19 +31,21 @@ class Folds:
 def held_out_lengths(
     design: Design, folds: Folds, alphas: Sequence[float], *, soft: bool, kernel: bool
 ) -> tuple[Floats, Floats]:
-    """For each penalty, mean₊ sin v + mean₋ cos v on the test rows, and its standard error."""
+    """Return each penalty's mean₊ sin v + mean₋ cos v on the test rows, and its standard error."""
     positive = design.positive
     mass = balanced(positive, balanced(positive, folds.test).sum(axis=0))
     share = balanced(positive, folds.test)
     share = share / share.sum(axis=0).clip(1e-300)
     gains = np.zeros((len(alphas), len(positive)))
-    for own, (coefs, intercepts) in zip(
+    for fold_share, (coefs, intercepts) in zip(
         share, _fits(design, folds, alphas, soft, kernel), strict=True
     ):
-        held = own > 0
+        held = fold_share > 0
         angles = np.asarray(coefs) @ design.X[held].T + np.asarray(intercepts)[:, None]
         angles = angles.clip(0, 2 * MAX_TILT)
-        gains[:, held] += own[held] * np.where(positive[held], np.sin(angles), np.cos(angles))
+        gains[:, held] += fold_share[held] * np.where(
+            positive[held], np.sin(angles), np.cos(angles)
+        )
     variance = np.zeros(len(alphas))
     for side in (positive, ~positive):
         count = float(np.sum(side if design.weight is None else design.weight[side].clip(1)))
@@ -51,17 +55,17 @@ def held_out_lengths(
 
 
 def candidate_weights(lengths: Floats, errors: Floats) -> Floats:
-    """Weights that sum to 1, and fall as a length falls behind the best by more than its noise."""
+    """Return weights that sum to 1, and fall as a length trails the best by more than its noise."""
     temperature = max(TEMPERATURE * float(errors.flat[lengths.argmax()]), 1e-12)
     weights = np.exp((lengths - lengths.max()) / temperature)
-    weights[weights < 1e-3] = 0
+    weights[weights < _NEGLIGIBLE_WEIGHT] = 0
     return weights / weights.sum()
 
 
 def _fits(
     design: Design, folds: Folds, alphas: Sequence[float], soft: bool, kernel: bool
 ) -> Iterator[tuple[Sequence[Floats], Sequence[float]]]:
-    """For each fold, the coefficients and intercepts of rough fits."""
+    """Yield, for each fold, the coefficients and intercepts of rough fits."""
     if soft and kernel:
         masses = balanced(design.positive, folds.train)
         yield from zip(*fit_many(design, masses, np.array(alphas), ROUGH), strict=True)
@@ -69,7 +73,8 @@ def _fits(
         yield from _fits_on_main_axes(design, folds, alphas)
     else:
         for weight in folds.train:
-            part, path = _part(design.X, design, weight), list[Solution]()
+            part = _part(design.X, design, weight)
+            path: list[Solution] = []
             for alpha in alphas:
                 start = path[-1] if path else None
                 path.append(
@@ -83,7 +88,7 @@ def _fits(
 def _fits_on_main_axes(
     design: Design, folds: Folds, alphas: Sequence[float]
 ) -> Iterator[tuple[Sequence[Floats], Sequence[float]]]:
-    """A direction whose variance is far below the penalty gets next to no coefficient."""
+    """Yield the same fits without the directions whose variance is far below the penalty."""
     _, axes, variances = principal_axes(design)
     widths = [int((variances > _STIFLED * alpha + 1e-12).sum()) or 1 for alpha in alphas]
     rotated = design.X @ axes[:, : max(widths)]

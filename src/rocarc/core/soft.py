@@ -21,7 +21,9 @@ _RANGE = 2 * MAX_TILT
 _FLAT_ENOUGH = 0.4
 # A new Hessian costs several passes, and is due when a step leaves more than this share to gain.
 _SLOW = 0.2
+# So many rows give the columns' typical spread.
 _SCALE_ROWS = 64
+# A first Hessian takes so many rows a column, unless the matrix has fewer values than _SMALL.
 _HESSIAN_ROWS_PER_COLUMN = 80
 _SMALL = 500_000
 _ITERATIONS_OF_MANY = 1000
@@ -44,7 +46,7 @@ class _Point:
 
 
 def soft_gain(miss: Floats) -> Floats:
-    """Each row's gain."""
+    """Return each row's gain."""
     return np.cos(miss.clip(0, _RANGE)) - np.maximum(miss - _RANGE, 0)
 
 
@@ -55,7 +57,7 @@ def fit_soft(
     tolerance: float = EXACT,
     max_iter: int = MAX_ITER,
 ) -> Solution:
-    """A damped Newton method, in which BFGS updates the Hessian for as long as that works.
+    """Fit by a damped Newton method, in which BFGS updates the Hessian while that works.
 
     ``tolerance`` limits the decrease that is left.
     """
@@ -68,14 +70,18 @@ def fit_soft(
         basis = design.basis(alpha, _thinned(design))
     begin = (start.coef, start.intercept - MAX_TILT) if start else (np.zeros(design.X.shape[1]), 0)
     point = _evaluate(design, alpha, pull, *begin)
-    gradient, inverse = point.gradient_in(basis), np.eye(len(basis.penalty))
-    left, goal, n_iter, converged = np.inf, tolerance, 0, False
+    gradient = point.gradient_in(basis)
+    inverse = np.eye(len(basis.penalty))
+    # The decrease that the quadratic model still expects, and the size at which to stop.
+    left, goal = np.inf, tolerance
+    n_iter, converged = 0, False
     while n_iter < max_iter and not converged:
         n_iter += 1
         before, left = left, float(gradient @ inverse @ gradient) / 2
         if left > _SLOW * before and n_iter > 2:
             basis = design.basis(alpha, _hessian(design, point.miss, min(left + 1e-20, 0.01)))
-            gradient, inverse = point.gradient_in(basis), np.eye(len(basis.penalty))
+            gradient = point.gradient_in(basis)
+            inverse = np.eye(len(basis.penalty))
             left = float(gradient @ gradient) / 2
             # Rows that come and go at the range's end make the model understate what is left,
             # the more so the nearer the classes are to being separated.
@@ -94,7 +100,7 @@ def fit_soft(
 
 
 def _thinned(design: Design) -> Moments | None:
-    """A first Hessian from some of the rows, where they are plenty. BFGS makes up the rest."""
+    """Return a first Hessian from some of the rows, if they are plenty. BFGS makes up the rest."""
     rarer = min(np.count_nonzero(design.positive), np.count_nonzero(~design.positive))
     step = int(rarer) // (_HESSIAN_ROWS_PER_COLUMN * (design.X.shape[1] + 1))
     if step < 3 or design.weight is not None or design.X.size < _SMALL:
@@ -105,8 +111,10 @@ def _thinned(design: Design) -> Moments | None:
 
 
 def _evaluate(design: Design, alpha: float, pull: Floats, coef: Floats, intercept: float) -> _Point:
-    """One pass: each block is read from memory once, for both the misses and the gradient."""
-    miss, gradient, total = np.empty(len(pull)), alpha * coef, 0.0
+    """Compute the misses and the gradient in one pass, so that each block is read once."""
+    miss = np.empty(len(pull))
+    gradient = alpha * coef
+    total = 0.0
     for block in design.blocks:
         rows = design.X[block].astype(np.float64, copy=False)
         tilt = rows @ coef + intercept
@@ -123,7 +131,7 @@ def _steepness(miss: Floats) -> Floats:
 
 
 def _hessian(design: Design, miss: Floats, damping: float) -> Moments:
-    """Rows outside the range have no curvature. They lend a little, the less the further out."""
+    """Return a Hessian to which rows outside the range lend a little, the less the further out."""
     inside = miss.clip(0, _RANGE)
     curvature = np.where(miss == inside, np.cos(inside, dtype=np.float32), 0)
     return Moments(design.X, design.mass * (curvature + damping / (1 + (miss - inside) ** 2)))
@@ -132,7 +140,7 @@ def _hessian(design: Design, miss: Floats, damping: float) -> Moments:
 def _advance(
     basis: Basis, pull: Floats, point: _Point, step: Floats, slope: float
 ) -> tuple[_Point, float]:
-    """The whole step if it is good, or else the least objective along it."""
+    """Take the whole step if it is good, and otherwise go to the least objective along it."""
     design, alpha = basis.design, basis.alpha
     coef, intercept = basis.coefficients(step)
 
@@ -141,7 +149,8 @@ def _advance(
         return _evaluate(design, alpha, pull, *moved)
 
     whole = at(1)
-    change, end_slope = whole.miss - point.miss, whole.gradient_in(basis) @ step
+    change = whole.miss - point.miss
+    end_slope = whole.gradient_in(basis) @ step
 
     def slope_at(length: float) -> float:
         shrinkage = alpha * (point.coef + length * coef) @ coef
@@ -156,7 +165,7 @@ def _advance(
 
 
 def _root(rising: Callable[[float], float]) -> float:
-    """Where a function that starts below zero reaches it."""
+    """Find where a rising function that starts below zero reaches zero."""
     low, high = 0.0, 1.0
     while (value := rising(high)) < 0 and high < 1e12:
         low, high = high, 4 * high
@@ -164,7 +173,7 @@ def _root(rising: Callable[[float], float]) -> float:
 
 
 def _update(inverse: Floats, step: Floats, turn: Floats) -> None:
-    """BFGS, on the Hessian's inverse."""
+    """Update the Hessian's inverse in place, by BFGS."""
     if (bend := step @ turn) > 1e-8 * (step @ step):
         mapped = inverse @ turn
         half = np.outer(step / bend, step * (1 + turn @ mapped / bend) / 2 - mapped)
@@ -172,7 +181,7 @@ def _update(inverse: Floats, step: Floats, turn: Floats) -> None:
 
 
 def _is_level(design: Design, alpha: float, point: _Point, tolerance: float) -> bool:
-    """One wild row can dwarf the others in the Hessian, so judge by typical rows too."""
+    """Say whether the gradient is small for typical rows too, which one wild row can dwarf."""
     some = design.X[:: max(1, len(design.X) // _SCALE_ROWS)].astype(np.float64)
     low, centre, high = np.sort(some, axis=0)[[len(some) // 4, len(some) // 2, -1 - len(some) // 4]]
     gradient = np.abs(point.gradient - point.total * centre) - 1e-14 * np.abs(centre)
@@ -183,7 +192,7 @@ def _is_level(design: Design, alpha: float, point: _Point, tolerance: float) -> 
 def fit_many(
     design: Design, masses: Floats, alphas: Floats, tolerance: float = ROUGH / 10
 ) -> tuple[Floats, Floats]:
-    """Rough fits to columns of like scale, one for each row of ``masses`` and each penalty.
+    """Make a rough fit for each row of ``masses`` and each penalty, on columns of like scale.
 
     All take accelerated gradient steps together, so two matrix products serve them all. On the
     principal axes a diagonal matrix bounds each Hessian. Returns the coefficients, of shape
@@ -201,7 +210,8 @@ def fit_many(
     mass = np.repeat(masses, len(alphas), axis=0).astype(np.float32)
     ridge = np.outer(np.tile(alphas, len(masses)), np.append(np.ones(axes.shape[1]), 0))
     bound = (mass / design.mass).max(axis=1)[:, None] * variances + ridge
-    theta, velocity, age = np.zeros_like(ridge), np.zeros_like(ridge), np.zeros((len(ridge), 1))
+    theta, velocity = np.zeros_like(ridge), np.zeros_like(ridge)
+    age = np.zeros((len(ridge), 1))
     for _ in range(_ITERATIONS_OF_MANY):
         ahead = theta + age / (age + 3) * velocity
         miss = np.float32(MAX_TILT) - ahead.astype(np.float32) @ rows.T
@@ -218,7 +228,7 @@ def fit_many(
 
 
 def principal_axes(design: Design) -> tuple[Floats, Floats, Floats]:
-    """The centre, the axes as columns and the second moments along them, largest first."""
+    """Return the centre, the axes as columns and the second moments along them, largest first."""
     centre = design.mass @ design.X / 2
     if design.X.shape[1] > 2 * len(design.X):
         scaled = (design.X - centre) * np.sqrt(design.mass)[:, None]

@@ -23,7 +23,7 @@ _ROWS_PER_COLUMN = 3
 
 @dataclass(frozen=True)
 class Solver:
-    """For one design and penalty, with any weights. ``full`` skips the working set."""
+    """A solver for one design and penalty, with any weights. ``full`` skips the working set."""
 
     design: Design
     alpha: float
@@ -32,12 +32,13 @@ class Solver:
     max_iter: int = MAX_ITER
 
     def solve(self, weight: Floats, start: Solution | None = None) -> tuple[Solution, Floats]:
-        """The solution, and its tilt at each row.
+        """Return the solution, and its tilt at each row.
 
         Try a working set in a sample's coordinates, then in those of all rows, and then the
         interior-point method. Every attempt has the gradient and the constraints of all rows.
         """
-        loss, n_iter = ArctanLoss(self.design.positive, weight), 0
+        loss = ArctanLoss(self.design.positive, weight)
+        n_iter = 0
         for basis, first in () if self.full else self._attempts(start):
             theta = basis.start(first, MAX_TILT)
             point, more, done = working_set(
@@ -53,7 +54,7 @@ class Solver:
         return _finish(basis, loss, evaluate(basis, loss, theta), n_iter + more, converged=done)
 
     def _attempts(self, start: Solution | None) -> Iterator[tuple[Basis, Solution | None]]:
-        """Coordinates for the working set, and where to start. Each is built only if needed."""
+        """Yield coordinates for the working set, and a start. Each is built only if needed."""
         if sample := self.design.sample:
             start_here = start or Solver(sample, self.alpha, ROUGH).solve(sample.mass)[0]
             yield self.design.basis(self.alpha, sample.moments), start_here

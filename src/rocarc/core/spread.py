@@ -27,8 +27,9 @@ class Spread:
 
     @classmethod
     def of(cls, X: Floats, positive: Bools) -> "Spread":
-        """For columns of like scale."""
-        sides, width = (positive, ~positive), X.shape[1]
+        """Find the axes, for columns of like scale."""
+        sides = (positive, ~positive)
+        width = X.shape[1]
         centres = np.array([side @ X / side.sum() for side in sides])
         scatter = np.zeros((2, width, width))
         for block in row_blocks(*X.shape):
@@ -45,21 +46,19 @@ class Spread:
         return cls(axes[:, order], centres @ axes[:, order], variances[:, order], surprise[order])
 
     def discriminant(self) -> Floats:
-        """Fisher's linear one."""
+        """Return Fisher's linear discriminant, the direction that best separates the class means."""
         return self.axes @ (self.means[0] - self.means[1])
 
     def log_ratios(self, X: Floats, counts: list[int]) -> Floats:
-        """The log ratio of two normal densities on the first so many axes, a column a count."""
+        """Return the log ratio of two normal densities on the first axes, a column for each count."""
         return np.vstack([self._log_ratios(X[rows], counts) for rows in row_blocks(*X.shape)])
 
     def _log_ratios(self, X: Floats, counts: list[int]) -> Floats:
         first = slice(max(counts))
-        along, variances = X @ self.axes[:, first], self.variances[:, first]
-        centre, reach = (
-            self.means[:, first].mean(axis=0),
-            _FARTHEST * np.sqrt(variances.max(axis=0)),
-        )
-        along = along.clip(centre - reach, centre + reach)
+        variances = self.variances[:, first]
+        centre = self.means[:, first].mean(axis=0)
+        reach = _FARTHEST * np.sqrt(variances.max(axis=0))
+        along = (X @ self.axes[:, first]).clip(centre - reach, centre + reach)
         high, low = (
             -((along - mean) ** 2 / variance + np.log(variance)) / 2
             for mean, variance in zip(self.means[:, first], variances, strict=True)

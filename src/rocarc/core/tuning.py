@@ -15,7 +15,7 @@ PenaltyPath: TypeAlias = Callable[[Floats, Bools, Sequence[float]], Iterable[Sol
 def stratified_folds(
     positive: Bools, n_folds: int, rng: np.random.Generator | np.random.RandomState
 ) -> Integers:
-    """Each row's fold, dealt at random within its class."""
+    """Return each row's fold, dealt at random within its class."""
     folds = np.empty(len(positive), dtype=np.intp)
     for side in (positive, ~positive):
         folds[side] = rng.permutation(np.count_nonzero(side)) % n_folds
@@ -30,7 +30,7 @@ def cross_validate(
     alphas: Sequence[float],
     metric: Callable[[Floats, Bools], float],
 ) -> Floats:
-    """The mean held-out metric of each penalty."""
+    """Return the mean held-out metric of each penalty."""
     values = []
     for fold in np.unique(folds):
         held = folds == fold
@@ -47,10 +47,13 @@ def held_out_metric(
     folds: Integers,
     metric: Callable[[Floats, Bools], float],
 ) -> Floats:
-    """The same from ``coefs`` of shape (folds, penalties, columns), for a metric of ranks."""
+    """Return each penalty's mean held-out metric of ranks, from fits that are already made.
+
+    ``coefs`` has the shape (folds, penalties, columns).
+    """
     held = (folds == fold for fold in np.unique(folds))
     values = [
-        [metric(scores, positive[rows]) for scores in own @ X[rows].T]
-        for own, rows in zip(coefs, held, strict=True)
+        [metric(scores, positive[rows]) for scores in fold_coefs @ X[rows].T]
+        for fold_coefs, rows in zip(coefs, held, strict=True)
     ]
     return np.mean(values, axis=0)

@@ -54,20 +54,20 @@ def minimise(
 
 
 def fit_log_ratio(basis: Basis, stop: Stop = USUAL) -> Solution:
-    """The loss is not convex, so start from a consistent estimate that is."""
+    """Fit equation (28). It is not convex, so the fit starts from logistic regression's."""
     start = minimise(basis, balanced_logistic, None, stop)
     solution = minimise(basis, arc_loss, start, stop)
     return replace(solution, n_iter=start.n_iter + solution.n_iter)
 
 
 def arc_loss(scores: Floats, positive: Bools, mass: Floats) -> tuple[float, Floats]:
-    """-mean₊ sin v - mean₋ cos v, through sin v = √sigmoid(2g) and cos v = √sigmoid(-2g)."""
+    """Return -mean₊ sin v - mean₋ cos v, through sin v = √sigmoid(2g) and cos v = √sigmoid(-2g)."""
     sign = np.where(positive, 1.0, -1.0)
     gain = mass * np.exp(log_expit(2 * sign * scores) / 2)
     return -float(gain.sum()), -sign * gain * expit(-2 * sign * scores)
 
 
 def balanced_logistic(scores: Floats, positive: Bools, mass: Floats) -> tuple[float, Floats]:
-    """The logistic loss, as the sum of its two class means."""
+    """Return the logistic loss, as the sum of its two class means, and its derivatives."""
     sign = np.where(positive, 1.0, -1.0)
     return -float(mass @ log_expit(sign * scores)), -sign * mass * expit(-sign * scores)

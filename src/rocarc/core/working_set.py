@@ -38,7 +38,7 @@ class Iterate:
 
 
 def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
-    """One pass: each block is read from memory once, for both the tilts and the gradient."""
+    """Compute the tilts and the gradient in one pass, so that each block is read once."""
     X = basis.design.X
     coef, intercept = basis.coefficients(theta)
     tilt = np.empty(len(X))
@@ -57,7 +57,7 @@ def evaluate(basis: Basis, loss: ArctanLoss, theta: Floats) -> Iterate:
 def working_set(
     basis: Basis, loss: ArctanLoss, start: Floats, tolerance: float, max_iter: int
 ) -> tuple[Iterate, int, bool]:
-    """The last iterate, the number of passes, and whether the optimality conditions hold.
+    """Solve, and return the last iterate, the number of passes, and whether it is optimal.
 
     ``tolerance`` limits both a constraint's violation and the decrease that is left.
     """
@@ -104,7 +104,7 @@ def working_set(
 
 
 def _working_rows(extent: Floats, margin: float, most: int, active: Integers) -> Integers:
-    """The active rows, and the ``most`` worst that are beyond their bound or within ``margin``."""
+    """Choose the active rows, and the ``most`` worst that are within ``margin`` or beyond."""
     chosen = extent > MAX_TILT - margin
     near = np.flatnonzero(chosen)
     if len(near) > most:

@@ -42,11 +42,11 @@ class _AngleModel(BinaryScorer):
     constraint, tol, max_iter = "hard", EXACT, MAX_ITER
 
     def angle(self, X: ArrayLike) -> Floats:
-        """The fitted v at each row, clipped to [0, π/2]."""
+        """Return the fitted v at each row, clipped to [0, π/2]."""
         return angle_of(self.decision_function(X))
 
     def arc_length(self, X: ArrayLike, y: ArrayLike) -> float:
-        """mean₊ sin v + mean₋ cos v. On new rows its expectation is at most the arc length."""
+        """Return mean₊ sin v + mean₋ cos v, whose mean on new rows is at most the arc length."""
         angle, labels = self.angle(X), column_or_1d(y)
         check_consistent_length(angle, labels)
         if set(labels.tolist()) != set(self.classes_.tolist()):
@@ -59,7 +59,7 @@ class _AngleModel(BinaryScorer):
         return self._map.scores(X, self.coef_) + self.intercept_ - MAX_TILT
 
     def _landmarks(self, design: Design) -> tuple[Floats, float] | None:
-        """The kernel's landmarks, and the median distance between them."""
+        """Choose the kernel's landmarks, and return them with their median distance."""
         check_choice("kernel", self.kernel, ("linear", "rbf"))
         check_choice("constraint", self.constraint, ("hard", "soft"))
         if self.kernel == "linear":
@@ -140,6 +140,7 @@ class ArctanRatio(_FixedAngleModel):
     tol : float, default=5e-11
         The solver stops when it expects to lower the objective by less than this.
     max_iter : int, default=200
+        The most iterations that the solver may take.
 
     Attributes
     ----------
@@ -220,14 +221,18 @@ class TwoStepAUC(_FixedAngleModel):
 
 
 class ArctanRatioCV(_AngleModel):
-    """:class:`ArctanRatio`, with α and σ judged by the held-out mean₊ sin v + mean₋ cos v.
+    """Estimate the angle as :class:`ArctanRatio` does, and choose α and σ by cross-validation.
+
+    Candidates are judged by the held-out mean₊ sin v + mean₋ cos v.
 
     Parameters
     ----------
     kernel : {"linear", "rbf"}, default="rbf"
+        As in :class:`ArctanRatio`.
     random_state : int, RandomState or None, default=0
         Draws the folds and the landmarks.
     alphas : sequence of float, default=(1, 0.1, 0.01, 0.001, 0.0001)
+        Candidates for the penalty.
     bandwidth_factors : sequence of float, default=(0.25, 0.5, 1, 2)
         Candidates for σ, as multiples of the median distance.
     cv : int, splitter or iterable of (train, test), default=5
@@ -291,12 +296,14 @@ class ArctanRatioCV(_AngleModel):
         *,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """As :meth:`ArctanRatio.fit`. ``groups`` goes to the splitter."""
+        """Fit as :meth:`ArctanRatio.fit` does. ``groups`` goes to the splitter."""
         rows, positive, weight = self._validated(X, y, sample_weight)
         check_choice("selection", self.selection, ("best", "average"))
         alphas = check_grid("alphas", self.alphas, zero=True)
-        design, place = distinct_rows(rows, positive, weight)
-        folds = _as_folds(self._splits(rows, positive, place >= 0, groups), design, place, weight)
+        design, position = distinct_rows(rows, positive, weight)
+        folds = _as_folds(
+            self._splits(rows, positive, position >= 0, groups), design, position, weight
+        )
 
         # A map never sees a label, so one factorisation serves all folds and penalties.
         maps = self._candidate_maps(design)
@@ -304,7 +311,8 @@ class ArctanRatioCV(_AngleModel):
         found = [held_out_lengths(self._use(m, design), folds, alphas, **options) for m in maps]
         lengths, errors = np.swapaxes(found, 0, 1)
         best_map, best_alpha = np.unravel_index(lengths.argmax(), lengths.shape)
-        self.alpha_, self._members = alphas[best_alpha], []
+        self.alpha_ = alphas[best_alpha]
+        self._members = []
         if self.selection == "average":
             for feature_map, shares in zip(maps, candidate_weights(lengths, errors), strict=True):
                 if shares.any():
@@ -324,7 +332,8 @@ class ArctanRatioCV(_AngleModel):
         check_count("cv", self.cv)
         if (smaller := int(np.bincount(positive[counted]).min())) < 2:
             raise InputError("Cross-validation needs at least 2 rows of each class, but one has 1.")
-        rng, rows = check_random_state(self.random_state), np.flatnonzero(counted)
+        rng = check_random_state(self.random_state)
+        rows = np.flatnonzero(counted)
         fold = stratified_folds(positive[rows], min(self.cv, smaller), rng)
         return [(rows[fold != k], rows[fold == k]) for k in np.unique(fold)]
 
@@ -354,20 +363,19 @@ class ArctanRatioCV(_AngleModel):
             shares += [share for share, _ in fits]
         tilts = np.hstack(parts)
         # Where every member is out of range, the least excess keeps rows from tying.
-        excess = (tilts.min(axis=1) - MAX_TILT).clip(0) + (tilts.max(axis=1) + MAX_TILT).clip(
-            None, 0
-        )
-        return tilts.clip(-MAX_TILT, MAX_TILT) @ shares + excess
+        above = np.maximum(tilts.min(axis=1) - MAX_TILT, 0)
+        below = np.minimum(tilts.max(axis=1) + MAX_TILT, 0)
+        return tilts.clip(-MAX_TILT, MAX_TILT) @ shares + above + below
 
 
 def _as_folds(
-    splits: Iterable[Any], design: Design, place: Integers, weight: Floats | None
+    splits: Iterable[Any], design: Design, position: Integers, weight: Floats | None
 ) -> Folds:
-    """Splits of the given rows, as weights on the design's."""
-    weight = np.ones(len(place)) if weight is None else weight
+    """Turn splits of the input rows into weights on the design's rows."""
+    weight = np.ones(len(position)) if weight is None else weight
     counts = [
         [
-            np.bincount(place[rows] + 1, weight[rows], len(design.X) + 1)[1:]
+            np.bincount(position[rows] + 1, weight[rows], len(design.X) + 1)[1:]
             for rows in map(np.asarray, split)
         ]
         for split in splits

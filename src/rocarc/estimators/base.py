@@ -35,7 +35,9 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
 
         A row of weight k counts as k copies of it. The two classes still weigh the same.
         """
-        return self._keep(self._solve(distinct_rows(*self._validated(X, y, sample_weight))[0]))
+        rows, positive, weight = self._validated(X, y, sample_weight)
+        design, _ = distinct_rows(rows, positive, weight)
+        return self._keep(self._solve(design))
 
     def _validated(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -60,13 +62,13 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """A score for each row, above zero where the positive class is predicted."""
+        """Return a score for each row, which is above zero where the positive class is predicted."""
         check_is_fitted(self, "coef_")
         rows = validate_data(self, X, dtype=_KEPT_TYPES, reset=False)
         return self._decision(rows)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class with the higher density at each row, whatever the classes' sizes."""
+        """Return the class with the higher density at each row, whatever the classes' sizes."""
         above = self.decision_function(X) > 0
         return self.classes_[above.astype(int)]
 
@@ -83,7 +85,7 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
 
 
 def distinct_rows(X: Floats, positive: Bools, weight: Floats | None) -> tuple[Design, Integers]:
-    """The rows that count, and each given row's place among them, or -1.
+    """Return the rows that count, and each input row's position among them, or -1.
 
     Among few rows, equal ones are merged. Copies and weights then give the very same problem,
     whereas among many they agree to the solver's tolerance.
@@ -91,15 +93,18 @@ def distinct_rows(X: Floats, positive: Bools, weight: Floats | None) -> tuple[De
     if weight is None and len(X) > _FEW_ROWS:
         return Design(X, positive), np.arange(len(X))
     weight = np.ones(len(X)) if weight is None else weight
-    kept, place = weight > 0, np.full(len(X), -1)
+    kept = weight > 0
+    position = np.full(len(X), -1)
     if np.count_nonzero(kept) > _FEW_ROWS:
-        place[kept] = np.arange(np.count_nonzero(kept))
-        return Design(X if kept.all() else X[kept], positive[kept], weight[kept]), place
+        position[kept] = np.arange(np.count_nonzero(kept))
+        return Design(X if kept.all() else X[kept], positive[kept], weight[kept]), position
     rows, inverse = np.unique(
         np.column_stack([X[kept], positive[kept]]), return_inverse=True, axis=0
     )
-    place[kept] = inverse.ravel()
-    return Design(rows[:, :-1], rows[:, -1] > 0, np.bincount(place[kept], weight[kept])), place
+    position[kept] = inverse.ravel()
+    return Design(
+        rows[:, :-1], rows[:, -1] > 0, np.bincount(position[kept], weight[kept])
+    ), position
 
 
 def _weights(sample_weight: ArrayLike, positive: Bools) -> Floats:
@@ -132,26 +137,29 @@ def _two_classes(labels: NDArray[Any]) -> NDArray[Any]:
 
 
 def check_number(name: str, value: Any, *, zero: bool = True) -> float:
-    """A finite parameter that is positive, or zero if that is allowed."""
+    """Return a parameter as a float, if it is finite and positive, or an allowed zero."""
     if not isinstance(value, Real) or not 0 <= float(value) < np.inf or not (zero or value):
         raise InputError(f"{name} must be a number {'≥' if zero else '>'} 0, not {value!r}.")
     return float(value)
 
 
 def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    """A parameter that is one of a few words."""
+    """Refuse a parameter that is not one of these words."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
 def check_count(name: str, value: object, least: int = 2) -> None:
-    """A whole number."""
+    """Refuse a parameter that is no whole number, or is below ``least``."""
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number ≥ {least}, not {value!r}.")
 
 
 def check_grid(name: str, values: Sequence[float], *, zero: bool) -> list[float]:
-    """Largest first: ties go to the smoother fit, and each solve warm-starts the next."""
+    """Return a grid's numbers, largest first.
+
+    Ties then go to the smoother fit, and each solve warm-starts the next.
+    """
     if np.ndim(values) != 1 or not len(values):
         raise InputError(f"{name} must be a list of at least one number, not {values!r}.")
     return sorted((check_number(f"Each of {name}", v, zero=zero) for v in values), reverse=True)

@@ -7,7 +7,7 @@ from rocarc.estimators.base import BinaryScorer, check_choice, check_number
 
 
 class _SmoothModel(BinaryScorer):
-    """Estimators that were pickled without these two parameters find them here."""
+    """A model without constraints. An older pickle that lacks these parameters finds them here."""
 
     tol, max_iter = USUAL
 

@@ -70,15 +70,19 @@ def judge(row: pd.Series, expected: pd.Series | str) -> tuple[Any, Any, float, s
 
 def _expectations(run: Any, references: Path) -> tuple[str, dict[str, pd.Series | str]]:
     """Return the reason to give for a row without a counterpart, and the reference's rows."""
-    known = {path.parent: read_json(path) for path in sorted(references.glob("*/provenance.json"))}
-    folders = [f for f, other in known.items() if other["data"]["sha256"] == run["data"]["sha256"]]
+    recorded_runs = {
+        path.parent: read_json(path) for path in sorted(references.glob("*/provenance.json"))
+    }
+    folders = [
+        f for f, other in recorded_runs.items() if other["data"]["sha256"] == run["data"]["sha256"]
+    ]
     if not folders:
         return "none for these images or features", {}
     backbone = run["configuration"]["backbone"]
-    folder = max(folders, key=lambda f: known[f]["configuration"]["backbone"] == backbone)
-    if reason := obstacle(run, known[folder], _DECISIVE):
+    folder = max(folders, key=lambda f: recorded_runs[f]["configuration"]["backbone"] == backbone)
+    if reason := obstacle(run, recorded_runs[folder], _DECISIVE):
         return reason, {}
     expected = dict(read_table(folder / "values.csv").set_index("id").iterrows())
-    if reason := obstacle(run, known[folder], _TIMING):
+    if reason := obstacle(run, recorded_runs[folder], _TIMING):
         expected[_TIMING_CLAIM] = reason
     return "none for this row", expected

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.paper import intervals
-from rocarc.paper.experiments.laws import FULL_RUNS
+from rocarc.paper.experiments.distributions import FULL_RUNS
 from rocarc.paper.intervals import Interval
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"

@@ -12,7 +12,7 @@ import pandas as pd
 from rocarc.errors import InputError
 from rocarc.paper.datasets.labelled import FeatureSet
 from rocarc.paper.experiments.auc import FIT, kept_scores
-from rocarc.paper.experiments.own_code import blaming, load
+from rocarc.paper.experiments.user_code import blaming, load
 from rocarc.paper.intervals import paired_differences
 from rocarc.paper.records import Output, read_table, write_table
 

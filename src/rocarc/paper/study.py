@@ -20,7 +20,7 @@ def write_tables(
     backbones: list[str],
     seeds: list[int],
 ) -> None:
-    """The files come backbone by backbone, and seed by seed within each."""
+    """Join the runs' tables, which come backbone by backbone, and seed by seed within each."""
 
     def joined(paths: list[Path]) -> pd.DataFrame:
         settings = zip(paths, product(backbones, seeds), strict=True)
@@ -31,7 +31,7 @@ def write_tables(
 
 
 def stability(rows: pd.DataFrame) -> str:
-    """What one claim's verdict depends on."""
+    """Say what one claim's verdict depends on."""
     causes = [
         cause
         for cause, fixed in (("seed", "backbone"), ("backbone", "seed"))
@@ -41,7 +41,7 @@ def stability(rows: pd.DataFrame) -> str:
 
 
 def write_page(verdicts: Path, figure: Path, images: Path, page: Output, *, trials: int) -> None:
-    """One table of claims by setting, and the figure."""
+    """Write a page with one table of claims by setting, and the figure."""
     table = read_table(verdicts)
     claims = [
         (name, stability(rows), rows.to_dict("records"))

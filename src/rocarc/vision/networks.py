@@ -22,7 +22,7 @@ _IMAGENET_STD = (0.229, 0.224, 0.225)
 
 
 def build_backbone(name: str) -> nn.Module:
-    """An untrained ``resnet18``, ``resnet50`` or ``paper`` network that returns pooled features."""
+    """Build an untrained ``resnet18``, ``resnet50`` or ``paper`` network up to its pooling."""
     if name == "paper":
         return _paper_network()
     network: nn.Module = get_model(name, weights=None)
@@ -31,7 +31,7 @@ def build_backbone(name: str) -> nn.Module:
 
 
 def load_backbone(name: str, weights: Path) -> nn.Module:
-    """A frozen backbone. Its classifier, ``fc``, is dropped, so it may have any size."""
+    """Load a frozen backbone. Its classifier, ``fc``, is dropped, so it may have any size."""
     return load_weights(build_backbone(name), name, weights, ("fc.",))
 
 
@@ -68,7 +68,7 @@ def load_weights(
 
 
 def _paper_network() -> nn.Module:
-    """103 layers as MATLAB counts them, with every batch norm, ReLU and addition."""
+    """Build 103 layers as MATLAB counts them, with every batch norm, ReLU and addition."""
     channels = 16
     layers: dict[str, nn.Module] = {
         "conv1": nn.Conv2d(3, channels, 3, padding=1, bias=False),
@@ -89,7 +89,7 @@ def _paper_network() -> nn.Module:
 
 
 def network_input(pixels: torch.Tensor, image_size: int) -> torch.Tensor:
-    """Bytes of shape (n, height, width, 3) to resized, standardised, channels-last floats."""
+    """Turn bytes of shape (n, height, width, 3) into resized, standardised floats."""
     images = pixels.permute(0, 3, 1, 2).float() / 255
     mean, std = (images.new_tensor(v).view(3, 1, 1) for v in (_IMAGENET_MEAN, _IMAGENET_STD))
     images = (images - mean) / std

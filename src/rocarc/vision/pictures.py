@@ -23,7 +23,7 @@ warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 def is_picture(path: PurePath) -> bool:
-    """Whether the name says that this is an image."""
+    """Say whether the file's name is that of an image."""
     return _SUFFIX.fullmatch(path.suffix) is not None
 
 
@@ -43,7 +43,7 @@ def open_picture(file: Path | IO[bytes], name: str) -> Iterator[Image.Image]:
 
 
 def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
-    """Upright RGB pixels. An image with a side above ``largest`` becomes a square of that size."""
+    """Return upright RGB pixels. An image with a side above ``largest`` becomes that square."""
     with open_picture(file, name) as opened:
         shrink = max(opened.size) > largest
         # JPEG can skip detail that shrinking would discard.

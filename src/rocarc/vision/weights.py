@@ -23,7 +23,7 @@ PRETRAINED = {
 
 
 def fetch_weights(backbone: str) -> Path:
-    """The verified file, in Hugging Face's own cache."""
+    """Download and verify a backbone's weights, and return their path in Hugging Face's cache."""
     repository, revision, sha256 = PRETRAINED[backbone]
     try:
         path = Path(hf_hub_download(repository, "model.safetensors", revision=revision))

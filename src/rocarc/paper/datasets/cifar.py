@@ -26,12 +26,12 @@ BATCHES = {*(f"data_batch_{number}" for number in range(1, 6)), "test_batch"}
 
 
 def is_batch(name: str) -> bool:
-    """Whether a file is named like one of the official batches."""
+    """Say whether a file is named like one of the official batches."""
     return _BATCH.fullmatch(name) is not None
 
 
 def read_batch(name: str, content: bytes) -> list[Example]:
-    """The images of one batch, binary or pickled."""
+    """Read the images of one batch, binary or pickled."""
     try:
         if name.endswith(".bin"):
             records = np.frombuffer(content, np.uint8).reshape(-1, _RECORD)
@@ -47,7 +47,7 @@ def read_batch(name: str, content: bytes) -> list[Example]:
 
 
 def read_parquet(path: Path) -> list[Example]:
-    """The images of one split, stored as PNG bytes."""
+    """Read the images of one split, which are stored as PNG bytes."""
     rows = pyarrow.parquet.ParquetFile(path).read(columns=["img", "label"]).to_pylist()
     return [
         (CLASSES[row["label"]], decode(io.BytesIO(row["img"]["bytes"]), f"{i} of {path}", SIDE))
@@ -56,7 +56,7 @@ def read_parquet(path: Path) -> list[Example]:
 
 
 class _ArrayUnpickler(pickle.Unpickler):
-    """A pickle can run any code. This one can only build arrays."""
+    """An unpickler that can only build arrays, where the usual one can run any code."""
 
     _ALLOWED = frozenset(
         {

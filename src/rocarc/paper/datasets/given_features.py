@@ -43,7 +43,7 @@ def write_given(
 
 
 def read_features(path: Path) -> FeatureSet:
-    """Labels are names or whole numbers. With ``classes``, numbers are places in that list."""
+    """Read and check the file. With ``classes``, numeric labels are positions in that list."""
     arrays = _arrays(path)
     rows = [_rows(path, split, arrays[split]) for split in _SPLITS]
     if rows[0].shape[1] != rows[1].shape[1]:
@@ -53,13 +53,13 @@ def read_features(path: Path) -> FeatureSet:
     labels = [_labels(path, split, arrays) for split in _SPLITS]
     if labels[0].dtype.kind != labels[1].dtype.kind:
         raise InputError(f"{path}: the labels are names in one split, and numbers in the other.")
-    for split, own, other in zip(_SPLITS, labels, labels[::-1], strict=True):
-        if missing := sorted(set(other.tolist()) - set(own.tolist())):
+    for split, split_labels, other in zip(_SPLITS, labels, labels[::-1], strict=True):
+        if missing := sorted(set(other.tolist()) - set(split_labels.tolist())):
             raise InputError(f"{path}: {split}_labels lacks the label {missing[0]!r}.")
     classes = np.unique(labels[0])
     if len(classes) < 2:
         raise InputError(f"{path}: two classes are needed, but the labels are {classes.tolist()}.")
-    train, test = (np.searchsorted(classes, own) for own in labels)
+    train, test = (np.searchsorted(classes, split_labels) for split_labels in labels)
     return FeatureSet(list(map(str, classes)), rows[0], train, rows[1], test)
 
 
@@ -80,7 +80,7 @@ def _arrays(path: Path) -> dict[str, Any]:
 
 
 def _array(path: Path, file: np.lib.npyio.NpzFile, name: str) -> Any:
-    """Real numbers or text. NumPy pickles anything else that pandas or a dict gives it."""
+    """Return an array of real numbers or text. NumPy pickles anything else that it is given."""
     try:
         array = np.asarray(file[name])
     except ValueError as error:

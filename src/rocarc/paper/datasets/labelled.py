@@ -68,7 +68,7 @@ class ImageSet:
         )
 
     def sha256(self) -> str:
-        """A hash of the names, pixels and labels: equal for all lossless copies."""
+        """Hash the names, pixels and labels. All lossless copies have the same hash."""
         digest = hashlib.sha256(repr((self.classes, self.train.images.shape)).encode())
         for split in (self.train, self.test):
             digest.update(np.ascontiguousarray(split.images).data)

@@ -19,7 +19,7 @@ from rocarc.vision.pictures import decode, is_picture, to_square
 
 
 def read_local(path: Path, image_size: int) -> tuple[ImageSet, str]:
-    """The images and their title. Sizes that differ, or exceed ``image_size``, become that."""
+    """Return the images and a title. Sizes that differ, or exceed ``image_size``, become that."""
     splits: dict[str, list[Example]] = {"train": [], "test": []}
     batches: set[str] = set()
     suffixes: set[str] = set()
@@ -53,7 +53,7 @@ def read_local(path: Path, image_size: int) -> tuple[ImageSet, str]:
 
 
 def title_of(images: ImageSet, otherwise: str, *, jpeg: bool = False) -> str:
-    """Only CIFAR-10's own pixels get its plain name, whatever the files are called."""
+    """Return a title. Only CIFAR-10's true pixels get its name, whatever the files' names."""
     if images.sha256() == cifar.SHA256:
         return "CIFAR-10"
     sizes = (len(images.train.labels), len(images.test.labels))

@@ -50,7 +50,7 @@ def write_weights(backbone: str, weights: Output) -> None:
 def obtain_images(
     data: str, image_size: int, sources: Sequence[Mirror], cache: str | None, timeout: float
 ) -> tuple[ImageSet, str]:
-    """The images and their title. The last three arguments are for ``cifar10`` alone."""
+    """Return the images and their title. The last three arguments are for ``cifar10`` alone."""
     if data == "digits":
         return read_digits(), "Digits (scikit-learn)"
     if data != "cifar10":
@@ -65,7 +65,7 @@ def obtain_images(
 
 
 def read_digits() -> ImageSet:
-    """The demo's 8-by-8 digits, which scikit-learn ships. Every third is a test image."""
+    """Read the demo's 8-by-8 digits, which scikit-learn ships. Every third is a test image."""
     digits = load_digits()
     grey = np.round(digits.images * 255 / 16).astype(np.uint8)
     examples = list(zip(map(str, digits.target), np.stack([grey] * 3, axis=-1), strict=True))

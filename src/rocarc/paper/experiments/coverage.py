@@ -1,4 +1,4 @@
-"""How often each certified bound overshoots the truth, and the test rejects equal laws."""
+"""How often each bound overshoots the truth, and the test rejects equal distributions."""
 
 import warnings
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from rocarc.comparison.given_scores import certify
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning
-from rocarc.paper.experiments.laws import Runs, Scenario, labels
+from rocarc.paper.experiments.relation import Runs, Scenario, labels
 from rocarc.paper.records import Output, write_table
 
 CONFIDENCE = 0.95
@@ -44,12 +44,12 @@ def write_simulation(simulation: str, table: Output, *, seed: int, max_runs: int
 
 
 def coverage(runs: Runs, counts: dict[str, int] = _RUNS, part: slice = slice(None)) -> pd.DataFrame:
-    """For each scenario, score and quantity, the runs in which a false statement was made."""
+    """Count, for each scenario, score and quantity, the runs that made a false statement."""
     records = []
     settings = list(enumerate(product(counts, ("equal", "different"), SCENARIOS)))
-    for key, (score, laws, name) in settings[part]:
+    for key, (score, relation, name) in settings[part]:
         scenario = SCENARIOS[name]
-        drawn = replace(scenario, positive=scenario.negative) if laws == "equal" else scenario
+        drawn = replace(scenario, positive=scenario.negative) if relation == "equal" else scenario
         with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
             found = [_result(name, drawn, score, rng) for _, rng in runs.each(counts[score], key)]
         misses = {
@@ -58,22 +58,25 @@ def coverage(runs: Runs, counts: dict[str, int] = _RUNS, part: slice = slice(Non
             )
             for quantity, truth in drawn.truth()._asdict().items()
         }
-        if laws == "equal":
+        if relation == "equal":
             misses["test"] = sum(one.p_value <= 1 - CONFIDENCE for one in found)
-        records += [(name, laws, score, check, len(found), n) for check, n in misses.items()]
+        records += [(name, relation, score, check, len(found), n) for check, n in misses.items()]
     table = pd.DataFrame(records, columns=["scenario", "laws", "score", "check", "runs", "misses"])
     return table.assign(level=round(1 - CONFIDENCE, 10))
 
 
 def _result(name: str, drawn: Scenario, score: str, rng: np.random.Generator) -> Comparison:
-    (x_pos, x_neg), groups = drawn.draw(rng), None
+    """Draw two samples, and return the bounds from a learnt score or from the true angle."""
+    x_pos, x_neg = drawn.draw(rng)
+    groups = None
     if drawn.subjects:
         (x_pos, x_neg), groups = zip(*_subjects(drawn, rng), strict=True)
     options: dict[str, Any] = {"confidence": CONFIDENCE, "random_state": int(rng.integers(2**31))}
     if score == "learnt":
         return compare(x_pos, x_neg, groups=groups, **options)
-    # With equal laws the true angle is constant, so the angle of the different laws stands in.
-    x, scenario = np.concatenate([x_pos[:, 0], x_neg[:, 0]]), SCENARIOS[name]
+    # For equal distributions the true angle is constant, so that of the different ones stands in.
+    x = np.concatenate([x_pos[:, 0], x_neg[:, 0]])
+    scenario = SCENARIOS[name]
     densities = (
         side.pmf if hasattr(side.dist, "pmf") else side.pdf
         for side in (scenario.positive, scenario.negative)
@@ -84,17 +87,21 @@ def _result(name: str, drawn: Scenario, score: str, rng: np.random.Generator) ->
 
 
 def _subjects(drawn: Scenario, rng: np.random.Generator) -> Iterator[tuple[Floats, Any]]:
-    """Each sample's rows and their subjects. Most rows repeat their subject's own quantiles."""
-    own = rng.random((drawn.n_pos + drawn.n_neg, drawn.n_columns))
+    """Yield each sample's rows and their subjects. Most rows repeat their subject's quantiles."""
+    subject_quantiles = rng.random((drawn.n_pos + drawn.n_neg, drawn.n_columns))
     offset = 0 if drawn.subjects == "shared" else drawn.n_pos
     members = (np.arange(drawn.n_pos), np.arange(drawn.n_neg) + offset)
-    for law, ids, sizes in zip(
+    for distribution, ids, sizes in zip(
         (drawn.positive, drawn.negative), members, _GROUP_SIZES, strict=True
     ):
         subject = np.repeat(ids, rng.choice(sizes, len(ids)))
         is_copy = rng.random((len(subject), 1)) < _COPIED
-        quantiles = np.where(is_copy, own[subject], rng.random(own[subject].shape))
+        quantiles = np.where(
+            is_copy, subject_quantiles[subject], rng.random(subject_quantiles[subject].shape)
+        )
         yield (
-            np.column_stack([law.ppf(quantiles[:, 0]), drawn.negative.ppf(quantiles[:, 1:])]),
+            np.column_stack(
+                [distribution.ppf(quantiles[:, 0]), drawn.negative.ppf(quantiles[:, 1:])]
+            ),
             subject,
         )

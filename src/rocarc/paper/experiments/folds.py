@@ -27,8 +27,8 @@ FoldFits: TypeAlias = Callable[[Floats, Bools, Integers, Sequence[float]], Float
 _Loss: TypeAlias = Callable[[Floats], tuple[Floats, Floats | float]]
 
 # In units of a score. Held-out AUCs are then as near the exact ones as `solver.ROUGH` gives them.
-# A firm tie keeps each step short, so a step's change must be far smaller than the gap.
-_GAP, _CHANGE = 2e-3, 2e-4
+# A firm tie keeps each step short, so a step's change must be far smaller than the residual.
+_RESIDUAL, _CHANGE = 2e-3, 2e-4
 _MAX_STEPS = 400
 _CHECK_EVERY = 5
 # Over-relaxation, which must stay below 2.
@@ -42,23 +42,24 @@ _RANGE = 2 * MAX_TILT
 def two_step_folds(
     X: Floats, positive: Bools, folds: Integers, alphas: Sequence[float]
 ) -> Floats | None:
-    """Both steps of the two-step procedure."""
+    """Fit both steps of the two-step procedure."""
     fits = _Fits(X, positive, folds, alphas, lambda mass: mass + _TIE_HARD / len(X))
     if fits.solve(_arctan, bound=MAX_TILT) is None:
         return None
-    weights, angles = np.zeros_like(fits.margin), fits.scores().astype(float) + MAX_TILT
+    weights = np.zeros_like(fits.margin)
+    angles = fits.scores().astype(float) + MAX_TILT
     for fold, penalty in np.ndindex(weights.shape[:2]):
-        own = fits.is_training[fold]
-        found = area_weights(angles[fold, penalty, own], fits.positive[fold, own])
+        training = fits.is_training[fold]
+        found = area_weights(angles[fold, penalty, training], fits.positive[fold, training])
         # With no weight at all, step 1 is the answer.
-        weights[fold, penalty, own] = found if found.any() else 1
+        weights[fold, penalty, training] = found if found.any() else 1
     return fits.solve(_arctan, weights, MAX_TILT)
 
 
 def soft_folds(
     X: Floats, positive: Bools, folds: Integers, alphas: Sequence[float]
 ) -> Floats | None:
-    """The soft fit."""
+    """Make the soft fit."""
     fits = _Fits(X, positive, folds, alphas, lambda mass: _TIE_SOFT * mass)
     return fits.solve(_soft)
 
@@ -66,14 +67,15 @@ def soft_folds(
 def logistic_folds(
     X: Floats, positive: Bools, folds: Integers, alphas: Sequence[float]
 ) -> Floats | None:
-    """Class-balanced logistic regression."""
+    """Fit class-balanced logistic regression."""
     fits = _Fits(X, positive, folds, alphas, lambda mass: _TIE_LOGISTIC * mass)
     return fits.solve(_logistic)
 
 
 def pairwise_folds(X: Floats, positive: Bools, folds: Integers, alphas: Sequence[float]) -> Floats:
-    """The pairwise squared loss, which needs no steps: its solution has a closed form."""
-    coefs, ridges = [], np.multiply.outer(alphas, np.eye(X.shape[1])) / 2
+    """Minimise the pairwise squared loss, whose closed form needs no steps."""
+    coefs = []
+    ridges = np.multiply.outer(alphas, np.eye(X.shape[1])) / 2
     for fold in np.unique(folds):
         high, low = (X[side & (folds != fold)] for side in (positive, ~positive))
         shift = high.mean(axis=0) - low.mean(axis=0)
@@ -114,7 +116,8 @@ class _Fits:
     ) -> None:
         held = folds == np.unique(folds)[:, None]
         order = np.argsort(held, kind="stable")[:, : (~held).sum(axis=1).max()]
-        self.is_training, self.positive = ~np.take_along_axis(held, order, 1), positive[order]
+        self.is_training = ~np.take_along_axis(held, order, 1)
+        self.positive = positive[order]
         self.sign = np.where(self.positive, np.float32(1), np.float32(-1))[:, None]
         mass = balanced(self.positive, self.is_training)[:, None]
         tie = np.where(mass > 0, tie_of(mass), 0)
@@ -150,8 +153,8 @@ class _Fits:
         weight = weight * self._mass_by_tie
         for step in range(1, _MAX_STEPS + 1):
             self._theta = theta = (self.margin - self._dual) @ self._tied_rows / self._divisor
-            gap = theta @ self._rows - self.margin
-            self._dual += _RELAXATION * gap
+            residual = theta @ self._rows - self.margin
+            self._dual += _RELAXATION * residual
             fall, curvature = loss(self.margin)
             moved = self.margin + (self._dual + weight * fall) / (1 + weight * curvature)
             # No loss here pushes a margin down.
@@ -159,6 +162,8 @@ class _Fits:
             change = moved.clip(-bound, bound, out=moved) - self.margin
             self._dual -= change
             self.margin = moved
-            if step % _CHECK_EVERY == 0 and abs(gap).max() < _GAP and abs(change).max() < _CHANGE:
+            if step % _CHECK_EVERY:
+                continue
+            if abs(residual).max() < _RESIDUAL and abs(change).max() < _CHANGE:
                 return theta[..., :-1] @ self._axes.mT
         return None

@@ -9,7 +9,7 @@ from rocarc.comparison.api import compare
 from rocarc.errors import AssumptionWarning
 from rocarc.paper.experiments.coverage import coverage
 from rocarc.paper.experiments.designs import design_levels
-from rocarc.paper.experiments.laws import Runs
+from rocarc.paper.experiments.distributions import Runs
 from rocarc.paper.experiments.published import PEERS, SOURCE, TABLE
 from rocarc.paper.records import Output, read_table, write_table
 
@@ -20,7 +20,7 @@ _DESIGN_RUNS = 500
 
 
 def power(runs: Runs, part: slice = slice(None)) -> pd.DataFrame:
-    """How often ``compare`` rejects at the 5% level, on each row of the published table."""
+    """Measure how often ``compare`` rejects at the 5% level, on each row of the published table."""
     records = []
     for key, row in list(enumerate(TABLE))[part]:
         with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
@@ -28,7 +28,9 @@ def power(runs: Runs, part: slice = slice(None)) -> pd.DataFrame:
                 compare(*row.draw(row.n, rng), random_state=run).p_value <= 0.05
                 for run, rng in runs.each(_DRAWS, key)
             ]
-        records.append((row.laws, row.n, len(rejected), sum(rejected) / len(rejected), *row.powers))
+        records.append(
+            (row.distributions, row.n, len(rejected), sum(rejected) / len(rejected), *row.powers)
+        )
     table = pd.DataFrame(records, columns=["laws", "n", "draws", "compare", *PEERS])
     return table.assign(source=SOURCE)
 
@@ -36,12 +38,13 @@ def power(runs: Runs, part: slice = slice(None)) -> pd.DataFrame:
 def write_part(
     kind: str, part: int, table: Output, *, seed: int, max_runs: int | None, parts: int
 ) -> None:
-    """Every ``parts``-th row of the table ``power`` or ``levels``."""
-    runs, own = Runs(seed, max_runs), slice(part, None, parts)
+    """Write every ``parts``-th row of the table ``power`` or ``levels``."""
+    runs = Runs(seed, max_runs)
+    share = slice(part, None, parts)
     if kind == "power":
-        write_table(table, power(runs, own))
+        write_table(table, power(runs, share))
     else:
-        levels = [coverage(runs, _LEVEL_RUNS, own), design_levels(runs, _DESIGN_RUNS, own)]
+        levels = [coverage(runs, _LEVEL_RUNS, share), design_levels(runs, _DESIGN_RUNS, share)]
         write_table(table, pd.concat(levels))
 
 

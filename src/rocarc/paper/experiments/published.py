@@ -1,4 +1,4 @@
-"""The laws and the powers in MMD-FUSE's paper (Biggs, Schrab and Gretton, NeurIPS 2023)."""
+"""The test problems and powers in MMD-FUSE's paper (Biggs, Schrab and Gretton, NeurIPS 2023)."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,16 +13,16 @@ PEERS = ("MMD-FUSE", "MMDAgg", "MMD-D", "AutoML")
 
 
 class Published(NamedTuple):
-    """Two laws, the rows of each, and each peer's power at the 5% level over 200 draws."""
+    """Two distributions, the rows of each, and each peer's power at 5% over 200 draws."""
 
-    laws: str
+    distributions: str
     draw: Callable[[int, np.random.Generator], tuple[Floats, Floats]]
     n: int
     powers: tuple[float, ...]
 
 
 def mixture(deviation: float, n: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Four unit normal laws at (±20, ±20). In the first sample, one has another deviation."""
+    """Draw from four unit normals at (±20, ±20). In the first sample, one has another deviation."""
     centres, noise = rng.choice([-20.0, 20.0], (2, n, 2)), rng.normal(size=(2, n, 2))
     noise[0, (centres[0] > 0).all(axis=1)] *= deviation
     first, second = centres + noise
@@ -30,7 +30,7 @@ def mixture(deviation: float, n: int, rng: np.random.Generator) -> tuple[Floats,
 
 
 def bumps(width: int, height: float, n: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """A uniform law with two pairs of bumps an axis, of random signs, against a plain one."""
+    """Draw a uniform sample with two pairs of bumps an axis, of random signs, and a plain one."""
     signs, kept = rng.choice([-1, 1], (2,) * width), np.empty((0, width))
     while len(kept) < n:
         x = rng.random((2 * n, width))

@@ -1,4 +1,4 @@
-"""The paper's statements, tried on laws with known answers. One function makes each table."""
+"""The paper's statements, tried on distributions with known answers. A function makes a table."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from rocarc.core.arrays import Floats
 from rocarc.core.objective import MAX_TILT, ArctanLoss
 from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV
 from rocarc.estimators.linear import LogRatio
-from rocarc.paper.experiments.laws import (
+from rocarc.paper.experiments.pairs import (
     FULL_RUNS,
     Runs,
     exact,
@@ -25,8 +25,8 @@ from rocarc.paper.experiments.laws import (
 )
 from rocarc.paper.records import Output, write_table
 
-_RANDOM_LAWS = 3000
-_LAWS = 400
+_RANDOM_PAIRS = 3000
+_HULL_PAIRS = 400
 # From scores that nearly rank by the likelihood ratio to scores that ignore it.
 _NOISES = (0.01, 0.1, 0.3, 1.0, 100.0)
 _CONVERGENCE_SIZES = (100, 400, 1600, 6400)
@@ -34,16 +34,16 @@ _LOG_RATIO_SIZES = (100, 316, 1000, 3162, 10_000)
 
 
 def tv_bounds(runs: Runs) -> pd.DataFrame:
-    """Propositions 1 and 2, and the sharp bounds, on discrete laws where all is exact.
+    """Check Propositions 1 and 2, and the sharp bounds, on discrete distributions.
 
-    Random laws, and the two families that should reach the sharp bounds.
+    The table has random pairs, and the two families that should reach the sharp bounds.
     """
     rng = np.random.default_rng(runs.seed)
-    laws = [("random", *random_discrete(rng)) for _ in range(_RANDOM_LAWS)]
+    pairs = [("random", *random_discrete(rng)) for _ in range(_RANDOM_PAIRS)]
     for tv in np.linspace(0, 1, 101):
         common, coin = np.array([tv, 1 - tv, 0]), np.array([1 + tv, 1 - tv]) / 2
-        laws += [("common_part", common, common[::-1]), ("mirrored_coins", coin, coin[::-1])]
-    table = pd.DataFrame([{"family": family, **exact(p, q)._asdict()} for family, p, q in laws])
+        pairs += [("common_part", common, common[::-1]), ("mirrored_coins", coin, coin[::-1])]
+    table = pd.DataFrame([{"family": family, **exact(p, q)._asdict()} for family, p, q in pairs])
     # Clipped here, so that a length out of range reaches its judge and does not stop the run.
     length = table["arc_length"].clip(np.sqrt(2), 2)
     table["paper_lower"], table["paper_upper"] = total_variation.tv_bounds(length, "paper")
@@ -52,23 +52,25 @@ def tv_bounds(runs: Runs) -> pd.DataFrame:
 
 
 def stationarity(runs: Runs) -> pd.DataFrame:
-    """Proposition 3: the population gradient of problem (8)'s loss vanishes at the true angle.
+    """Check Proposition 3: problem (8)'s population gradient vanishes at the true angle.
 
-    The solver's own gradient, by quadrature, along Gaussian bumps. Nothing is random.
+    The solver's gradient is taken by quadrature, along Gaussian bumps. Nothing is random.
     """
     records = []
     for shift in (0.5, 1.0, 2.0, 3.0):
         x, p, q = shifted_normals(shift)
-        loss, x = ArctanLoss(labels(len(p), len(q)), np.concatenate([p, q])), np.tile(x, 2)
+        loss = ArctanLoss(labels(len(p), len(q)), np.concatenate([p, q]))
+        x = np.tile(x, 2)
         slope = loss.slope(np.arctan(np.exp(shift * x)) - MAX_TILT)
         records += [(shift, c, slope @ np.exp(-((x - c) ** 2) / 2)) for c in range(-4, 5)]
     return pd.DataFrame(records, columns=["shift", "centre", "gradient"])
 
 
 def roc_area(runs: Runs) -> pd.DataFrame:
-    """Proposition 5's area formula by quadrature, against Φ(δ/√2) for normal laws δ apart.
+    """Check Proposition 5's area formula against Φ(δ/√2), for normal distributions δ apart.
 
-    The formula at the true angle, where its supremum is reached. Nothing is random.
+    The formula is taken by quadrature at the true angle, where its supremum is reached.
+    Nothing is random.
     """
     records = []
     for shift in np.arange(17) / 4:
@@ -82,21 +84,22 @@ def roc_area(runs: Runs) -> pd.DataFrame:
 
 
 def roc_hull(runs: Runs) -> pd.DataFrame:
-    """Proposition 6: no score's concave ROC curve is longer than the optimal one.
+    """Check Proposition 6: no score's concave ROC curve is longer than the optimal one.
 
-    The hull's length for noisy versions of the optimal score.
+    The table has the hull's length for noisy versions of the optimal score.
     """
-    rng, records = np.random.default_rng(runs.seed), []
-    for law in range(_LAWS):
+    rng = np.random.default_rng(runs.seed)
+    records = []
+    for pair in range(_HULL_PAIRS):
         p, q = random_discrete(rng)
         for noise in _NOISES:
             curve = exact_roc(rng.normal(np.arctan2(p, q), noise), p, q)
-            records.append((law, noise, hull_length(*curve), exact(p, q).arc_length))
+            records.append((pair, noise, hull_length(*curve), exact(p, q).arc_length))
     return pd.DataFrame(records, columns=["law", "noise", "hull_length", "arc_length"])
 
 
 def hull_length(fpr: Floats, tpr: Floats) -> float:
-    """The length of the least concave curve above this one, by pooling adjacent violators."""
+    """Return the length of the least concave curve above this one."""
     rise, mass = np.diff(tpr), np.diff(tpr) + np.diff(fpr)
     rise, mass = rise[mass > 0], mass[mass > 0]
     share = isotonic_regression(rise / mass, weights=mass, increasing=False).x
@@ -104,9 +107,9 @@ def hull_length(fpr: Floats, tpr: Floats) -> float:
 
 
 def convergence(runs: Runs) -> pd.DataFrame:
-    """Theorem 1 and Proposition 4, on ¾N(1, 1) + ¼N(-1, 1) against its mirror image.
+    """Check Theorem 1 and Proposition 4, on ¾N(1, 1) + ¼N(-1, 1) against its mirror image.
 
-    The angle's L² error under the even mixture of both laws, and the least slack.
+    The table has the angle's L² error under the even mixture of both, and the least slack.
     """
     x = np.linspace(-7, 7, 701)
     p = 0.75 * normal_density(x, 1) + 0.25 * normal_density(x, -1)
@@ -123,9 +126,9 @@ def convergence(runs: Runs) -> pd.DataFrame:
 
 
 def log_ratio(runs: Runs) -> pd.DataFrame:
-    """Equation (28) on N(1, 1) against N(-1, 1), whose log ratio is 2x.
+    """Fit equation (28) to N(1, 1) against N(-1, 1), whose log ratio is 2x.
 
-    Each run's fitted line, without a penalty.
+    The table has each run's fitted line, without a penalty.
     """
     records = []
     for n in _LOG_RATIO_SIZES:
@@ -136,9 +139,9 @@ def log_ratio(runs: Runs) -> pd.DataFrame:
 
 
 def arctan_ratio(runs: Runs, selection: str = "best") -> pd.DataFrame:
-    """Figure 8: the cross-validated kernel fit on 100 draws each from N(1, 1) and N(-1, 1).
+    """Run Figure 8's cross-validated kernel fit on 100 draws each from N(1, 1) and N(-1, 1).
 
-    Each run's angle on a grid, beside the truth.
+    The table has each run's angle on a grid, beside the truth.
     """
     x = np.arange(-60, 61) / 20
     tables = []
@@ -150,7 +153,7 @@ def arctan_ratio(runs: Runs, selection: str = "best") -> pd.DataFrame:
 
 
 def averaged_ratio(runs: Runs) -> pd.DataFrame:
-    """Beyond the paper: Figure 8's draws, with the candidates averaged."""
+    """Repeat Figure 8's draws with the candidates averaged, which goes beyond the paper."""
     return arctan_ratio(runs, "average")
 
 

@@ -1,4 +1,4 @@
-"""Figure 7's protocol: wall-clock time against the sample size."""
+"""Figure 7's protocol: elapsed time against the sample size."""
 
 from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from rocarc.core.arrays import Bools, Floats
-from rocarc.paper.experiments.laws import clipped_columns
+from rocarc.paper.experiments.distributions import clipped_columns
 
 
 def sweep(
@@ -26,7 +26,8 @@ def sweep(
     budget is the seconds that one method may spend at one size. A method stops before the first
     size at which one fit is projected to exceed it, and repeats only while it lasts.
     """
-    records, last = [], dict.fromkeys(methods, (1, 0.0))
+    records = []
+    last = dict.fromkeys(methods, (1, 0.0))
     with threadpool_limits(1):
         for fit, _ in methods.values():
             fit(*clipped_columns(300, 300, seed))
@@ -39,7 +40,8 @@ def sweep(
                 while len(times) < timing_repeats and sum(times) + expected <= timing_budget:
                     started = perf_counter()
                     fit(X, y)
-                    times.append(expected := perf_counter() - started)
+                    expected = perf_counter() - started
+                    times.append(expected)
                 if times:
                     last[method] = n, float(np.median(times))
                 records += [(method, n, repeat, seconds) for repeat, seconds in enumerate(times)]

@@ -11,7 +11,7 @@ from rocarc.paper.records import Output, write_table
 
 
 def write_timing(table: Output, **protocol: Any) -> None:
-    """Write each fit's wall-clock time."""
+    """Write each fit's elapsed time."""
     methods = {
         "two_step": (TwoStepAUC().fit, 1),
         "soft": (ArctanRatio(constraint="soft").fit, 1),

@@ -23,19 +23,20 @@ _FILTER_RATE, _OTHER_RATE = 0.04, 0.004
 _WARM_UP = 0.01
 _MOMENTUM = 0.9
 _SMOOTHING = 0.1
-# A batch is cut into these, so that each part's activations stay in the processor's cache.
+# A batch is cut into these, so that each part's activations stay in the CPU's cache.
 _PARTS = 4
 
 
 class FastLearner:
-    """Each part of a batch runs on one thread, so the weights do not depend on ``threads``."""
+    """A learner that gives each part of a batch one thread, so ``threads`` changes no weight."""
 
     def __init__(self, network: nn.Module, image_size: int, threads: int) -> None:
         # Each block starts near the identity.
         for block in network.modules():
             if isinstance(block, Bottleneck):
                 nn.init.constant_(block.bn3.weight, 0.2)
-        self.image_size, self.parameters = image_size, list(network.parameters())
+        self.image_size = image_size
+        self.parameters = list(network.parameters())
         # The copies share the parameters. Only their batch norms' running averages are their own.
         copies = (deepcopy(network, {id(p): p for p in self.parameters}) for _ in range(_PARTS - 1))
         self.networks = [network, *copies]
@@ -60,7 +61,9 @@ class FastLearner:
 
         with torch_threads(1):
             parts = self.pool.map(differentiate, range(min(_PARTS, len(labels))))
-            loss, *gradients = (torch.stack(own).mean(0) for own in zip(*parts, strict=True))
+            loss, *gradients = (
+                torch.stack(of_parts).mean(0) for of_parts in zip(*parts, strict=True)
+            )
             for parameter, gradient in zip(self.parameters, gradients, strict=True):
                 parameter.grad = gradient
             for optimiser in self.optimisers.values():
@@ -85,7 +88,7 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        """Use each parameter's ``grad``."""
+        """Take one step along each parameter's ``grad``."""
         (group,) = self.param_groups
         for filters in group["params"]:
             velocity = self.state[filters].setdefault("velocity", torch.zeros_like(filters))
@@ -96,7 +99,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """The same singular vectors, with values near 1, by five of Newton and Schulz's iterations."""
+    """Bring the singular values near 1, by five of Newton and Schulz's iterations."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     matrix = _unit(matrix)

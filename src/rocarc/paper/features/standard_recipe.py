@@ -39,5 +39,5 @@ class StandardLearner:
 
 
 def trains_in_bfloat16(device: torch.device) -> bool:
-    """Older GPUs, such as the T4, only emulate it, which is slower than float32."""
+    """Say whether the device has bfloat16. A T4 only emulates it, which is slower than float32."""
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -27,11 +27,11 @@ def write_weights(backbone: str, weights: Output) -> None:
             "Check the network, or give a local weights file."
         ) from error
     state = network.state_dict()
-    save_file({name: own.contiguous().clone() for name, own in state.items()}, weights)
+    save_file({name: tensor.contiguous().clone() for name, tensor in state.items()}, weights)
 
 
 def load_timm(backbone: str, weights: Path) -> Backbone:
-    """The classifier is dropped, so it may have any size."""
+    """Load a frozen timm model. Its classifier is dropped, so it may have any size."""
     network = _create(backbone)
     heads = network.pretrained_cfg.get("classifier") or ()
     dropped = tuple(f"{head}." for head in ([heads] if isinstance(heads, str) else heads))

@@ -39,7 +39,7 @@ class Recipe:
 
 
 class FastRecipe(Recipe):
-    """``backbone_recipe: fast``. It is a class, since a further field would rename checkpoints."""
+    """The recipe ``fast``, which is a class since a further field would rename checkpoints."""
 
 
 def train_epochs(

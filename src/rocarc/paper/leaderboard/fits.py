@@ -10,9 +10,9 @@ import numpy as np
 
 from rocarc.core.arrays import Floats
 from rocarc.errors import InputError
-from rocarc.paper.experiments import arctan_methods, baselines, own_methods
+from rocarc.paper.experiments import arctan_methods, baselines, user_methods
 from rocarc.paper.experiments.auc import Fitter, Protocol, make_draw
-from rocarc.paper.experiments.own_code import blaming
+from rocarc.paper.experiments.user_code import blaming
 from rocarc.paper.leaderboard.splits import each_split
 from rocarc.paper.records import Output, read_json, write_json
 
@@ -39,7 +39,7 @@ def write_fits(
     """
     dataset = read_json(summary)
     with blaming(f"Method {name!r}"):
-        fitter = own_methods.fitter_of(method, seed) if method else _BUILT_IN[name]
+        fitter = user_methods.fitter_of(method, seed) if method else _BUILT_IN[name]
     protocol = Protocol(seed, dataset["n_pos"], dataset["n_neg"], splits, 1, folds, alphas)
     try:
         with blaming(f"Method {name!r}"):

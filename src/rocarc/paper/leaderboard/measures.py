@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.roc import auc
-from rocarc.paper.experiments.own_code import blaming, load
+from rocarc.paper.experiments.user_code import blaming, load
 from rocarc.paper.leaderboard.splits import each_split
 from rocarc.paper.metrics import finite_value
 from rocarc.paper.records import Output, read_json, write_table

@@ -101,7 +101,7 @@ class Jobs:
         address = self._values(wildcards)["method"]["class"]
         files = environment_files(Path(self.method_environment(wildcards)))
         files += user_source_files(address)
-        hashes = [*self._hash("experiments.own_methods", "baselines"), fingerprints.of_code(files)]
+        hashes = [*self._hash("experiments.user_methods", "baselines"), fingerprints.of_code(files)]
         if address.startswith(("rocarc:", "rocarc.")):
             estimator = address.replace(":", ".").removeprefix("rocarc.")
             hashes.append(fingerprints.of_source(self.root / "src/rocarc", [estimator]))

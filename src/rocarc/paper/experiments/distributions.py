@@ -1,4 +1,4 @@
-"""Pairs of laws: seeded draws from them, and the exact quantities between them."""
+"""Pairs of distributions: seeded draws from them, and the exact quantities between them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,19 +15,19 @@ FULL_RUNS = {"arctan_ratio": 72, "convergence": 100, "log_ratio": 20}
 
 @dataclass(frozen=True)
 class Runs:
-    """The configuration keys of the same names."""
+    """A simulation's seed, and the most runs that it may make."""
 
     seed: int
     max_runs: int | None = None
 
     def each(self, full: int, *key: int) -> Iterator[tuple[int, np.random.Generator]]:
-        """Each run's number and its own generator. ``key`` tells apart a simulation's settings."""
+        """Yield each run's number and generator. ``key`` tells apart a simulation's settings."""
         for run in range(min(full, self.max_runs or full)):
             yield run, np.random.default_rng([self.seed, run, *key])
 
 
 class Truth(NamedTuple):
-    """The three quantities between two laws."""
+    """The three quantities between two distributions."""
 
     arc_length: float
     max_auc: float
@@ -36,7 +36,7 @@ class Truth(NamedTuple):
 
 @dataclass(frozen=True)
 class Scenario:
-    """Two SciPy laws for the first column. The other columns are noise, from the negative law."""
+    """Two SciPy distributions for the first column. Other columns are noise from the negative."""
 
     negative: Any
     positive: Any
@@ -47,12 +47,12 @@ class Scenario:
     subjects: Literal["apart", "shared"] | None = None
 
     def truth(self) -> Truth:
-        """By quadrature, on a grid that reaches far into heavy tails."""
+        """Compute the three quantities by quadrature, on a grid that reaches far into the tails."""
         edges = np.sinh(np.linspace(-20, 20, 200_001))
         return exact(np.diff(self.positive.cdf(edges)), np.diff(self.negative.cdf(edges)))
 
     def draw(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Both samples."""
+        """Draw both samples."""
         x_pos, x_neg = (
             self.negative.rvs((n, self.n_columns), random_state=rng).astype(float)
             for n in (self.n_pos, self.n_neg)
@@ -62,7 +62,7 @@ class Scenario:
 
 
 def exact(p: Floats, q: Floats) -> Truth:
-    """For two discrete laws. On a fine grid, this is quadrature for continuous ones."""
+    """Compute the quantities of two discrete distributions. On a fine grid, this is quadrature."""
     fpr, tpr = exact_roc(np.arctan2(p, q), p, q)
     return Truth(
         float(np.hypot(p, q).sum()), float(np.trapezoid(tpr, fpr)), float(np.abs(p - q).sum() / 2)
@@ -70,41 +70,42 @@ def exact(p: Floats, q: Floats) -> Truth:
 
 
 def exact_roc(scores: Floats, p: Floats, q: Floats) -> tuple[Floats, Floats]:
-    """The ROC curve of a score on the atoms of two discrete laws."""
+    """Return the ROC curve of a score on the atoms of two discrete distributions."""
     return roc_curve(np.tile(scores, 2), labels(len(p), len(q)), np.concatenate([p, q]))
 
 
 def random_discrete(rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Two laws on 2 to 20 atoms, from nearly equal to nearly disjoint."""
+    """Draw two distributions on 2 to 20 atoms, from nearly equal to nearly disjoint."""
     concentration = np.full(rng.integers(2, 21), 10 ** rng.uniform(-1.5, 1.5))
     return rng.dirichlet(concentration), rng.dirichlet(concentration)
 
 
 def normal_density(x: Floats, mean: float) -> Floats:
-    """N(mean, 1)."""
+    """Return the density of N(mean, 1)."""
     return np.exp(-((x - mean) ** 2) / 2) / np.sqrt(2 * np.pi)
 
 
 def shifted_normals(shift: float) -> tuple[Floats, Floats, Floats]:
-    """A grid, and the masses on it of N(shift/2, 1) and N(-shift/2, 1)."""
+    """Return a grid, and the masses on it of N(shift/2, 1) and N(-shift/2, 1)."""
     x, step = np.linspace(-12, 12, 96_001, retstep=True)
     return x, normal_density(x, shift / 2) * step, normal_density(x, -shift / 2) * step
 
 
 def unit_normals(n: int, rng: np.random.Generator) -> tuple[Floats, Bools]:
-    """One column: n draws from N(1, 1), then n from N(-1, 1). The log ratio is 2x."""
+    """Draw one column: n values from N(1, 1), then n from N(-1, 1). The log ratio is 2x."""
     positive = labels(n, n)
     return rng.normal(np.where(positive, 1.0, -1.0))[:, None], positive
 
 
 def clipped_columns(n_pos: int, n_neg: int, seed: int, stream: int = 0) -> tuple[Floats, Bools]:
-    """50 correlated columns clipped to [0, 1], like the head's features, for timing.
+    """Draw 50 correlated columns clipped to [0, 1], like the head's features, for timing.
 
-    The seed fixes the two laws, and each stream draws other rows from them.
+    The seed fixes the two distributions, and each stream draws other rows from them.
     """
-    law, width = np.random.default_rng(seed), 50
-    mixing = 0.3 * (np.eye(width) + 0.1 * law.normal(size=(width, width)))
-    shift = 0.05 * law.normal(size=width)
+    parameter_rng = np.random.default_rng(seed)
+    width = 50
+    mixing = 0.3 * (np.eye(width) + 0.1 * parameter_rng.normal(size=(width, width)))
+    shift = 0.05 * parameter_rng.normal(size=width)
     rng = np.random.default_rng([seed, stream, 1])
     positive = rng.permutation(labels(n_pos, n_neg))
     X = np.empty((len(positive), width))
@@ -115,5 +116,5 @@ def clipped_columns(n_pos: int, n_neg: int, seed: int, stream: int = 0) -> tuple
 
 
 def labels(n_pos: int, n_neg: int) -> Bools:
-    """Positives first."""
+    """Return the labels of so many positives, followed by so many negatives."""
     return np.arange(n_pos + n_neg) < n_pos

@@ -26,9 +26,9 @@ from rocarc.paper.experiments.auc import (
     save_shard,
     score_shard,
 )
-from rocarc.paper.experiments.laws import clipped_columns
-from rocarc.paper.experiments.own_code import blaming, load
+from rocarc.paper.experiments.distributions import clipped_columns
 from rocarc.paper.experiments.sweep import sweep
+from rocarc.paper.experiments.user_code import blaming, load
 from rocarc.paper.records import Output, write_json, write_table
 
 # How an unknown method's time is projected to the next size: as a kernel method's grows.

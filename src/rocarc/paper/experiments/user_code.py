@@ -13,7 +13,7 @@ from rocarc.errors import InputError
 
 
 def load(address: str, kind: str) -> Any:
-    """The class or function at ``FILE.py:name`` or ``package.module:name``."""
+    """Load the class or function at ``FILE.py:name`` or ``package.module:name``."""
     home, _, name = address.rpartition(":")
     module = _module(home)
     if not hasattr(module, name):
@@ -22,12 +22,12 @@ def load(address: str, kind: str) -> Any:
 
 
 def _module(home: str) -> Any:
-    """A file may import its neighbours, and a package may lie in the working folder."""
+    """Import a file, which may import its neighbours, or a package from the working folder."""
     sys.path.append(str(Path(home).parent if home.endswith(".py") else Path.cwd()))
     if not home.endswith(".py"):
         return import_module(home)
     # Under a name of its own, since the file may be called like a module that is already loaded.
-    spec: Any = spec_from_file_location("own_code", home)
+    spec: Any = spec_from_file_location("user_code", home)
     sys.modules[spec.name] = module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
@@ -35,7 +35,7 @@ def _module(home: str) -> Any:
 
 @contextmanager
 def blaming(culprit: str) -> Iterator[None]:
-    """One line, with the last place that is in neither a package nor this workflow."""
+    """Turn any error into one line, which names the last line of the user's code that ran."""
     try:
         yield
     except InputError as error:
