@@ -46,11 +46,11 @@ class Spread:
         return cls(axes[:, order], centres @ axes[:, order], variances[:, order], surprise[order])
 
     def discriminant(self) -> Floats:
-        """Return Fisher's linear discriminant, the direction that best separates the class means."""
+        """Return Fisher's linear discriminant, the direction that best separates the means."""
         return self.axes @ (self.means[0] - self.means[1])
 
     def log_ratios(self, X: Floats, counts: list[int]) -> Floats:
-        """Return the log ratio of two normal densities on the first axes, a column for each count."""
+        """Return the log ratio of two normal densities on the first axes, one column a count."""
         return np.vstack([self._log_ratios(X[rows], counts) for rows in row_blocks(*X.shape)])
 
     def _log_ratios(self, X: Floats, counts: list[int]) -> Floats:

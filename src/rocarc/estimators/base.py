@@ -62,7 +62,7 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Return a score for each row, which is above zero where the positive class is predicted."""
+        """Return a score for each row, which is above zero where it is predicted positive."""
         check_is_fitted(self, "coef_")
         rows = validate_data(self, X, dtype=_KEPT_TYPES, reset=False)
         return self._decision(rows)
