@@ -49,6 +49,11 @@ class Option:
     # The formats that it concerns. If there are none, it concerns all.
     formats: tuple[str, ...] = ()
 
+    @property
+    def placeholder(self) -> str:
+        """What follows the flag in the help: a word, the choices, or nothing for a switch."""
+        return f"{{{','.join(self.choices)}}}" if self.choices else self.metavar or ""
+
     def checked(self, name: str, value: Any) -> Any:
         """Return the value in the one form that the reader uses, or refuse it."""
         if self.kind == "texts":
@@ -102,6 +107,7 @@ class TableKeywords(TypedDict, total=False):
             "DEVICE",
             ANALYSIS,
             "device",
+            formats=(IMAGES,),
         ),
     ]
     weights: Annotated[
@@ -298,6 +304,8 @@ class ReadOptions:
         if (groups := keywords.pop("groups", None)) is not None:
             if not isinstance(groups, str):
                 raise InputError("Here groups must be a column's name.")
+            if keywords.get("group") not in (None, groups):
+                raise refusal("Two columns of subjects are named.", "Give only groups=COLUMN.")
             keywords["group"] = groups
 
         taken, values = OPTIONS_BY_FUNCTION[function], {}
