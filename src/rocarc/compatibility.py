@@ -30,7 +30,14 @@ _MOVED = {
         name: f"rocarc.monitoring.result:{name}" for name in ("Departure", "Period", "Periods")
     },
 }
-_RENAMED_FIELDS = {"gaps": "missing_shares", "hints": "options", "places": "dimensions"}
+_RENAMED_FIELDS = {
+    "gaps": "missing_shares",
+    "hints": "options",
+    "is_place": "is_dimension",
+    "places": "dimensions",
+}
+# The key under which a frame from ``read_samples`` lists its embedding dimensions.
+DIMENSIONS_KEY = "places"
 
 
 def moved_names(module: str) -> Callable[[str], Any]:

@@ -109,7 +109,7 @@ def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterato
         return
     alone = {role.name: role.alone for role in result.columns}
     for column, values in zip(pool.columns, pool.values.T, strict=True):
-        if alone.get(column.name, 0) >= 0.9 and column.kind == NUMBERS and not column.is_place:
+        if alone.get(column.name, 0) >= 0.9 and column.kind == NUMBERS and not column.is_dimension:
             sides = (values[~positive], values[positive])
             if unit := changed_unit(column.name, with_article(result.names[1]), *sides):
                 del alone[column.name]

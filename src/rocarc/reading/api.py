@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
+from rocarc.compatibility import DIMENSIONS_KEY
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED, with_article
@@ -137,7 +138,8 @@ def read_samples(
     # Any file format can store these values with the frames.
     origin = {key: getattr(reading, key) for key in ("notes", "warnings", "one_table", "pictures")}
     origin |= {"names": [sample.name for sample in reading.samples], "reading": uuid4().hex}
-    origin["places"] = [column.name for column in reading.samples[0].columns if column.is_place]
+    columns = reading.samples[0].columns
+    origin[DIMENSIONS_KEY] = [column.name for column in columns if column.is_dimension]
     first, second = (sample.to_frame() for sample in reading.samples)
     for side, frame in enumerate((first, second)):
         frame.attrs[_ORIGIN] = origin | {"side": side, "group": reading.group}
@@ -275,9 +277,9 @@ def _read_again(first: Any, second: Any, options: ReadOptions, origins: list[Any
     else:
         notes += reading.notes
         doubts += reading.warnings
-    dimensions = set(origin.get("places", ()))
+    dimensions = set(origin.get(DIMENSIONS_KEY, ()))
     columns = [
-        replace(column, is_place=True) if column.name in dimensions else column
+        replace(column, is_dimension=True) if column.name in dimensions else column
         for column in reading.samples[0].columns
     ]
     return replace(

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from rocarc.compatibility import Renamed
 from rocarc.core.arrays import Floats, Integers
 from rocarc.reading.parsing.spelling import written
 
@@ -14,7 +15,7 @@ NUMBERS, DATES, TIMES, CATEGORIES, TEXTS = "numbers", "dates", "times", "categor
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(Renamed):
     """What a column's values mean. Dates and times are microseconds, and missing ones NaN."""
 
     name: str
@@ -22,9 +23,14 @@ class Column:
     # For categories and free texts, whose values are positions in it.
     labels: Any = None
     # Whether it is a dimension of a vector or of an image's features, which tells a reader nothing.
-    is_place: bool = False
+    is_dimension: bool = False
     # For a measure of a free text, such as its length: the name of that text's column.
     measure_of: str | None = None
+
+    @property
+    def is_place(self) -> bool:
+        """The former name of ``is_dimension``."""
+        return self.is_dimension
 
     @property
     def source(self) -> str:

@@ -41,7 +41,7 @@ def find(
     """Return the findings. They hold together, since alpha is divided among the counted rules."""
     search = _Search(pool, split, _SEARCHED_ROWS, alpha)
     ranked = np.argsort(-excess, kind="stable").tolist()
-    columns = [j for j in ranked if not pool.columns[j].is_place][:_MOST_COLUMNS]
+    columns = [j for j in ranked if not pool.columns[j].is_dimension][:_MOST_COLUMNS]
     singles = sorted((rule for j in columns for rule in search.singles(j)), key=lambda r: -r.gain)
     telling_first = list(dict.fromkeys(rule.conditions[0].position for rule in singles))
     pairs = _Search(pool, split, _PAIRED_ROWS, alpha).pairs(telling_first)

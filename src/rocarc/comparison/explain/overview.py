@@ -18,7 +18,7 @@ def profiles(pool: Sample, positive: Bools, first: list[str]) -> Iterator[Profil
     """Describe the columns named ``first``, then the others. A text shows by its measures."""
     sides = [np.flatnonzero(side) for side in (positive, ~positive)]
     some = [side[:: 1 + len(side) // _ROWS] for side in sides]
-    shown = [j for j, one in enumerate(pool.columns) if not (one.is_place or one.kind == TEXTS)]
+    shown = [j for j, one in enumerate(pool.columns) if not (one.is_dimension or one.kind == TEXTS)]
     rank = {name: k for k, name in enumerate(first)}
     shown.sort(key=lambda j: rank.get(pool.columns[j].source, len(rank)))
     for j in shown[:_MOST_COLUMNS]:

@@ -12,6 +12,8 @@ from rocarc.reading.api import Sample
 
 # In standard deviations. One wild row would otherwise set the slope of a constrained fit.
 _CLIP = 5.0
+# This share of the values at each end does not count in full towards a column's scale.
+_WINSORISED = 0.02
 # Each adds a column to every model. Rarer categories count through target encoding.
 INDICATORS = 8
 
@@ -56,18 +58,24 @@ def commonest(values: Floats, most: int, fewest_rows: int) -> list[float]:
 
 
 def _centre_and_scale(values: Floats) -> tuple[float, float]:
-    """Return the median, and the standard deviation once the outer 2% are winsorised."""
+    """Return the median, and the standard deviation once the outer values are winsorised."""
     if not len(finite := values[np.isfinite(values)]):
         return 0.0, 1.0
-    low, centre, high = np.sort(finite)[[round(q * (len(finite) - 1)) for q in (0.02, 0.5, 0.98)]]
-    deviation = (np.clip(finite, low, high) if low < high else finite) - centre
-    largest = np.abs(deviation).max()
-    return centre, largest * (deviation / largest).std() if largest else 1.0
+    ranks = [round(level * (len(finite) - 1)) for level in (_WINSORISED, 0.5, 1 - _WINSORISED)]
+    low, centre, high = np.sort(finite)[ranks]
+    winsorised = np.clip(finite, low, high) if low < high else finite
+    # The largest double is a common code. Halves and ratios keep it from overflowing.
+    half_deviations = winsorised / 2 - centre / 2
+    largest = np.abs(half_deviations).max()
+    if not largest:
+        return centre, 1.0
+    return centre, largest * (2 * (half_deviations / largest).std())
 
 
 def _standardised(column: int, centre: float, scale: float, sample: Sample) -> Floats:
-    standard = (sample.values[:, column] - centre).clip(-_CLIP * scale, _CLIP * scale) / scale
-    return np.where(np.isnan(standard), 0, standard)
+    with np.errstate(over="ignore"):
+        standard = (sample.values[:, column] - centre) / scale
+    return np.where(np.isnan(standard), 0, standard.clip(-_CLIP, _CLIP))
 
 
 def _holds(column: int, value: float, sample: Sample) -> Bools:

@@ -106,7 +106,7 @@ class Quantities:
                 "Say so with missing=[TEXT], read the column as categories with text=[COLUMN], or, "
                 "if the column names are in that row, use header_row=ROW.",
             )
-        column = Column(cells.name, kind, is_place=cells.table.format == IMAGES)
+        column = Column(cells.name, kind, is_dimension=cells.table.format == IMAGES)
         yield column, self.precision.apply(self.notation.values(cells))
 
 
@@ -123,7 +123,7 @@ class Vectors(Renamed):
             wanted = f"lists of up to {len(self.dimensions)} numbers"
             raise InputError(f'Column "{cells.name}" of {cells.table.title} must hold {wanted}.')
         for k, shared in enumerate(self.dimensions):
-            column = Column(f"{cells.name}[{k}]", is_place=True)
+            column = Column(f"{cells.name}[{k}]", is_dimension=True)
             yield column, shared.apply(_dimension(cells.vectors, k))
 
 

@@ -80,7 +80,7 @@ class RawTable:
 
         def column(j: int) -> pd.Series:
             whole = self.column(j)
-            return pd.Series(whole.array[kept], rows, whole.dtype, copy=False)
+            return pd.Series(whole.array[kept], rows, whole.dtype, whole.name, copy=False)
 
         top = self.top or self
         return replace(self, rows=rows, column=column, positions=positions[kept], top=top)
