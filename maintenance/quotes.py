@@ -16,7 +16,7 @@ from rocarc.paper.records import read_json, read_table
 
 _DEFAULT, _RESNET = REFERENCE / "default", REFERENCE / "cifar10"
 _VERDICTS = (HOLDS, INCONCLUSIVE, FAILS)
-_PAGES = ("README.md", "docs/results.md", "docs/performance.md")
+_PAGES = ("README.md", "docs/results.md", "docs/paper-performance.md", "docs/performance.md")
 _BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 

@@ -15,7 +15,7 @@ from rocarc.comparison.given_scores import certify
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning
-from rocarc.paper.experiments.relation import Runs, Scenario, labels
+from rocarc.paper.experiments.distributions import Runs, Scenario, labels
 from rocarc.paper.records import Output, write_table
 
 CONFIDENCE = 0.95
