@@ -1,4 +1,4 @@
-# Tests and linters: everything that the source imports.
+# Tests, linters and the docs site: everything that the source imports.
 channels:
   - conda-forge
 dependencies:
@@ -27,6 +27,7 @@ dependencies:
   - ruff=0.16.9
   - shellcheck=0.11.0
   - actionlint=1.7.12
+  - graphviz=14.1.2
   - pip
   - pip:
       - pytest==9.2.0
@@ -42,3 +43,8 @@ dependencies:
       - import-linter==2.18
       - playwright==1.66.1
       - mypy==2.5.0
+      - sphinx==9.1.1
+      - myst-nb==1.4.0
+      - furo==2025.12.19
+      - sphinx-argparse==0.6.1
+      - sphinx-external-toc==1.1.0
