@@ -10,7 +10,9 @@ if not SETTINGS["features"]:
     DOWNLOADS += map(jobs.weights_file, sorted({MAIN_BACKBONE, *BACKBONES} - {"paper"}))
 if DATASETS:
     ENVIRONMENTS.append("tables")
-    DOWNLOADS += [entry["table"] for entry in SETTINGS["datasets"].values() if "table" in entry]
+    DOWNLOADS += [
+        entry["table"] for entry in SETTINGS["datasets"].values() if "table" in entry
+    ]
 
 
 rule stage_environment:
