@@ -14,7 +14,7 @@ from rocarc.comparison.many import compare_many
 from rocarc.comparison.result import Comparison
 from rocarc.errors import AssumptionWarning
 from rocarc.paper.experiments.coverage import CONFIDENCE
-from rocarc.paper.experiments.relation import Runs, Truth, exact, shifted_normals
+from rocarc.paper.experiments.distributions import Runs, Truth, exact, shifted_normals
 
 _SHIFT = 1.5
 # Of the rows, in the snapshots. The rest of the second one is shifted twice as far.

@@ -12,7 +12,7 @@ from rocarc.core.arrays import Floats
 from rocarc.core.objective import MAX_TILT, ArctanLoss
 from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV
 from rocarc.estimators.linear import LogRatio
-from rocarc.paper.experiments.pairs import (
+from rocarc.paper.experiments.distributions import (
     FULL_RUNS,
     Runs,
     exact,
