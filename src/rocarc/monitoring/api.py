@@ -18,7 +18,7 @@ from rocarc.monitoring.result import Periods, advice_on
 from rocarc.monitoring.rows import Repeats
 from rocarc.monitoring.seasons import pace_of
 from rocarc.phrases import listed
-from rocarc.reading.api import STEPS, History, ReadOptions, TableKeywords, read_history
+from rocarc.reading.api import STEPS, History, ReadOptions, Schedule, TableKeywords, read_history
 
 # In floating point 1 - 0.9 is just below a tenth, whose inverse must still round up to ten.
 _ROUNDING = 1e-12
@@ -91,7 +91,7 @@ def monitor(
     _check(period, every, window, last, until, needed)
 
     count = pace_of(every).lead_in + window + last
-    history = read_history(table, period, every, count, read_options, until)
+    history = read_history(table, period, Schedule(every, count, until), read_options)
     remarks = history.remarks
     judged = _periods_to_judge(history, window, last, needed, remarks)
     columns = count_columns(history, remarks)

@@ -21,14 +21,14 @@ def pair_groups(columns: list[ColumnCounts], edges: Integers) -> Iterator[Series
 
     ``edges`` has the first row of each period, and then the end of the last.
     """
-    columns = [one for one in columns if not (one.counts_time or one.column.is_place)]
+    columns = [one for one in columns if not (one.counts_time or one.column.is_dimension)]
     columns, sizes = columns[:_PAIRED_COLUMNS], np.diff(edges)
     if len(columns) < 2:
         return
     bins = np.array([_bins(counted, slice(edges[0], edges[-1])) for counted in columns])
     periods = np.repeat(np.arange(len(sizes)), sizes)
-    places = np.arange(len(periods)) + edges[0] - edges[periods]
-    is_examined = places % (1 + len(periods) // _PAIRED_ROWS) == 0
+    ranks = np.arange(len(periods)) + edges[0] - edges[periods]
+    is_examined = ranks % (1 + len(periods) // _PAIRED_ROWS) == 0
     is_avoided, strengths = _avoided(_cross_tables(bins[:, is_examined]))
     sources = np.array([counted.column.source for counted in columns])
     strengths[sources[:, None] == sources] = 0

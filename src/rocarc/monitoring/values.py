@@ -44,7 +44,7 @@ def column_groups(counted: ColumnCounts, span: slice, sizes: Integers) -> Iterat
         return
 
     is_quantity = column.labels is None and not counted.is_identifier
-    is_amount = is_quantity and column.kind == NUMBERS and not (column.measure_of or column.is_place)
+    is_amount = is_quantity and column.kind == NUMBERS and not (column.measure_of or column.is_dimension)
     if is_amount and not (counted.counts_time and counted.is_whole):
         yield from values.median()
     if not counted.counts_time:

@@ -31,7 +31,7 @@ from rocarc.reading.options import (
     TableKeywords,
 )
 from rocarc.reading.parsing.spelling import category_key, fold, written
-from rocarc.reading.periods import STEPS
+from rocarc.reading.calendars import STEPS, Schedule
 from rocarc.reading.sample import CATEGORIES, DATES, NUMBERS, TEXTS, Column, Sample
 from rocarc.reading.schema import HistoryColumn, Schema
 from rocarc.reading.sources.memory import loaded
@@ -53,6 +53,7 @@ __all__ = [
     "Reading",
     "Sample",
     "SampleKeywords",
+    "Schedule",
     "TableKeywords",
     "category_key",
     "changed_unit",

@@ -1,12 +1,11 @@
 """Which periods of the calendar a history has: where it starts and ends, and what lies beyond."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.arrays import Bools, Integers
 from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
 from rocarc.reading.clocks import WallClock, parse_until
@@ -42,16 +41,6 @@ _FEW_ROWS, _LONG_BREAK, _FEW_AFTER_A_LONG_BREAK = 0.03, 7, 0.5
 _N_HOLIDAYS = 2
 # So many periods with rows show how large one usually is, and the fewest show anything.
 _RECENT, _FEWEST = 28, 7
-
-
-@dataclass(frozen=True)
-class CalendarParts(Parts):
-    """Periods that the calendar cut."""
-
-    # For hours: how many each lasted, which is not 1 when clocks change.
-    lengths: Floats | None = None
-    # Where each period's last row lies, as a share of the period's length; NaN if it has none.
-    ends: Floats | None = None
 
 
 class Schedule(NamedTuple):
@@ -109,7 +98,7 @@ def _by_step(
     step: str,
     schedule: Schedule,
     until: pd.Timestamp | None,
-) -> CalendarParts:
+) -> Parts:
     """Cut by hours, days, weeks or months, given the number of rows at each timestamp."""
     frequency, form = STEPS[step]
     unfinished: dict[Any, Diagnostic] = {}
@@ -143,7 +132,7 @@ def _by_step(
     starts = periods.start_time.as_unit("us")
     codes = periods.get_indexer(clock.timestamps.to_period(frequency))
     codes[clock.timestamps > sizes.index[-1]] = -1
-    return CalendarParts.of(
+    return Parts.of(
         cells,
         [*starts.strftime(form)],
         codes,
@@ -182,10 +171,10 @@ def _without_the_future(
     if kept.empty or (until is None and 2 * kept.sum() < sizes.sum()):
         kept = sizes
 
-    places = _places(kept.index, step)
-    by_place = kept.groupby(places).sum()
-    n_sound = _count_before_strays(by_place.index.to_numpy(), by_place.to_numpy(), count)
-    is_sound = places <= by_place.index[n_sound - 1]
+    positions = _positions_in_time(kept.index, step)
+    by_position = kept.groupby(positions).sum()
+    n_sound = _count_before_misdated(by_position.index.to_numpy(), by_position.to_numpy(), count)
+    is_sound = positions <= by_position.index[n_sound - 1]
     # Rows from before ``until`` are what the user has asked about.
     kept = kept[is_sound if until is None else is_sound | (kept.index < until)]
     if len(kept) < len(sizes):
@@ -200,16 +189,16 @@ def _without_the_future(
     return kept
 
 
-def _places(distinct: pd.DatetimeIndex, step: str | None) -> Any:
-    """Return each timestamp's place in time, counted in periods."""
+def _positions_in_time(distinct: pd.DatetimeIndex, step: str | None) -> Any:
+    """Return each timestamp's position in time, counted in periods."""
     if step:
         return distinct.to_period(STEPS[step].frequency).asi8
     return distinct.asi8 / (np.median(np.diff(distinct.asi8)) if len(distinct) > 1 else 1)
 
 
-def _count_before_strays(places: Any, sizes: Integers, count: int) -> int:
+def _count_before_misdated(positions: Any, sizes: Integers, count: int) -> int:
     """Count the periods with rows before an unusual break, after which all have few rows."""
-    breaks = np.diff(places)
+    breaks = np.diff(positions)
     largest_after = np.maximum.accumulate(sizes[::-1])[::-1][1:]
     usual_sizes = pd.Series(sizes[:-1]).rolling(_RECENT, _FEWEST).median().to_numpy()
     are_few = largest_after <= _FEW_AFTER_A_LONG_BREAK * usual_sizes

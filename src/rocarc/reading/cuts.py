@@ -50,6 +50,10 @@ class Parts:
     step: str = "period"
     starts: pd.DatetimeIndex | None = None
     unfinished: dict[Any, Diagnostic] = field(default_factory=dict)
+    # For hours: how many each lasted, which is not 1 when clocks change.
+    lengths: Floats | None = None
+    # Where each period's last row lies, as a share of the period's length; NaN if it has none.
+    ends: Floats | None = None
 
     @classmethod
     def of(cls, cells: Cells, names: list[Any], codes: Any, **details: Any) -> "Parts":

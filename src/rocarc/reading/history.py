@@ -1,29 +1,24 @@
 """A history, which is one table cut into periods or a table for each, typed as one."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Integers
+from rocarc.core.arrays import Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks, refusal
 from rocarc.errors import InputError
-from rocarc.reading.columns.cells import Cells
-from rocarc.reading.columns.notation import Notation
-from rocarc.reading.cuts import Parts, in_order
+from rocarc.reading.calendars import Schedule
+from rocarc.reading.cuts import Parts
 from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table
 from rocarc.reading.options import ReadOptions
 from rocarc.reading.periods import by_period
-from rocarc.reading.sample import DATES
+from rocarc.reading.period_order import check_given_order, sorted_files
 from rocarc.reading.schema import HistoryColumn, type_history
 from rocarc.reading.sources.table import EmptyError, RawTable
-
-_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-._](\d\d?)[-._](\d{4})(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -42,6 +37,9 @@ class History:
     # A last period that was left out, with the reason.
     unfinished: dict[Any, Diagnostic]
     remarks: Remarks
+    # As in ``Parts``: how long each hour lasted, and where each period's last row lies.
+    lengths: Floats | None
+    ends: Floats | None
 
     @cached_property
     def n_read(self) -> Integers:
@@ -50,15 +48,16 @@ class History:
 
 
 def read_history(
-    source: Any, period: str | None, every: str | None, count: int, options: ReadOptions
+    source: Any, period: str | None, schedule: Schedule, options: ReadOptions
 ) -> History:
-    """Read so many of the newest periods. With no ``period``, the source has a table for each."""
+    """Read the newest periods. With no ``period``, the source has a table for each."""
     remarks = Remarks()
     if period is None:
-        tables, parts = _a_table_for_each(_by_name(source, options, remarks), count, options)
+        sources = _by_name(source, options, remarks)
+        tables, parts = _a_table_for_each(sources, schedule.count, options)
     else:
         check_paths([source], options)
-        table, parts = open_table(source, "table", options, by_period(period, every, count))
+        table, parts = open_table(source, "table", options, by_period(period, schedule))
         is_needed = parts.codes >= 0
         parts = replace(parts, codes=parts.codes[is_needed])
         tables = [replace(table.take(is_needed), periods=parts.codes, is_part=True)]
@@ -76,6 +75,8 @@ def read_history(
         parts.starts,
         parts.unfinished,
         remarks,
+        parts.lengths,
+        parts.ends,
     )
     return _without_empty_rows(history) if options.empty_rows == "skip" else history
 
@@ -112,6 +113,7 @@ def _a_table_for_each(
 def _by_name(sources: Any, options: ReadOptions, remarks: Remarks) -> Mapping[Any, Any]:
     """Name each period of a list by its path, or else by its position."""
     if isinstance(sources, Mapping):
+        check_given_order([*map(str, sources)], options, remarks)
         return sources
     if not (isinstance(sources, list | tuple) and len(sources) > 1):
         raise refusal("One table needs a column to cut it by:", "name it with period=COLUMN.")
@@ -119,27 +121,7 @@ def _by_name(sources: Any, options: ReadOptions, remarks: Remarks) -> Mapping[An
     if len(set(names)) < len(names):
         raise InputError(f"{max(names, key=names.count)} is given twice.")
     if all(map(is_path, sources)):
-        return {path: path for path in _in_time_order([*map(str, names)], options, remarks)}
+        return {path: path for path in sorted_files([*map(str, names)], options, remarks)}
     return dict(zip(names, sources, strict=True))
 
 
-def _in_time_order(paths: list[str], options: ReadOptions, remarks: Remarks) -> list[str]:
-    """Mend a shell's order, with day10 before day2 and April first. Keep any other order."""
-    if paths not in (sorted(paths), sorted(paths, key=lambda path: re.sub(r"\W|_", "", path))):
-        return paths
-    ordered = sorted(
-        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)
-    )
-    by_stem = {Path(path).stem: path for path in ordered}
-    if len(by_stem) == len(paths):
-        ordered = [by_stem[stem] for stem in in_order([*by_stem])]
-    dates = [found for path in paths if (found := _YEAR_LAST.search(path))]
-    if len(dates) == len(paths):
-        texts = pd.Series(["/".join(found.groups()) for found in dates])
-        table = RawTable.of_frame("the files' names", texts.to_frame())
-        times = Notation(DATES).values(Cells(table, "date", texts, options, remarks))
-        ordered = [paths[k] for k in times.argsort(kind="stable")]
-    if ordered != paths:
-        cause = f"The files are taken in order of time, which ends with {ordered[-1]}."
-        remarks.notes.append(Diagnostic("file-order", cause))
-    return ordered

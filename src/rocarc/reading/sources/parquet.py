@@ -3,7 +3,7 @@
 import mimetypes
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import unquote
@@ -48,8 +48,7 @@ def parquet_parts(folder: Path) -> tuple[list[Path], list[Path]]:
         if any(folder.rglob(log)):
             raise InputError(f"{folder} holds a {name} table. Export its rows as plain Parquet.")
     everything = files_under(folder)
-    # Spark and others keep their bookkeeping under names that start with an underscore.
-    files = [file for file in everything if "/_" not in f"/{file.relative_to(folder).as_posix()}"]
+    files = [file for file in everything if not _is_bookkeeping(file, folder)]
     parts = [file for file in files if not is_image(file) and is_parquet(file)]
     n_images = sum(map(is_image, everything))
     if not parts or (n_images >= _FEWEST_IMAGES and n_images > len(parts)):
@@ -139,6 +138,7 @@ class ParquetParts(ArrowStream):
             raise EmptyError(f"{title} is empty.")
         first = next(part for part in self._parts if part.n_rows)
         super().__init__(title, names, next(first.tables(names, TOP_ROWS)))
+        self.top = replace(self.top, partitions=_partitions(root))
         self.notes = trailing_notes(title, n_empty)
         if others:
             what = f"{len(others):,} files that are not Parquet, such as {others[0].name}"
@@ -164,6 +164,21 @@ class ParquetParts(ArrowStream):
             if n_in_part < part.n_rows:
                 break
         return n_empty
+
+
+def _partitions(root: Path) -> dict[str, list[str]]:
+    """Return the values that the folders named KEY=VALUE give each key."""
+    values: dict[str, dict[str, None]] = {}
+    for folder in sorted(root.rglob("*=*")):
+        if folder.is_dir() and not _is_bookkeeping(folder, root):
+            key, _, value = map(unquote, folder.name.partition("="))
+            values.setdefault(key, {})[value] = None
+    return {key: [*distinct] for key, distinct in values.items()}
+
+
+def _is_bookkeeping(path: Path, root: Path) -> bool:
+    """Tell by an underscore, with which Spark and others start the names of their own files."""
+    return any(name.startswith("_") for name in path.relative_to(root).parts)
 
 
 @contextmanager

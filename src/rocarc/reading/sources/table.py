@@ -1,7 +1,7 @@
 """A table whose layout is known and whose cells are not yet interpreted, and the limits on it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -58,6 +58,8 @@ class RawTable:
     multiplicity: Integers | None = None
     # Each row's period, if the table is a history or a part of one.
     periods: Integers | None = None
+    # For each key of a partitioned folder, its values in order of name, even those with no rows.
+    partitions: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of_frame(cls, title: str, frame: pd.DataFrame, **details: Any) -> Self:
