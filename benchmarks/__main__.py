@@ -23,6 +23,7 @@ SECTIONS = (
     "small_samples",
     "copy_levels",
     "alarms",
+    "alarms_held_out",
     "weights",
     "blame",
     "reading",

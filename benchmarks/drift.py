@@ -1,108 +1,164 @@
-"""``monitor`` beside NannyML and Evidently at their defaults, on the same periods.
+"""``monitor`` beside NannyML, Evidently and three standard deviations, on the same periods.
 
-Each table gets two faults of each kind, and eight sound periods in calendar order. The 39 periods
-before are the peers' reference. No entrant sees the columns that only count time or rows.
+Each development series gets one fault of each kind, in a random period. The 60 periods before
+are the others' reference. No entrant sees the columns that only count time or rows. A fault counts
+as named only if its column is not named in that period without it.
 """
 
 import logging
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from time import process_time
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.alarms import PAST, named, planted
-from benchmarks.faults import TABLES, load_periods
+from benchmarks.alarms import ROWS, WINDOW, Timeline
+from benchmarks.faults import AT, DEVELOPMENT
 from benchmarks.tables import Row
 
 # Both packages would report their use to their makers.
 os.environ |= {"NML_DISABLE_USAGE_LOGGING": "1", "DO_NOT_TRACK": "1"}
-_A_KIND, _SOUND = 2, 8
+# For each way to read an entrant: the columns that it names, and whether it raises an alarm.
+Verdicts = dict[str, tuple[set[str], bool]]
+Changed = dict[int, pd.DataFrame]
 
 
 def measure() -> Iterator[Row]:
-    """One row an entrant. A false alarm is any column named in a sound period."""
+    """Yield a row for each entrant. The sound periods are those that then get the faults."""
     records, failures = [], Counter[str]()
-    for key, name in enumerate(TABLES):
-        periods, rng = [*map(_for_the_peers, load_periods(name))], np.random.default_rng([key, 1])
-        cases = [
-            (column, [*past, rows])
-            for _, column, past, rows in planted(name, periods, _A_KIND, rng)
-        ]
-        ends = np.linspace(PAST, len(periods) - 1, _SOUND).astype(int)
-        for column, window in [*cases, *((None, periods[end - PAST : end + 1]) for end in ends)]:
-            window = [rows.drop(columns=TABLES[name][3]) for rows in window]
-            for entrant, columns_named in _ENTRANTS.items():
+    for seed, series in enumerate(DEVELOPMENT):
+        timeline, rng = Timeline(series), np.random.default_rng([seed, 1])
+        for case in timeline.cases(1, rng):
+            changed = timeline.planted([case], rng)
+            for package, judge in _ENTRANTS.items():
                 started = process_time()
                 try:
                     with warnings.catch_warnings(action="ignore"):
-                        found = columns_named(window)
+                        sound, faulty = (judge(timeline, case.position, one) for one in ({}, changed))
                 except Exception:
                     # A peer may stop on a tiny period. That case is left out of its counts.
-                    failures[entrant] += 1
+                    failures[package] += 1
                     continue
-                is_named = column in found if column else bool(found)
-                records.append(
-                    (entrant, bool(column), is_named, len(found), process_time() - started)
-                )
-    runs = pd.DataFrame(records, columns=["entrant", "faulty", "named", "count", "s"])
-    for entrant, own in runs.groupby("entrant", sort=False):
-        faulty, sound = own[own["faulty"]], own[~own["faulty"]]
+                seconds = (process_time() - started) / 2
+                for entrant, (columns, is_alarm) in sound.items():
+                    is_named = case.column in faulty[entrant][0] - columns and faulty[entrant][1]
+                    records.append((package, entrant, is_named, is_alarm, seconds))
+    runs = pd.DataFrame(records, columns=["package", "entrant", "named", "alarm", "seconds"])
+    for (package, entrant), found in runs.groupby(["package", "entrant"], sort=False):
         yield {
             "entrant": entrant,
-            "faults named": f"{faulty['named'].sum()} of {len(faulty)}",
-            "false alarms": f"{sound['named'].sum()} of {len(sound)}",
-            "columns in those": f"{sound['count'].sum() / max(1, sound['named'].sum()):.1f}",
-            "errors": failures[entrant],
-            "s": f"{own['s'].median():.2f}",
+            "faults named": f"{found['named'].sum()} of {len(found)}",
+            "sound periods with an alarm": f"{found['alarm'].sum()} of {len(found)}",
+            "errors": failures[package],
+            "s a period": f"{found['seconds'].median():.2f}",
         }
 
 
-def _for_the_peers(rows: pd.DataFrame) -> pd.DataFrame:
-    """They would take times of day and free text for categories, and always raise an alarm."""
-    if "time" in rows:
-        rows = rows.assign(time=pd.to_timedelta(rows["time"]).dt.total_seconds())
-    return rows.drop(columns="remarks", errors="ignore")
+def _monitor(timeline: Timeline, end: int, changed: Changed) -> Verdicts:
+    columns = timeline.named(end, changed)[end]
+    return {"`monitor`": (columns, bool(columns))}
 
 
-def _nannyml(window: list[pd.DataFrame]) -> set[str]:
-    """Univariate drift, missing values and unseen values. A chunk is a period."""
+def _window(timeline: Timeline, end: int, changed: Changed) -> list[pd.DataFrame]:
+    """Return the periods with rows up to this one, in the form that the others need.
+
+    They would take times of day and free text for categories, and always raise an alarm.
+    """
+    window = []
+    for position in range(end - WINDOW, end + 1):
+        rows = changed.get(position, timeline.tables[position])
+        rows = rows.drop(columns=[AT, *timeline.series.counters, "remarks"], errors="ignore")
+        if "time" in rows:
+            rows = rows.assign(time=pd.to_timedelta(rows["time"], errors="coerce").dt.total_seconds())
+        window.append(rows)
+    return window
+
+
+def _three_deviations(timeline: Timeline, end: int, changed: Changed) -> Verdicts:
+    """Judge each column's mean and missing share, and the row count, against the same weekday's.
+
+    Hours are judged against the same hour of the day, and weeks and months against all others.
+    """
+    cycle = {"day": 7, "hour": 24}.get(timeline.series.every, 1)
+    window = _window(timeline, end, changed)
+    if timeline.series.every == "hour":
+        # Sixty hours hold only two that are alike, so it gets as many as a weekday has.
+        window = [_window(timeline, k, changed)[-1] for k in range(end, WINDOW, -cycle)][:9][::-1]
+        cycle = 1
+    metrics = pd.DataFrame(
+        {(ROWS, "count"): len(rows)}
+        | {(name, "mean"): mean for name, mean in rows.mean(numeric_only=True).items()}
+        | {(name, "missing"): share for name, share in rows.isna().mean().items()}
+        for rows in window[::-cycle]
+    )
+    newest, past = metrics.iloc[0], metrics.iloc[1:]
+    is_out = (newest - past.mean()).abs() > 3 * past.std() + 1e-9
+    columns = {name for name, _ in metrics.columns[is_out]}
+    return {"three standard deviations": (columns, bool(columns))}
+
+
+def _nannyml(timeline: Timeline, end: int, changed: Changed) -> Verdicts:
+    """Run its univariate drift, missing values and unseen values, with a chunk for each period."""
     import nannyml
 
     logging.getLogger("nannyml").setLevel(logging.ERROR)
+    window = [rows for rows in _window(timeline, end, changed) if len(rows)]
     days = pd.date_range("2000-01-01", periods=len(window))
     table = pd.concat(rows.assign(_day=day) for rows, day in zip(window, days, strict=True))
-    past, new = (
-        table[own].reset_index(drop=True)
-        for own in (table["_day"] < days[-1], table["_day"] == days[-1])
-    )
+    is_new = table["_day"] == days[-1]
+    past, new = table[~is_new].reset_index(drop=True), table[is_new].reset_index(drop=True)
+
+    def alerts(calculator: Callable, names: list[str]) -> set[str]:
+        fitted = calculator(column_names=names, timestamp_column_name="_day", chunk_period="D")
+        last = fitted.fit(past).calculate(new).filter(period="analysis").to_df().iloc[-1]
+        return {key[0] for key, value in last.items() if key[-1] == "alert" and value}
+
     columns, words = list(window[0]), list(table.select_dtypes("object"))
-    calculators = [
-        (nannyml.UnivariateDriftCalculator, columns),
-        (nannyml.MissingValuesCalculator, columns),
-        *[(nannyml.UnseenValuesCalculator, words)] * bool(words),
-    ]
-    found = set()
-    for kind, names in calculators:
-        fitted = kind(column_names=names, timestamp_column_name="_day", chunk_period="D").fit(past)
-        last = fitted.calculate(new).filter(period="analysis").to_df().iloc[-1]
-        found |= {key[0] for key, value in last.items() if key[-1] == "alert" and value}
-    return found
+    found = alerts(nannyml.UnivariateDriftCalculator, columns)
+    found |= alerts(nannyml.MissingValuesCalculator, columns)
+    with_unseen = found | alerts(nannyml.UnseenValuesCalculator, words) if words else found
+    return {
+        "NannyML, drift and missing values": (found, bool(found)),
+        "NannyML, with unseen values too": (with_unseen, bool(with_unseen)),
+    }
 
 
-def _evidently(window: list[pd.DataFrame]) -> set[str]:
-    """Its drift preset, and its default test of each column's missing values."""
+def _evidently(timeline: Timeline, end: int, changed: Changed) -> Verdicts:
+    """Run its drift preset, and its test of each column's share of missing values."""
     from evidently import Report
-    from evidently.metrics import MissingValueCount, ValueDrift
+    from evidently.metrics import MissingValueCount
+    from evidently.presets import DataDriftPreset
+    from evidently.tests import Reference, lte
 
-    past, new = pd.concat(window[:-1], ignore_index=True), window[-1].reset_index(drop=True)
+    *earlier, new = _window(timeline, end, changed)
+    past, new = pd.concat(earlier, ignore_index=True), new.reset_index(drop=True)
     columns = [name for name in new if new[name].notna().any()]
-    metrics = [kind(column=name) for name in columns for kind in (ValueDrift, MissingValueCount)]
-    tests = Report(metrics, include_tests=True).run(new, past).dict()["tests"]
-    return {test["metric_config"]["params"]["column"] for test in tests if test["status"] == "FAIL"}
+    # Its default test would set one period's count of missing values against that of all 60.
+    as_share = {"tests": [], "share_tests": [lte(Reference(relative=0.1))]}
+    missing = [MissingValueCount(column=name, **as_share) for name in columns]
+    report = Report([DataDriftPreset(columns=columns), *missing], include_tests=True)
+    failed = [test for test in report.run(new, past).dict()["tests"] if test["status"] == "FAIL"]
+    metrics = [test["metric_config"]["params"] for test in failed]
+
+    def columns_of(kind: str) -> set[str]:
+        return {metric["column"] for metric in metrics if metric["type"].endswith(kind)}
+
+    drifted = columns_of("ValueDrift")
+    has_drifted = any(metric["type"].endswith("DriftedColumnsCount") for metric in metrics)
+    with_missing = drifted | columns_of("MissingValueCount")
+    return {
+        "Evidently's preset, by its table-wide rule": (drifted, has_drifted),
+        "Evidently's preset, by any column": (drifted, bool(drifted)),
+        "Evidently, with missing shares too": (with_missing, bool(with_missing)),
+    }
 
 
-_ENTRANTS = {"`monitor`": named, "NannyML": _nannyml, "Evidently": _evidently}
+_ENTRANTS = {
+    "monitor": _monitor,
+    "three deviations": _three_deviations,
+    "NannyML": _nannyml,
+    "Evidently": _evidently,
+}

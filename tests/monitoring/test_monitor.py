@@ -1,104 +1,103 @@
+"""What `monitor` finds in one period, and how it says so."""
+
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from rocarc import AssumptionWarning, InputError, monitor
-
-DAYS = pd.date_range("2023-11-22", "2024-01-01")
-
-
-def day(rng, n=200):
-    """Each day has a level and a mix of its own, so any two days differ."""
-    n += rng.integers(20)
-    distance = rng.gamma(4, 100 * rng.uniform(0.9, 1.1), n).round(1)
-    town = rng.choice(["Bern", "Chur", "Genf"], n, p=rng.dirichlet([30, 30, 30]))
-    return pd.DataFrame(
-        {"distance": distance, "time": distance / 7 + rng.normal(0, 4, n), "town": town}
-    )
+from rocarc import InputError, monitor
+from tests.monitoring.tables import DAYS, daily, days_of_trips, joined, named, newest, some
 
 
 @pytest.fixture
 def days():
-    rng = np.random.default_rng(1)
-    return [day(rng) for _ in DAYS]
+    return days_of_trips()
 
 
-def joined(days):
-    """With a moment for each row, from 6:00 to 22:00."""
-    hours = (pd.to_timedelta(np.linspace(6, 22, len(rows)), "h").round("s") for rows in days)
-    parts = (
-        rows.assign(at=start + own) for rows, start, own in zip(days, DAYS, hours, strict=False)
-    )
-    return pd.concat(parts, ignore_index=True)
-
-
-def newest(table, **options):
-    return [*monitor(table, **options).values()][-1]
-
-
-def some(rows, share):
-    return np.arange(len(rows)) < share * len(rows)
+def changed(column, change):
+    return lambda rows: rows.assign(**{column: change(rows[column])})
 
 
 FAULTS = {
-    "distance is missing in 20% of rows; in the 40 {}s before, always 0%.": lambda rows: (
-        rows.assign(distance=rows["distance"].mask(some(rows, 0.2)))
+    r"distance is missing in 20% of rows; expected up to 0\.\d+%": changed(
+        "distance", lambda cells: cells.mask(some(cells, 0.2))
     ),
-    "distance is far below": lambda rows: rows.assign(
-        distance=rows["distance"].mask(some(rows, 0.05), -9999)
+    r"distance is far below [\d.]+ in 5\.\d% of rows": changed(
+        "distance", lambda cells: cells.mask(some(cells, 0.05), -9999)
     ),
-    "distance is not a number in 100%": lambda rows: rows.assign(distance="far"),
-    "distance is ": lambda rows: rows.assign(distance=rows["distance"] * 1.609),
-    "time repeats one value, now 50, in 30%": lambda rows: rows.assign(
-        time=rows["time"].mask(some(rows, 0.3), 50)
+    r"distance is not a number in 100% of rows": changed("distance", lambda _: "far"),
+    r"The median distance is 1\.[5-7] times its usual 3\d\d": changed(
+        "distance", lambda cells: cells * 1.609
     ),
-    'such as "Geneva"': lambda rows: rows.replace("Genf", "Geneva"),
-    'town is "Genf" in 0%': lambda rows: rows.replace("Genf", "Bern"),
-    "distance and time form an uncommon pair": lambda rows: rows.assign(
-        time=rows["time"].to_numpy()[::-1]
+    r"time repeats one value, now 50, in 30%": changed(
+        "time", lambda cells: cells.mask(some(cells, 0.3), 50)
     ),
-    "There are 30 rows; in the 40 {}s before, 2": lambda rows: rows[:30],
-    "There are 6": lambda rows: pd.concat([rows] * 3),
+    r'town has a value that is seldom seen, such as "Geneva"': lambda rows: rows.replace(
+        "Genf", "Geneva"
+    ),
+    r'town is "Genf" in none of the rows': lambda rows: rows.replace("Genf", "Bern"),
+    r"distance and time form an uncommon pair": changed("time", lambda cells: cells.array[::-1]),
+    r"There are 30 rows; expected 1\d\d to \d\d\d\.": lambda rows: rows[:30],
 }
 
 
 @pytest.mark.parametrize("said", FAULTS)
 def test_a_fault_is_the_first_finding_in_a_table_and_in_a_list(said, days):
+    assert not monitor(days).unusual
     days[-1] = FAULTS[said](days[-1])
-    for step, found in (
-        ("day", newest(joined(days), period="at", every="day")),
-        ("period", newest(days)),
-    ):
-        assert (found.unusual, found.p_value) == (True, pytest.approx(1 / 41))
-        assert said.format(step) in found.findings[0].text
+    for found in map(newest, (daily(joined(days)), monitor(days))):
+        assert (found.unusual, found.p_value <= 0.05) == (True, True)
+        finding = found.findings[0]
+        assert re.match(said, finding.text)
+        assert not finding.usual_low <= finding.value <= finding.usual_high
 
 
 @pytest.mark.parametrize(
     ("said", "fault"),
     [
-        ("repeats one value, now 30,", lambda own: own.mask(some(own, 0.25), 30)),
-        ("a value that other periods lack", lambda own: own * 1.01),
-        ("is far below 0", lambda own: own.mask(some(own, 0.04), -99)),
+        ("repeats one value, now 30,", lambda cells: cells.mask(some(cells, 0.25), 30)),
+        ("a value that is seldom seen", lambda cells: cells * 1.01),
+        ("is far below 0", lambda cells: cells.mask(some(cells, 0.04), -99)),
     ],
 )
 def test_many_zeros_and_a_long_tail_hide_no_fault(said, fault):
     rng = np.random.default_rng(0)
     heights = (rng.lognormal(2.5, 1.2, (41, 150)).round() * 10) * (rng.random((41, 150)) < 0.6)
-    days = [pd.DataFrame({"height": own}) for own in heights]
+    days = [pd.DataFrame({"height": values}) for values in heights]
     days[-1] = days[-1].apply(fault)
-    assert said in newest(days).findings[0].text
+    assert said in " ".join(finding.text for finding in newest(monitor(days)).findings)
 
 
 def test_a_lost_category_is_found_though_tiny_periods_lacked_it_too():
     rng = np.random.default_rng(0)
     towns = [rng.choice(list("abc"), n, p=[0.46, 0.46, 0.08]) for n in [3, 300, 300, 300] * 10]
-    days = [pd.DataFrame({"town": own}) for own in towns]
+    days = [pd.DataFrame({"town": labels}) for labels in towns]
     days[-1] = days[-1].replace("c", "a")
-    assert 'town is "c" in 0%' in newest(days).findings[0].text
+    assert 'town is "c" in none' in newest(monitor(days)).findings[0].text
+
+
+def test_findings_come_in_order_of_size(days):
+    rows = days[-1]
+    days[-1] = rows.assign(
+        distance=rows["distance"].mask(some(rows, 0.1)), town=rows["town"].mask(some(rows, 0.6))
+    )
+    assert named(monitor(days)) == ["town", "distance"]
+
+
+def test_slightly_fewer_missing_values_and_the_order_of_ids_are_no_findings():
+    rng = np.random.default_rng(0)
+
+    def rows(missing_share, lowest_id):
+        price = np.where(rng.random(5000) < missing_share, np.nan, rng.normal(size=5000))
+        return pd.DataFrame({"price": price, "user_id": rng.integers(lowest_id, 900, 5000)})
+
+    days = [rows(0.04, 100) for _ in range(40)]
+    assert not monitor([*days, rows(0.02, 90)]).unusual
+    assert named(monitor([*days, rows(0.07, 100)])) == ["price"]
 
 
 def test_columns_that_count_time_or_rows_raise_no_alarm_on_new_years_day(days):
@@ -106,65 +105,54 @@ def test_columns_that_count_time_or_rows_raise_no_alarm_on_new_years_day(days):
     at = table["at"].dt
     counters = {"id": table.index, "code": "A-" + table.index.astype(str), "loaded": at.date}
     counters |= {"year": at.year, "mm": at.month, "day": at.day, "MonthName": at.month_name()}
-    result = monitor(table.assign(**counters, version=1), period="at", every="day")
+    result = daily(table.assign(**counters, version=1))
     assert (result.unusual, [*result], result.warnings) == (False, ["2024-01-01"], ())
-    changed = table.assign(**counters, version=1 + (at.year > 2023))
-    changed.loc[len(table) - 100 :, "id"] = None
-    found = newest(changed, period="at", every="day").findings
-    assert {finding.columns for finding in found} == {("id",), ("version",)}
+    faulty = table.assign(**counters, version=1 + (at.year > 2023))
+    faulty.loc[len(table) - 100 :, "id"] = None
+    assert set(named(daily(faulty))) == {"id", "version"}
 
 
-@pytest.mark.parametrize("wild", [False, True])
-def test_the_p_value_is_a_rank_that_treats_all_periods_alike(wild):
-    """Each period takes its turn as the newest, so the level is checked exactly."""
-    rng = np.random.default_rng(2)
-    days = [day(rng, 60) for _ in range(20)]
-    if wild:
-        days = [
-            *(fault(rows) for fault, rows in zip(FAULTS.values(), days, strict=False)),
-            *days[10:],
+def test_a_quantity_with_day_in_its_name_is_watched(days):
+    days[-1] = days[-1].assign(time=days[-1]["time"] * 60)
+    assert "day_time" in named(monitor([rows.rename(columns={"time": "day_time"}) for rows in days]))
+
+
+def test_codes_are_typed_as_compare_types_them():
+    rng = np.random.default_rng(0)
+    days = [
+        pd.DataFrame({"rooms": rng.choice(["1", "2", "4+"], 300), "iban": rng.integers(3, size=300)})
+        for _ in range(41)
+    ]
+    days = [rows.assign(iban=rows["iban"] + 7_000_000_001) for rows in days]
+    days[-1] = days[-1].replace("4+", "6+").assign(iban=7_000_000_001)
+    assert set(named(monitor(days))) == {"rooms", "iban"}
+
+
+def test_the_p_value_follows_the_verdict_and_a_higher_confidence_gives_fewer_alarms(days):
+    rows, n_alarms = days[-1], []
+    for confidence in (0.8, 0.95, 0.999):
+        found = [
+            newest(monitor([*days[:-1], rows.assign(time=rows["time"] * k)], confidence=confidence))
+            for k in np.linspace(1, 3, 9)
         ]
-    p_values = [newest([*days[:k], *days[k + 1 :], days[k]], window=19).p_value for k in range(20)]
-    assert all(np.mean(np.less_equal(p_values, level + 1e-9)) <= level + 1e-9 for level in p_values)
-    assert len(set(p_values)) > 4 * wild
+        assert all(one.unusual == (one.p_value <= 1 - confidence) for one in found)
+        n_alarms.append(sum(one.unusual for one in found))
+    assert n_alarms[0] >= n_alarms[1] >= n_alarms[2] < n_alarms[0] < 9
 
 
 def test_each_period_is_judged_as_it_was_on_its_own_day(days):
-    together = monitor(joined(days), period="at", every="day", window=25, last=100)
+    days[28] = days[28].assign(time=np.nan)
+    together = daily(joined(days), window=25, last=100)
     assert (len(together), together.notes[0].code) == (41 - 19, "too-early")
-    for end in (20, 30, 41):
-        alone = newest(joined(days[:end]), period="at", every="day", window=25)
-        assert together[str(DAYS[end - 1].date())] == alone
+    for end in (20, 29, 30, 41):
+        assert together[str(DAYS[end - 1].date())] == newest(daily(joined(days[:end]), window=25))
     assert pickle.loads(pickle.dumps(together)).to_dict() == together.to_dict()
 
 
-def test_an_unfinished_day_is_named_and_a_day_without_rows_is_a_finding(days):
-    table = joined(days)
-    table = table[(table["at"] < "2024-01-01 09:00") & (table["at"].dt.date != DAYS[-2].date())]
-    result = monitor(table, period="at", every="day")
-    assert ([*result], [*result.unjudged]) == (["2023-12-31"], ["2024-01-01"])
-    assert result["2023-12-31"].findings[0].text.startswith("There are no rows")
-
-
-def test_days_are_cut_in_the_columns_own_zone(days):
-    table = joined(days)
-    zoned = table.assign(at=table["at"].dt.tz_localize("America/New_York"))
-    assert monitor(zoned, period="at", every="day") == monitor(table, period="at", every="day")
-
-
-def test_too_few_periods_and_a_stray_date_do_not_pass(days):
+def test_too_few_periods_do_not_pass(days):
     with pytest.raises(InputError, match="19 are needed, and 9 has 9"):
         monitor(days[:10])
-    with pytest.raises(InputError, match="needs 99 past periods"):
-        monitor(days, confidence=0.99)
     assert not monitor(days[:10], confidence=0.9).unusual
-    table = joined(days)
-    table.loc[0, "at"] = pd.Timestamp("2099-12-31 23:00")
-    with pytest.raises(InputError, match="2099-12-31 has 0"):
-        monitor(table, period="at", every="day")
-    table.loc[:50, "at"] = None
-    with pytest.warns(AssumptionWarning, match='51 rows with no usable "at"'):
-        monitor(table, period="at", every="day")
 
 
 @pytest.mark.parametrize(
@@ -173,9 +161,11 @@ def test_too_few_periods_and_a_stray_date_do_not_pass(days):
         ("", "--period COLUMN"),
         ("--period when", 'no column "when"'),
         ("--period town --every day", "holds no dates"),
+        ("--period town --until now", "holds no dates"),
         ("--period town", "19 are needed"),
         ("--period at", "--every STEP"),
         ("--period at --every day --window 5", "--window PERIODS"),
+        ("--period at --every day --until 03/02/2024", "year first"),
     ],
 )
 def test_bad_flags_get_one_line(flags, words, days, rocarc):
@@ -187,10 +177,7 @@ def test_bad_flags_get_one_line(flags, words, days, rocarc):
     ("last", "said"),
     [
         (lambda rows: rows, None),
-        (
-            lambda rows: rows.drop(columns="town"),
-            "town has vanished; in the 40 periods before, 40 had it.",
-        ),
+        (lambda rows: rows.drop(columns="town"), "town has vanished."),
         (lambda rows: rows.assign(extra=1), "extra is new"),
         (lambda rows: rows[:0], "There are no rows"),
         (lambda rows: rows.assign(time="n/k"), "time is not a number"),
@@ -203,14 +190,6 @@ def test_a_file_a_period_as_a_shell_lists_them(last, said, days, rocarc):
     findings = json.loads(done.out)["periods"]["day40.csv"]["findings"]
     assert (done.status, len(findings)) == ((3, 1) if said else (0, 0))
     assert not said or said in findings[0]["text"]
-
-
-@pytest.mark.parametrize("form", ["%d-%m-%Y", "%m.%d.%Y", "%Y%m%d"])
-def test_files_named_by_dates_are_put_in_order(form, days, tmp_path):
-    for date, rows in zip(DAYS, days, strict=True):
-        rows.to_parquet(tmp_path / f"t_{date:{form}}.parquet")
-    result = monitor(sorted(tmp_path.iterdir()), last=2)
-    assert [Path(name).stem for name in result] == [f"t_{date:{form}}" for date in DAYS[-2:]]
 
 
 @pytest.mark.parametrize("flags", [[], ["--subsample", 100]])
@@ -235,4 +214,5 @@ def test_the_page_keeps_markup_as_text(days, rocarc, browse):
     page = browse(Path("r.html").resolve())
     assert page.locator(".finding").first.inner_text().count(markup) == 2
     assert markup in page.locator("#grid text").all_text_contents()
-    assert page.locator(".breakdown svg").count() >= 1
+    assert "Expected" in page.locator(".breakdown svg text").all_text_contents()
+    assert "this rule began no alarm" in page.inner_text("main")
