@@ -24,7 +24,7 @@ _CELLS_AT_ONCE = 2**17
 
 @dataclass(frozen=True)
 class Closeness:
-    """For each real row."""
+    """How close the synthetic table comes to each real row."""
 
     # A row for each of four scores. Lower is closer.
     scores: Floats
@@ -33,7 +33,7 @@ class Closeness:
 
     @property
     def distance(self) -> Floats:
-        """Gower's, to the nearest synthetic row: 0 for a copy, and 1 if nothing is alike."""
+        """Gower's distance to the nearest synthetic row: 0 for a copy, 1 if nothing is alike."""
         return self.scores[0]
 
 
@@ -41,7 +41,7 @@ class Closeness:
 class _Cells:
     """The real rows and then the synthetic ones, placed among the real values of each column."""
 
-    # Numbers span 0 to 1. Two categories, or a value and a gap, lie 1 or more apart.
+    # Numbers span 0 to 1. Two categories, or a value and a missing one, lie 1 or more apart.
     scaled: Floats
     # The shares of the real values that are less, and that are no greater.
     below: Floats
@@ -51,20 +51,20 @@ class _Cells:
     def of(cls, columns: list[tuple[Floats, bool]], n_real: int) -> Self:
         cells = cls(*np.empty((3, len(columns[0][0]), len(columns)), np.float32))
         for j, (values, is_number) in enumerate(columns):
-            distinct, place = np.unique(values, return_inverse=True)
-            rows = np.bincount(place[:n_real], minlength=len(distinct))
-            cells.up_to[:, j] = (rows.cumsum() / n_real)[place]
-            cells.below[:, j] = ((rows.cumsum() - rows) / n_real)[place]
+            distinct, codes = np.unique(values, return_inverse=True)
+            rows = np.bincount(codes[:n_real], minlength=len(distinct))
+            cells.up_to[:, j] = (rows.cumsum() / n_real)[codes]
+            cells.below[:, j] = ((rows.cumsum() - rows) / n_real)[codes]
             scaled = np.arange(len(distinct), dtype=float)
-            if is_number and len(known := distinct[(rows > 0) & np.isfinite(distinct)]):
-                low, high = known[0] / 2, known[-1] / 2
+            if is_number and len(seen := distinct[(rows > 0) & np.isfinite(distinct)]):
+                low, high = seen[0] / 2, seen[-1] / 2
                 scaled = (distinct / 2 - low).clip(low - high - 1, None) / (high - low or 1)
                 scaled = np.nan_to_num(scaled.clip(-1, 2), nan=-2)
-            cells.scaled[:, j] = scaled[place]
+            cells.scaled[:, j] = scaled[codes]
         return cells
 
     def between(self, rows: slice, others: Integers, weights: Floats) -> tuple[Floats, Floats]:
-        """Gower's distance; and the sum of the log shares of real values between two rows'."""
+        """Return Gower's distance, and the summed log shares of real values between two rows."""
         apart = np.minimum(np.abs(self.scaled[others] - self.scaled[rows, None]), 1)
         share = np.maximum(self.up_to[others], self.up_to[rows, None])
         share -= np.minimum(self.below[others], self.below[rows, None])
@@ -74,7 +74,7 @@ class _Cells:
 
 
 def closeness(real: Sample, synthetic: Sample, rng: np.random.Generator) -> Closeness:
-    """Each real row is scored against a shortlist of the distinct synthetic rows."""
+    """Score each real row against a shortlist of the distinct synthetic rows."""
     hashes = pd.util.hash_pandas_object(pd.DataFrame(synthetic.values, copy=False), index=False)
     distinct, n_real = np.flatnonzero(~hashes.duplicated()), len(real.rows)
     columns, weights = _compared_columns(real, synthetic, distinct)
@@ -94,7 +94,7 @@ def closeness(real: Sample, synthetic: Sample, rng: np.random.Generator) -> Clos
     step = max(1, _CELLS_AT_ONCE // (listed.shape[1] * len(weights)))
     for start in range(0, n_real, step):
         rows = slice(start, min(start + step, n_real))
-        others = np.sort(np.hstack([listed[rows], *([rare.holders(rows)] if rare else [])]))
+        others = np.sort(np.hstack([listed[rows], rare.holders(rows)]) if rare else listed[rows])
         distance, likeness = cells.between(rows, others + n_real, weights)
         # A row that is listed twice must not count as its own runner-up.
         is_repeat = np.diff(others, prepend=-1) == 0
@@ -106,7 +106,7 @@ def closeness(real: Sample, synthetic: Sample, rng: np.random.Generator) -> Clos
 
 
 def _best_and_rest(values: Floats) -> tuple[Floats, Floats]:
-    """Each row's least value, and the mean of the next few."""
+    """Return each row's least value, and the mean of the next few."""
     least = np.sort(values)[:, :_NEIGHBOURS]
     return least[:, 0], least[:, min(1, least.shape[1] - 1) :].mean(axis=1)
 
@@ -114,14 +114,17 @@ def _best_and_rest(values: Floats) -> tuple[Floats, Floats]:
 def _compared_columns(
     real: Sample, synthetic: Sample, distinct: Integers
 ) -> tuple[list[tuple[Floats, bool]], Floats]:
-    """Values, and whether they are numbers; and weights, lest a long vector drown the rest."""
+    """Return each column's values and whether they are numbers, and the columns' weights.
+
+    The weights keep a long vector or a text from drowning the other columns.
+    """
     columns, weights = [], []
-    n_places = sum(column.is_place for column in real.columns)
+    n_dimensions = sum(column.is_dimension for column in real.columns)
     for j, column in enumerate(real.columns):
         values = np.concatenate([real.values[:, j], synthetic.values[distinct, j]])
         if not column.measure_of:
             columns.append((values, column.labels is None))
-            weights.append(n_places**-0.5 if column.is_place else 1)
+            weights.append(n_dimensions**-0.5 if column.is_dimension else 1)
         if column.kind == TEXTS:
             columns += [(hashed, False) for hashed in _least_hashes(column, values)]
             weights += [_HASHES**-0.5] * _HASHES
@@ -129,10 +132,10 @@ def _compared_columns(
 
 
 def _least_hashes(column: Column, values: Floats) -> Iterator[Floats]:
-    """MinHash: a text's least word or pair of words, under each of a few random orders."""
+    """Yield MinHash: each text's least word or pair of words, under a few random orders."""
     texts = [f"{text[:LONGEST_TEXT]} ." for text in (*column.labels, "")]
     counter = HashingVectorizer(token_pattern=r"\w+|\.$", ngram_range=(1, 2), n_features=2**30)
-    words, place = counter.transform(texts), np.nan_to_num(values, nan=-1).astype(np.intp)
+    words, codes = counter.transform(texts), np.nan_to_num(values, nan=-1).astype(np.intp)
     for k in range(_HASHES):
         order = pd.util.hash_array(words.indices.astype(np.int64) + (k << 32)) >> 12
-        yield np.minimum.reduceat(order, words.indptr[:-1])[place].astype(float)
+        yield np.minimum.reduceat(order, words.indptr[:-1])[codes].astype(float)

@@ -1,7 +1,6 @@
 """The first statement: real rows that are equal to a synthetic row in every column."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.stats import beta, nbinom
@@ -27,11 +26,11 @@ class ExactCopies:
     holdout: int
     # Both allow for the other statements. The second is for the held-out rows' matches.
     p_value: float
-    swapped_p_value: float
+    swapped_p_value: float = field(repr=False)
     # Whether no two real rows come near to repeating. It is looked at only if a row is matched.
     are_rows_unique: bool
     # Whether the training rows' matches stand out, even if they prove nothing.
-    is_suspicious: bool
+    is_suspicious: bool = field(repr=False)
     # A lower bound on the training units that were copied exactly, and the same as a share.
     lower: int
     share_lower: float
@@ -43,11 +42,10 @@ class ExactCopies:
 
 
 def exact_copies(
-    real: Sample, synthetic: Sample, sides: Sides, alpha: float, without: Collection[str] = ()
+    real: Sample, synthetic: Sample, sides: Sides, alpha: float
 ) -> tuple[ExactCopies, Bools]:
-    """Return the statement, and whether each real row is matched, in all columns but those."""
-    positions = [j for j, column in enumerate(real.columns) if column.source not in without]
-    positions = [j for j in positions if not real.columns[j].measure_of]
+    """Return the statement, and whether each real row is matched."""
+    positions = [j for j, column in enumerate(real.columns) if not column.measure_of]
     hashes = row_hashes(real, positions)
     synthetic_hashes = np.unique(row_hashes(synthetic, positions))
     is_matched, is_train = np.isin(hashes, synthetic_hashes), sides.is_train_row

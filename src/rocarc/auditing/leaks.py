@@ -15,6 +15,8 @@ from rocarc.reading.api import Sample
 
 # Sound tables are taken for swapped ones about once in 100 audits.
 _SWAPPED_ALPHA = 0.01
+# If chance matches so large a share of the real rows, many copies could hide among them.
+_TOO_COARSE = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Leaks:
     def p_value(self) -> float:
         """The p-value of all three statements together, by the union bound."""
         return min(self.exact.p_value, self.rare_p_value, self.trace.p_value)
+
+    @property
+    def is_too_coarse(self) -> bool:
+        """Whether so many rows are equal by chance that finding nothing says little."""
+        return self.exact.chance_share >= _TOO_COARSE
 
     @property
     def has_seen_holdout(self) -> bool:

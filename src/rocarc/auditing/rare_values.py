@@ -1,6 +1,6 @@
 """The second statement: values that only one real unit has, and that the synthetic table holds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -24,14 +24,14 @@ class RareColumn:
     holdout_total: int
     # Both allow for the other columns and statements. The second is for the held-out values.
     p_value: float
-    swapped_p_value: float
+    swapped_p_value: float = field(repr=False)
 
 
 def rare_columns(real: Sample, synthetic: Sample, sides: Sides) -> tuple[RareColumn, ...]:
     """Return each column that has rare values, the most telling first."""
     columns = []
     for j, column in enumerate(real.columns):
-        if not (column.is_place or column.measure_of):
+        if not (column.is_dimension or column.measure_of):
             columns.append(_counted(column.name, real.values[:, j], synthetic.values[:, j], sides))
     columns = [column for column in columns if column.training_total + column.holdout_total]
     columns.sort(key=lambda column: (column.p_value, column.holdout - column.training))

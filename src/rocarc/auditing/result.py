@@ -1,6 +1,5 @@
-"""What ``audit`` returns, and its two verdicts in words."""
+"""What ``audit`` returns, and how it shows itself."""
 
-import math
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,12 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from rocarc.auditing import statements
+from rocarc.auditing.leaks import Leaks
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
-from rocarc.phrases import printable
+from rocarc.phrases import percent, printable
 from rocarc.reporting import gates, pages, text
-from rocarc.reporting.records import Record, to_jsonable, with_version
+from rocarc.reporting.records import to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
@@ -21,14 +22,12 @@ if TYPE_CHECKING:
 
 # The code of the warnings under which the copy test does not hold.
 UNSOUND = "unsound-split"
-# As many as a reader will look through.
-SHOWN_PAIRS = 20
-_NO_PROOF = "Finding no copies proves no privacy."
+_WIDTH = 80
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Real rows, for the page."""
+    """The distances and the real rows that the page shows."""
 
     # From each training row, and from each held-out row, to the nearest synthetic one.
     distances: tuple[Floats, Floats]
@@ -40,25 +39,32 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Audit(Result):
-    """Whether synthetic rows are faithful, and whether they copy training rows.
+    """What synthetic rows give away of the training rows, and how faithful they are.
 
     Attributes
     ----------
-    fidelity : Comparison
-        Of the held-out rows, as the first sample, with the synthetic ones.
-    copy_p_value : float
-        For the hypothesis that synthetic rows come no closer to training than to held-out rows.
+    exact_matches, exact_matches_holdout : int
+        How many training rows, and how many held-out rows, are equal to a synthetic row in every
+        column. The second count shows what chance gives.
     copies : bool
-        Whether the test rejects that, at the fidelity's level.
-    split_is_sound : bool
-        False if the training and held-out rows differ or overlap. The copy test then does not hold.
+        Whether rows were copied exactly, rare values were reused, or rows left a recognisable
+        trace, beyond what chance explains. ``to_dict()["statements"]`` has each of the three.
+    copy_p_value : float
+        For the hypothesis that the synthetic table tells nothing of single training rows. It
+        allows for all three statements.
     copied_share_lower : float
-        A lower confidence bound on the share of training rows that were copied, closely or exactly.
+        A lower confidence bound on the share of training rows that were copied or left a trace.
     chance_share : float
-        The share that chance can make the closest. The bound falls short by about this or more.
+        The share of rows that chance can make equal or closest to a synthetic row. The bound on
+        traces falls short by about this, or by more.
+    split_is_sound : bool
+        False if the training and held-out rows differ, overlap or seem to be swapped. The tests
+        then do not hold.
+    fidelity : Comparison
+        Compares the held-out rows, as the first sample, with the synthetic ones.
     twins : DataFrame
-        The closest pairs, closest first: 20, or as many as the bound rests on. ``synthetic`` and
-        ``train`` are row positions, from 0, and ``equal_share`` is that of the pair's cells.
+        The closest pairs, exact matches first: 20, or as many as the bound rests on. ``synthetic``
+        and ``train`` are row positions, from 0, and ``equal_share`` is the share of equal cells.
     names, sizes : tuple
         Of the synthetic, the training and the held-out table.
     units, n_units : str, int
@@ -88,10 +94,16 @@ class Audit(Result):
     notes: tuple[Diagnostic, ...]
     warnings: tuple[Diagnostic, ...]
     _evidence: Evidence = field(repr=False, compare=False)
+    # Results that were stored by earlier releases lack the fields from here on.
+    exact_matches: int | None = None
+    exact_matches_holdout: int | None = None
+    _leaks: Leaks | None = field(default=None, repr=False, compare=False)
+    # A sentence for each column that tells synthetic rows from real ones by itself.
+    _column_faults: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def copies(self) -> bool:
-        """Whether the copy test rejects."""
+        """Whether any of the three statements found more than chance explains."""
         return self.copied_share_lower > 0
 
     @property
@@ -101,12 +113,25 @@ class Audit(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields, ready for JSON. Of the twins it holds the positions, and no cell."""
-        verdicts = {"copies": self.copies, "split_is_sound": self.split_is_sound}
-        parts = {"fidelity": self.fidelity.to_dict(), "twins": self.twins.to_dict("records")}
-        verdict = " ".join(f"{question} {answer}." for question, answer, _, _ in _verdicts(self))
-        return with_version(
-            verdicts | to_jsonable(self) | parts | {"seed": self.fidelity.seed}, verdict
-        )
+        values = {"copies": self.copies, "split_is_sound": self.split_is_sound}
+        values |= to_jsonable(self)
+        parts = {
+            "statements": self._statements_as_json(),
+            "column_faults": [*self._column_faults],
+            "fidelity": self.fidelity.to_dict(),
+            "twins": self.twins.to_dict("records"),
+            "seed": self.fidelity.seed,
+        }
+        answers = (statements.verdict(self), statements.of_fidelity(self.fidelity))
+        verdict = " ".join(f"{one.heading} {one.answer}." for one in answers)
+        return with_version(values | parts, verdict)
+
+    def to_html(self, *, rows: bool = True) -> str:
+        """Return the report, which is one page that needs no other file.
+
+        With ``rows=False`` it holds no real row, and no note or warning that could quote a cell.
+        """
+        return self._page(notebook=False, rows=rows)
 
     def plot(self) -> "Figure":
         """Draw how close the synthetic rows come to training rows and to held-out ones."""
@@ -114,54 +139,65 @@ class Audit(Result):
 
     def gates(self, limits: Limits) -> Gates:
         """Check the fidelity's AUC, and the share of copies."""
-        copies = gates.of_copies(
-            limits.copied_share,
-            self.copied_share_lower,
-            self.chance_share,
-            self.units,
-            is_sound=self.split_is_sound,
-        )
-        return gates.of_comparisons([self.fidelity], limits).joined(copies)
+        outcome = gates.of_comparisons([self.fidelity], limits)
+        limit = limits.copied_share
+        if limit is None:
+            return outcome
+        if self.copied_share_lower > limit:
+            share = f"the certified share of training {self.units} that were copied or left a trace"
+            reason = f"{share}, {self.copied_share_lower:.4g}, exceeds {limit}."
+            return outcome.joined(Gates(failed=(reason,)))
+        if obstacle := self._why_it_cannot_pass(limit):
+            reason = f"--fail-copied {limit} cannot pass, since {obstacle}."
+            return outcome.joined(Gates(unchecked=(reason,)))
+        return outcome
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded, in the fidelity too."""
         notes, doubts = tuple(map(reword, self.notes)), tuple(map(reword, self.warnings))
         return replace(self, notes=notes, warnings=doubts, fidelity=self.fidelity.reworded(reword))
 
-    def _page(self, *, notebook: bool) -> str:
-        return pages.page("audit", notebook=notebook, audit=self, verdicts=_verdicts(self))
+    def _why_it_cannot_pass(self, limit: float) -> str:
+        """Say why a share of copies above this limit might have gone unseen, if it might."""
+        leaks = self._leaks
+        if not self.split_is_sound:
+            return "the copy test does not hold"
+        if leaks and leaks.is_too_coarse:
+            return "the table is too coarse for copies to stand out"
+        if leaks and leaks.exact.training and leaks.exact.share_upper > limit:
+            share = percent(leaks.exact.share_upper)
+            return f"up to {share} of the training {self.units} may have been copied exactly"
+        if limit and limit >= 1 - self.chance_share:
+            reach = f"{1 - self.chance_share:.3f}"
+            return f"with so few {self.units} the bound could hardly exceed {reach}"
+        return ""
+
+    def _statements_as_json(self) -> dict[str, Any]:
+        if self._leaks is None:
+            return {}
+        exact, rare_values, trace = map(str, statements.of_leaks(self))
+        columns = to_jsonable(self._leaks.rare_columns)
+        reused = [column.name for column in self._leaks.reused_columns]
+        return {
+            "exact": {"text": exact, **to_jsonable(self._leaks.exact)},
+            "rare_values": {"text": rare_values, "reused": reused, "columns": columns},
+            "trace": {"text": trace, **to_jsonable(self._leaks.trace)},
+        }
+
+    def _page(self, *, notebook: bool, rows: bool = True) -> str:
+        return pages.page("audit", notebook=notebook, audit=self, words=statements, rows=rows)
 
     def __str__(self) -> str:
         titles = zip(("Synthetic:", "Training:", "Held out:"), self.names, self.sizes, strict=True)
         lines = [f"{title:11}{printable(name)} ({size:,} rows)" for title, name, size in titles]
-        for question, answer, _, detail in _verdicts(self):
-            lines += ["", textwrap.fill(f"{question} {answer}. {detail}", 80)]
+        lines += ["", _wrapped(statements.verdict(self))]
+        lines += [_wrapped(statement, "- ") for statement in statements.of_leaks(self)]
+        lines += ["", _wrapped(statements.of_fidelity(self.fidelity))]
+        lines += [f"- {printable(fault)}" for fault in self._column_faults]
         return "\n".join([*lines, *text.finding_lines(self.fidelity)])
 
 
-def _verdicts(audit: Audit) -> list[tuple[str, str, bool, str]]:
-    """Return each question, its answer, whether that is an alarm, and the figures."""
-    return [("Did it copy?", *_copying(audit)), ("Is it faithful?", *_fidelity(audit.fidelity))]
-
-
-def _copying(audit: Audit) -> tuple[str, bool, str]:
-    units, p_value = f"training {audit.units}", f"p = {audit.copy_p_value:.2g}"
-    if not audit.split_is_sound:
-        lie = "lie closer" if audit.copies else "lie no closer"
-        seen = f"Synthetic rows {lie} to {units} than to held-out ones ({p_value})"
-        return "Cannot tell", True, f"{seen}, but the two are no random split. {_NO_PROOF}"
-    if not audit.copies:
-        few = math.ceil(round(audit.chance_share * audit.n_units, 6))
-        seen = f"Synthetic rows lie no closer to {units} than to held-out ones ({p_value})."
-        return "None found", False, f"{seen} About {few:,} copies could go unseen. {_NO_PROOF}"
-    digits = 10 ** (2 - math.floor(math.log10(audit.copied_share_lower)))
-    share = f"{100 * math.floor(round(digits * audit.copied_share_lower, 6)) / digits:.3g}%"
-    count = math.floor(round(audit.copied_share_lower * audit.n_units, 6))
-    counted = f" ({count:,} of {audit.n_units:,})" if count else ""
-    detail = f"At least {share} of the {units}{counted} "
-    detail += f"have an exact or near copy ({text.level(audit.fidelity)} confidence, {p_value})."
-    return "Yes", True, detail
-
-
-def _fidelity(result: Record) -> tuple[str, bool, str]:
-    return "No" if result.differs else "No fault found", result.differs, text.sentence(result)
+def _wrapped(statement: statements.Statement, bullet: str = "") -> str:
+    indent = " " * len(bullet)
+    options: dict[str, Any] = {"subsequent_indent": indent, "break_on_hyphens": False}
+    return textwrap.fill(bullet + printable(str(statement)), _WIDTH, **options)

@@ -27,7 +27,7 @@ def coordinates(
     weights: Floats,
     rng: np.random.Generator,
 ) -> Floats:
-    """Points whose distances follow those of the rows: ranks for numbers, and signs for labels."""
+    """Return points that lie as the rows do, from the ranks of numbers and signs for labels."""
     parts = []
     for j, is_number in enumerate(are_numbers):
         if is_number:
@@ -46,7 +46,7 @@ def coordinates(
 
 
 def nearest_rows(real: Floats, synthetic: Floats, count: int, rng: np.random.Generator) -> Integers:
-    """For each real row, so many synthetic ones. An exact copy is always in the row's cluster."""
+    """Return so many synthetic rows for each real one. A copy is always in the row's cluster."""
     if len(synthetic) <= _SEARCHED_WHOLE:
         return _nearest(real, synthetic, count)
     clusters = MiniBatchKMeans(len(synthetic) // _ROWS_A_CLUSTER, random_state=rng.integers(2**31))
@@ -56,8 +56,8 @@ def nearest_rows(real: Floats, synthetic: Floats, count: int, rng: np.random.Gen
     for cluster in np.unique(home):
         members = np.flatnonzero(joined.ravel() == cluster) // _CLUSTERS_A_ROW
         members = members if len(members) >= count else np.arange(len(synthetic))
-        own = home == cluster
-        listed[own] = members[_nearest(real[own], synthetic[members], count)]
+        is_at_home = home == cluster
+        listed[is_at_home] = members[_nearest(real[is_at_home], synthetic[members], count)]
     return listed
 
 
@@ -78,7 +78,7 @@ class RareValues:
             self._counts[:, j], self._holders[:, j] = table[real, 0], table[real, 1:]
 
     def holders(self, rows: slice) -> Integers:
-        """For each real row's rarest values, the first and the last synthetic row with each."""
+        """Return the first and last synthetic row that has each of a real row's rarest values."""
         rarest = np.argsort(self._counts[rows], kind="stable")[:, :_RAREST, None]
         return np.take_along_axis(self._holders[rows], rarest, 1).reshape(len(rarest), -1)
 

@@ -1,6 +1,6 @@
 """The third statement: training rows that can be recognised from the synthetic table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.stats import hypergeom
@@ -27,7 +27,7 @@ class Trace:
     expected_training: float
     # Both allow for the other statements. The second is for the held-out units' traces.
     p_value: float
-    swapped_p_value: float
+    swapped_p_value: float = field(repr=False)
     # A lower bound on the training units that left a trace, and the same as a share.
     lower: int
     share_lower: float
@@ -48,7 +48,7 @@ def trace(
     """
     alpha, swapped_alpha = (_SHARE_OF_TRACES * level for level in alphas)
     is_train = sides.is_train_row
-    found = count_copies(scores, is_train, sides.unit, alpha, rng, is_part=sides.is_subsample)
+    found = count_copies(scores, is_train, sides.unit, alpha, rng, is_subsample=sides.is_subsample)
 
     unit_rank = np.full(len(sides.is_train), np.inf)
     np.minimum.at(unit_rank, sides.unit, rank)

@@ -126,7 +126,7 @@ def compare_read(
             "positions": positions,
             "prepare": prepare or partial(_typed, reading.schema, pool.columns),
         }
-        result = replace(result, **fit_scores(X, split, settings.model, remarks, **kept))
+        result = replace(result, **fit_scores(X, pool, split, settings.model, remarks, **kept))
     notes, warnings = merged(remarks.notes), merged(remarks.warnings)
     return replace(result, notes=notes, warnings=warnings, _examples=examples)
 
@@ -189,11 +189,11 @@ def _examples(
 ) -> Examples:
     """Show six held-out rows that the model assigns most firmly to each side, in eight columns."""
     positive, order = split.positive[split.held_out], np.argsort(scores, kind="stable")
-    place = {one.name: j for j, one in enumerate(pool.columns) if not one.measure_of}
-    names = list(dict.fromkeys([*(role.name for role in result.columns), *place]))[:8]
+    position = {one.name: j for j, one in enumerate(pool.columns) if not one.measure_of}
+    names = list(dict.fromkeys([*(role.name for role in result.columns), *position]))[:8]
 
     def shown(row: int) -> tuple[str, list[str]]:
-        cells = (pool.columns[place[n]].shown(pool.values[row, place[n]], 7) for n in names)
+        cells = (pool.columns[position[n]].shown(pool.values[row, position[n]], 7) for n in names)
         return str(pool.rows[row]), [shortened(cell, 300) for cell in cells]
 
     sides = (order[positive[order]][::-1], order[~positive[order]])

@@ -150,7 +150,8 @@ def _families(sample: Sample, n_pos: int, rng: np.random.Generator) -> Iterator[
 
 def _tamed(numbers: Floats) -> Floats:
     """Scale the columns in their own shapes, with the tails drawn in."""
-    frame = pd.DataFrame(np.where(np.isinf(numbers), np.nan, numbers))
+    # Twice a larger number, such as a code for missing values, could overflow.
+    frame = pd.DataFrame(np.where(np.isinf(numbers), np.nan, numbers).clip(-1e300, 1e300))
     low, centre, high = frame.quantile([0.05, 0.5, 0.95], interpolation="nearest").to_numpy()
     reach = np.where(high > low, high - low, np.inf)
     return np.nan_to_num(

@@ -19,14 +19,15 @@ _SIDES_AT_ONCE = 2**22
 
 
 class Copies(NamedTuple):
-    """The test, and counts of training units."""
+    """The test's p-value, and counts of training units."""
 
     p_value: float
     n_units: int
+    # A lower confidence bound on the units that left a trace.
     lower: int
-    # The bound as a share, of all the training units if these are a random part of them.
+    # The bound as a share, of all the training units if these are a subsample of them.
     share: float
-    # Those among the closest units from which the bound comes.
+    # The training units among those closest units from which the bound comes.
     suspects: int
     # So many can lead the order by chance, so the bound falls short by about this or more.
     by_chance: int
@@ -36,54 +37,66 @@ def count_copies(
     scores: Floats,
     is_train: Bools,
     unit: Integers,
-    risk: float,
+    alpha: float,
     rng: np.random.Generator,
     *,
-    is_part: bool = False,
+    is_subsample: bool = False,
 ) -> Copies:
-    """``scores`` has a row for each score, blind to the sides. A unit has its closest row's."""
-    own, place = np.unique(2 * unit + is_train, return_inverse=True)
-    closest, is_train = np.full((len(own), len(scores)), np.inf), own % 2 == 1
-    np.minimum.at(closest, place, scores.T)
+    """Test whether training units have the lowest scores, and bound how many stand out.
+
+    ``scores`` has the shape (scores, real rows), and must not depend on the rows' sides. A unit
+    has the scores of its closest row.
+    """
+    codes, unit_of_row = np.unique(2 * unit + is_train, return_inverse=True)
+    is_train = codes % 2 == 1
+    unit_scores = np.full((len(codes), len(scores)), np.inf)
+    np.minimum.at(unit_scores, unit_of_row, scores.T)
     # Ties are broken at random.
-    shuffled = rng.permutation(len(own))
-    orders = shuffled[np.argsort(closest[shuffled].T, kind="stable")]
-    p_value, n_units = _p_value(orders, is_train, risk, rng), int(is_train.sum())
+    shuffled = rng.permutation(len(codes))
+    orders = shuffled[np.argsort(unit_scores[shuffled].T, kind="stable")]
+    p_value = _p_value(orders, is_train, alpha, rng)
 
-    training = _training(orders, is_train)
-    each = risk / (1 + is_part)
-    by_chance = partial(nbinom.isf, each / training.size, p=1 - is_train.mean())
-    excess = training - by_chance(_sizes(is_train) - training + 1)
-    # A test that rejects has shown one copy at least.
-    lower = max(1, int(excess.max())) if p_value <= risk else 0
-    share = beta.ppf(each, lower, n_units - lower + 1) if is_part and lower else lower / n_units
-    suspects = int(training.flat[excess.argmax()]) if lower > 1 else 0
-    return Copies(p_value, n_units, lower, float(share), suspects, min(n_units, int(by_chance(1))))
-
-
-def _p_value(orders: Integers, is_train: Bools, risk: float, rng: np.random.Generator) -> float:
-    """An exact p-value, from the training units among the closest few, and from their log ranks."""
-    sizes, ranks = _sizes(is_train), np.argsort(orders).astype(np.float32)
-    parts = np.concatenate([*(ranks < size for size in sizes), -np.log1p(ranks)], dtype=np.float32)
-    parts -= parts.mean(axis=1, keepdims=True)
-    sides, count = is_train.astype(np.float32), permutations_for(risk)
-    statistics, step = [parts @ sides[:, None]], max(1, _SIDES_AT_ONCE // len(sides))
-    for start in range(0, count, step):
-        permuted = rng.permuted(np.tile(sides, (min(step, count - start), 1)), axis=1)
-        statistics.append(parts @ permuted.T)
-    value = fused_test(np.hstack(statistics, dtype=float), np.ones(len(parts)))
-    if value > 1.5 / (1 + count):
-        return value
-    # No permutation reached it, so the counts' own tails may speak, by Bonferroni's rule.
-    tails = hypergeom.sf(_training(orders, is_train) - 1, len(sides), is_train.sum(), sizes)
-    return min(value, max(float(tails.min() * tails.size), 1e-300))
+    n_units, n_training = int(is_train.sum()), _training_among_closest(orders, is_train)
+    # Under a subsample, the step to all training units takes half of the level.
+    bound_alpha = alpha / 2 if is_subsample else alpha
+    by_chance = partial(nbinom.isf, bound_alpha / n_training.size, p=1 - is_train.mean())
+    n_holdout = _counts_of_closest(is_train) - n_training
+    excess = n_training - by_chance(n_holdout + 1)
+    # A test that rejects has shown one trace at least.
+    lower = max(1, int(excess.max())) if p_value <= alpha else 0
+    share = lower / n_units
+    if is_subsample and lower:
+        share = float(beta.ppf(bound_alpha, lower, n_units - lower + 1))
+    suspects = int(n_training.flat[excess.argmax()]) if lower > 1 else 0
+    return Copies(p_value, n_units, lower, share, suspects, min(n_units, int(by_chance(1))))
 
 
-def _sizes(is_train: Bools) -> Integers:
-    """How many of the closest units are counted: doubling, and as many as there are to copy."""
+def _p_value(orders: Integers, is_train: Bools, alpha: float, rng: np.random.Generator) -> float:
+    """Return an exact p-value, from the training units' log ranks and their counts at the top."""
+    counts, ranks = _counts_of_closest(is_train), np.argsort(orders).astype(np.float32)
+    is_among_closest = [ranks < count for count in counts]
+    features = np.concatenate([*is_among_closest, -np.log1p(ranks)], dtype=np.float32)
+    features -= features.mean(axis=1, keepdims=True)
+
+    sides, n_permutations = is_train.astype(np.float32), permutations_for(alpha)
+    statistics, step = [features @ sides[:, None]], max(1, _SIDES_AT_ONCE // len(sides))
+    for start in range(0, n_permutations, step):
+        permuted = rng.permuted(np.tile(sides, (min(step, n_permutations - start), 1)), axis=1)
+        statistics.append(features @ permuted.T)
+    p_value = fused_test(np.hstack(statistics, dtype=float), np.ones(len(features)))
+    if p_value > 1.5 / (1 + n_permutations):
+        return p_value
+    # No permutation reached it, so the counts' own tails may be used, by Bonferroni's rule.
+    n_training = _training_among_closest(orders, is_train)
+    tails = hypergeom.sf(n_training - 1, len(sides), is_train.sum(), counts)
+    return min(p_value, max(float(tails.min() * tails.size), 1e-300))
+
+
+def _counts_of_closest(is_train: Bools) -> Integers:
+    """Return how many of the closest units are counted: 5, 10, 20 and so on, up to all training."""
     doubling = _FEWEST_CLOSEST * 2 ** np.arange(40)
     return np.append(doubling[doubling < is_train.sum()], is_train.sum())
 
 
-def _training(orders: Integers, is_train: Bools) -> Integers:
-    return is_train[orders].cumsum(axis=1)[:, _sizes(is_train) - 1]
+def _training_among_closest(orders: Integers, is_train: Bools) -> Integers:
+    return is_train[orders].cumsum(axis=1)[:, _counts_of_closest(is_train) - 1]

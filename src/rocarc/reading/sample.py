@@ -28,11 +28,6 @@ class Column(Renamed):
     measure_of: str | None = None
 
     @property
-    def is_place(self) -> bool:
-        """The former name of ``is_dimension``."""
-        return self.is_dimension
-
-    @property
     def source(self) -> str:
         """The name by which the user knows it."""
         return self.measure_of or self.name

@@ -27,22 +27,6 @@ def of_comparisons(results: Sequence[Record], limits: Limits, n_unjudged: int = 
     return gates
 
 
-def of_copies(
-    limit: float | None, lower: float, chance_share: float, units: str, *, is_sound: bool
-) -> Gates:
-    """Check the lower bound on the share of training units that were copied."""
-    if limit is None:
-        return Gates()
-    if lower > limit:
-        return Gates((f"the certified share of copied {units}, {lower:.4f}, exceeds {limit}.",))
-    if not is_sound:
-        return Gates(unchecked=("--fail-copied cannot pass, since the copy test does not hold.",))
-    if limit and limit >= 1 - chance_share:
-        reach = f"the bound could hardly exceed {1 - chance_share:.3f}"
-        return Gates(unchecked=(f"Too few {units} for --fail-copied {limit}: {reach}.",))
-    return Gates()
-
-
 def _of_auc(result: Record, limit: float) -> Gates:
     name = result.names[1] if result.comparisons > 1 else ""
     if result.max_auc_lower > limit:

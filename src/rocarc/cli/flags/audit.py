@@ -14,7 +14,7 @@ from rocarc.cli.flags.shared import (
 )
 from rocarc.reading.options import ANALYSIS, DEPENDENCE, REPAIRS
 
-SUMMARY = "Ask whether synthetic data is faithful, and whether it copies training rows."
+SUMMARY = "Ask what synthetic data gives away of its training rows, and how faithful it is."
 EXAMPLES = """\
 examples:
   rocarc audit synthetic.csv --train train.csv --holdout holdout.csv --report audit.html
@@ -35,10 +35,12 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--holdout", **table, help="Real rows that it never saw, split off at random.")
     add_shared_flags(sections, "audit")
     add = sections[OUTPUT].add_argument
+    add("--no-rows", action="store_true", help="Leave every real row out of the report.")
     add("--fail-above", **FAIL_ABOVE)
     add(
         "--fail-copied",
         type=number_within(0, 1, "a share"),
         metavar="SHARE",
-        help="Exit with 3 if the certified share of copied training rows exceeds this.",
+        help="Exit with 3 if a greater share of training rows is shown to be copied or to have "
+        "left a trace, and with 2 if that cannot be checked.",
     )
