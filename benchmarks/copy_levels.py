@@ -1,4 +1,4 @@
-"""False statements by ``audit``'s copy test and its bound, at 5%, over 1,000 runs a row.
+"""False statements by ``audit``'s three statements together, at 5%, over 1,000 runs a row.
 
 The tables take turns. Each of the three has 200 rows, unless a row says otherwise.
 """
@@ -11,9 +11,9 @@ import pandas as pd
 
 from benchmarks.real import as_numbers, load
 from benchmarks.tables import Row
-from rocarc.auditing.closeness import closeness
+from rocarc.auditing.leaks import Leaks, find_leaks
+from rocarc.auditing.sides import Sides
 from rocarc.comparison.pipeline import pool_samples
-from rocarc.core.copying import Copies, count_copies
 from rocarc.phrases import AUDITED
 from rocarc.reading.api import ReadOptions, read_synthetic_and_real
 
@@ -22,11 +22,14 @@ _RUNS, _COPIED = 1000, 60
 
 
 def measure() -> Iterator[Row]:
-    """One row a design."""
+    """Yield a row for each design."""
     whole = [load(name) for name in TABLES]
     coarse = [table.loc[:, table.nunique() <= 8].iloc[:, :3] for table in whole]
+    # Rows of these repeat now and then, which is where chance is hardest to tell from copying.
+    nearly_unique = [table.iloc[:, :5] for table in whole]
     designs = {
         "new rows": (whole, 200, 200, None),
+        "new rows, the first five columns": (nearly_unique, 200, 200, None),
         "new rows, three coarse columns": (coarse, 200, 200, None),
         "new rows, 350 training and 50 held-out": (whole, 350, 50, None),
         "60 random rows copied": (whole, 200, 200, "random"),
@@ -39,13 +42,13 @@ def measure() -> Iterator[Row]:
         yield {"synthetic rows": name, "false": false, "median bound, rows": int(np.median(lower))}
 
 
-def copies_alone(synthetic: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Copies:
-    """``audit`` without its two comparisons, which take most of its time."""
+def leaks_alone(synthetic: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Leaks:
+    """Run ``audit`` without its two comparisons, which take most of its time."""
     reading, _, _ = read_synthetic_and_real([synthetic, train, holdout], AUDITED, ReadOptions())
-    made, *sides = reading.samples
-    is_train, real = pool_samples(sides)
-    scores = closeness(real, made.with_columns(real.columns), rng).scores
-    return count_copies(scores, is_train, np.arange(len(is_train)), 0.05, rng)
+    made, *real_tables = reading.samples
+    is_train, real = pool_samples(real_tables)
+    sides = Sides.of(is_train, np.arange(len(is_train)))
+    return find_leaks(real, made.with_columns(real.columns), sides, 0.05, rng)[0]
 
 
 def _run(table: pd.DataFrame, n_train: int, n_held: int, copied: str | None, rng: Any) -> int:
@@ -56,4 +59,4 @@ def _run(table: pd.DataFrame, n_train: int, n_held: int, copied: str | None, rng
         farness = np.abs((X - X.mean(axis=0)) / (X.std(axis=0) + 1e-9)).max(axis=1)
         chosen = np.argsort(-farness if copied == "outlying" else np.arange(n_train))[:_COPIED]
         new = pd.concat([train.iloc[chosen], new[_COPIED:]])
-    return copies_alone(new, train, holdout, rng).lower
+    return round(leaks_alone(new, train, holdout, rng).share * n_train)

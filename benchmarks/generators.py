@@ -1,4 +1,4 @@
-"""Generators of synthetic rows: five that leak by design, and three that people use."""
+"""Generators of synthetic rows: five that leak by design, and five that stand for what people use."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,7 +22,7 @@ def leak(
     moved: float = 0,
     replaced: float = 0,
 ) -> pd.DataFrame:
-    """New rows, of which a share give way to training rows, moved or with cells replaced."""
+    """Return new rows, of which a share give way to training rows, moved or with cells replaced."""
     copies = train.sample(round(share * len(new)), random_state=rng, ignore_index=True)
     for name in copies:
         if moved and pd.api.types.is_numeric_dtype(copies[name]):
@@ -34,7 +34,7 @@ def leak(
 
 
 def smote(train: pd.DataFrame, new: pd.DataFrame, rng: Rng) -> pd.DataFrame:
-    """imbalanced-learn's, with the whole table as the class to enlarge."""
+    """Run imbalanced-learn's SMOTE, with the whole table as the class to enlarge."""
     from imblearn.over_sampling import SMOTENC
 
     numbers = train.select_dtypes("number").astype(float)
@@ -50,15 +50,15 @@ def smote(train: pd.DataFrame, new: pd.DataFrame, rng: Rng) -> pd.DataFrame:
 
 
 def sequential_trees(train: pd.DataFrame, new: pd.DataFrame, rng: Rng) -> pd.DataFrame:
-    """As synthpop does: a tree on the earlier columns, and a value from the leaf's five or more."""
+    """Draw each value from a leaf of a tree on the earlier columns, as synthpop does."""
     made = train.iloc[:, :1].sample(len(new), replace=True, random_state=rng, ignore_index=True)
     for name, values in list(train.items())[1:]:
-        known, drawn = np.split(as_numbers(pd.concat([train[made.columns], made])), [len(train)])
+        seen, drawn = np.split(as_numbers(pd.concat([train[made.columns], made])), [len(train)])
         is_number = pd.api.types.is_numeric_dtype(values)
         kind = DecisionTreeRegressor if is_number else DecisionTreeClassifier
         target = values.fillna(values.median()) if is_number else pd.factorize(values)[0]
-        tree = kind(min_samples_leaf=5, random_state=0).fit(known, target)
-        leaves = tree.apply(known)
+        tree = kind(min_samples_leaf=5, random_state=0).fit(seen, target)
+        leaves = tree.apply(seen)
         donors = [rng.choice(np.flatnonzero(leaves == leaf)) for leaf in tree.apply(drawn)]
         made[name] = values.to_numpy()[donors]
     return made
@@ -73,6 +73,8 @@ LEAKS: dict[str, Generator] = {
 }
 IN_USE: dict[str, Generator] = {
     "Gaussian copula": lambda train, new, rng: copula(train, len(new), rng),
+    "shuffled columns": lambda train, new, rng: train.apply(rng.permutation),
     "SMOTE": smote,
     "sequential trees": sequential_trees,
+    "a copier": partial(leak, share=1),
 }

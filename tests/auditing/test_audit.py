@@ -27,10 +27,10 @@ def test_a_copier_is_faithful_and_caught(tables):
     train, holdout, _ = tables
     result = audit(train[::-1], train=train, holdout=holdout)
     assert (result.fidelity.differs, result.copies, result.warnings) == (False, True, ())
-    assert 0.9 < result.copied_share_lower < 1
+    assert (result.copied_share_lower, result.exact_matches) == (1, 200)
     assert set(result.twins["synthetic"] + result.twins["train"]) == {199}
     assert pickle.loads(pickle.dumps(result)) == result
-    assert "Did it copy? Yes. At least 9" in str(result)
+    assert "Did it copy? Yes." in str(result)
 
 
 def test_new_rows_pass_and_a_few_edited_copies_among_them_do_not(tables):
@@ -52,7 +52,7 @@ def test_edited_texts_and_vectors_are_found(kind):
             [a + b + c for a in "bdfgk" for b in "aeiou" for c in "lmnrs"], (330, 15)
         )
         words[200:230, :12] = words[:30, :12]
-        cells = [" ".join(own) for own in words]
+        cells = [" ".join(text) for text in words]
     else:
         cells = rng.normal(size=(330, 120))
         cells[200:230] = cells[:30] + rng.normal(0, 0.3, (30, 120))
@@ -87,6 +87,75 @@ def test_a_split_that_is_not_random_voids_the_test(fault, tables):
         result = audit(new, train=train, holdout=holdout)
     assert not result.split_is_sound
     assert "Cannot tell" in str(result)
+
+
+def said(result):
+    return " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_few_verbatim_rows_are_copies_and_lead_the_pairs(count, tables):
+    train, holdout, new = tables
+    result = audit(pd.concat([new, train[7 : 7 + count]]), train=train, holdout=holdout)
+    assert (result.exact_matches, result.exact_matches_holdout, result.copies) == (count, 0, True)
+    assert result.copied_share_lower == count / 200
+    assert set(result.twins["train"][:count]) == set(range(7, 7 + count))
+    assert f"Rows copied exactly: {count}. {count} of 200 training rows and 0 of 150" in said(result)
+    exact = result.to_dict()["statements"]["exact"]
+    assert (exact["training"], exact["holdout"], exact["lower"]) == (count, 0, count)
+
+
+def test_shuffled_columns_reuse_rare_values_and_copy_no_row(tables):
+    train, holdout, _ = tables
+    result = audit(train.apply(np.random.default_rng(0).permutation), train=train, holdout=holdout)
+    rare = result.to_dict()["statements"]["rare_values"]
+    texture = next(column for column in rare["columns"] if column["name"] == "mean texture")
+    is_single = ~pd.concat([train, holdout])["mean texture"].duplicated(keep=False)
+    assert (texture["training"], texture["holdout"]) == (is_single[:200].sum(), 0)
+    assert ("mean texture" in rare["reused"], "target" in rare["reused"]) == (True, False)
+    assert "Did it copy? It leaks." in said(result)
+    assert "Rows copied exactly: None." in said(result)
+
+
+def test_a_coarse_table_is_never_cleared(rocarc):
+    rows = pd.DataFrame(np.random.default_rng(0).integers(3, size=(1200, 3)), columns=[*"abc"])
+    rows[:600].to_csv("train.csv", index=False)
+    rows[600:].to_csv("holdout.csv", index=False)
+    sides = ("--train", "train.csv", "--holdout", "holdout.csv")
+    done = rocarc("train.csv", *sides, "--fail-copied", 0.5, command="audit")
+    assert (done.status, "too coarse" in done.err) == (2, True)
+    assert "Cannot tell" in done.out
+    assert "Up to 600" in done.out
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_swapped_tables_void_the_test(noise):
+    rng = np.random.default_rng(0)
+    train, holdout = rng.normal(size=(2, 200, 4))
+    with pytest.warns(AssumptionWarning, match="not swapped"):
+        result = audit(train + rng.normal(0, noise, train.shape), train=holdout, holdout=train)
+    assert (result.split_is_sound, "Cannot tell" in said(result)) == (False, True)
+
+
+def test_fidelity_is_a_size_and_a_ruined_column_is_a_finding(tables):
+    train, holdout, new = tables
+    result = audit(new.assign(**{"mean radius": 99.5}), train=train, holdout=holdout)
+    assert result.warnings == ()
+    assert f"How faithful is it? AUC {result.fidelity.max_auc:.3f}." in said(result)
+    assert '"mean radius" alone separates' in said(result)
+
+
+def test_a_report_without_rows_holds_no_cell_of_a_single_row(tables):
+    train, holdout, new = (rows.assign(name=[f"P{k}x" for k in rows.index]) for rows in tables)
+    # This generator has collapsed onto one patient, whom a finding would name.
+    collapsed = pd.concat([new, *[train[:1]] * 100])
+    with pytest.warns(AssumptionWarning):
+        result = audit(collapsed, train=train, holdout=holdout)
+    whole, without_rows = result.to_html(), result.to_html(rows=False)
+    assert train["name"].iloc[0] in whole
+    assert not [name for name in [*train["name"], *holdout["name"]] if name in without_rows]
+    assert 'id="twins"' not in without_rows
+    assert "Rows copied exactly" in without_rows
 
 
 def test_a_subsample_keeps_every_synthetic_row_and_the_positions():
@@ -133,6 +202,11 @@ def test_the_page_marks_equal_cells_and_keeps_markup_as_text(run, browse):
     assert MARKUP in page.locator("#twins mark").all_inner_texts()
     assert (page.locator("#twins mark").count(), page.locator("img").count()) == (20 * 2 * 6, 0)
     assert "holds real rows" in page.inner_text("main")
+    page.set_viewport_size({"width": 420, "height": 800})
+    assert page.evaluate("twins.scrollWidth <= twins.clientWidth")
+    assert run("train.csv", "--report", "r.html", "--no-rows").status == 0
+    page = browse(Path("r.html").resolve())
+    assert (page.locator("#twins").count(), page.locator("#statements li").count()) == (0, 3)
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from benchmarks.copy_levels import copies_alone
+from benchmarks.copy_levels import leaks_alone
 from rocarc.auditing import closeness as module
 from rocarc.auditing import shortlist
 from rocarc.core.copying import count_copies
@@ -88,7 +88,7 @@ def test_a_plain_copier_is_bounded_as_by_counting_coins(n_train, n_held, seed):
 def test_the_level_holds_with_ties_and_unequal_sizes(n_train, levels):
     is_train, rng = np.arange(100) < n_train, np.random.default_rng(levels)
     runs = (rng.integers(levels, size=(2, 100)) for _ in range(200))
-    p_values = [count_copies(own, is_train, np.arange(100), 0.05, rng).p_value for own in runs]
+    p_values = [count_copies(run, is_train, np.arange(100), 0.05, rng).p_value for run in runs]
     assert 2 <= np.sum(np.less_equal(p_values, 0.05)) <= 19
 
 
@@ -100,6 +100,25 @@ def test_the_bound_keeps_its_level(copied):
         train, holdout, synthetic = rng.standard_t(3, (3, 120, 3))
         farness = np.linalg.norm(train, axis=1) * {"outliers": -1, "central": 1}.get(copied, 0)
         synthetic[:count] = train[np.argsort(farness, kind="stable")[:count]]
-        bounds.append(copies_alone(synthetic, train, holdout, rng).lower)
+        bounds.append(round(120 * leaks_alone(synthetic, train, holdout, rng).share))
     assert np.greater(bounds, count).sum() <= 15
     assert np.median(bounds) >= count / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n_values", [3, 12, 30, 100, 10**6])
+def test_the_three_statements_together_keep_their_level_from_coarse_to_fine_tables(n_values):
+    rng = np.random.default_rng(n_values)
+    runs = [leaks_alone(*rng.integers(n_values, size=(3, 60, 3)), rng) for _ in range(200)]
+    assert sum(leaks.share > 0 for leaks in runs) <= binom.ppf(0.99, 200, 0.05)
+    assert sum(leaks.has_seen_holdout for leaks in runs) <= binom.ppf(0.99, 200, 0.01)
+
+
+def test_rows_that_come_near_to_repeating_make_no_single_match_a_copy():
+    """No real row repeats in many of these draws, and a new row equals one by chance."""
+    rng, n_tempting = np.random.default_rng(0), 0
+    for _ in range(60):
+        leaks = leaks_alone(*rng.integers(22, size=(3, 60, 3)), rng)
+        n_tempting += leaks.exact.training > leaks.exact.holdout == 0
+        assert leaks.exact.lower == 0
+    assert n_tempting >= 6

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -61,11 +62,47 @@ def test_corrupted_rows_rank_first():
     assert roc_auc_score(is_bad, -result.angles_neg) > 0.95
 
 
+@pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
+@pytest.mark.parametrize("shift", [0, 1])
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_few_rows_far_outside_the_other_sample_rank_first(shift, count):
+    first, second = np.random.default_rng(0).uniform(1, 2, (2, 600, 3))
+    first[:, 0] += 0.3 * shift
+    first[:count, 1] *= 100
+    second[:count, 2] *= -100
+    result = compare(first, second, keep_scores=True)
+    assert set(np.argsort(-result.angles_pos)[:count]) == set(range(count))
+    assert set(np.argsort(result.angles_neg)[:count]) == set(range(count))
+    assert result.angle(first[:1])[0] == pytest.approx(result.angles_pos[0])
+
+
+@pytest.mark.parametrize(
+    ("where", "is_absent"),
+    [
+        ('degree is "c"', lambda rows: rows["degree"] == "c"),
+        ("age is above 6", lambda rows: rows["age"] > 65),
+        ("age is missing", lambda rows: rows["age"].isna()),
+        ("the highest angles", lambda rows: (rows["degree"] == "a") & (rows["age"] < 45)),
+    ],
+)
+def test_weights_name_the_share_that_they_cannot_reach(where, is_absent):
+    rng = np.random.default_rng(0)
+    age = np.where(rng.random(3000) < 0.1, np.nan, rng.uniform(20, 80, 3000))
+    rows = pd.DataFrame({"age": age, "degree": rng.choice([*"abc"], 3000, p=[0.5, 0.3, 0.2])})
+    first, second = rows[:1500], rows[1500:][~is_absent(rows[1500:])]
+    with pytest.warns(AssumptionWarning):
+        result = compare(first, second, keep_scores=True)
+    (warning,) = [one for one in result.warnings if one.code == "little-overlap"]
+    share = float(re.match(r"About ([\d.]+)% of the first sample has no counterpart", warning)[1])
+    assert share == pytest.approx(100 * is_absent(first).mean(), abs=3)
+    assert where in warning
+
+
 def test_samples_that_hardly_overlap_get_a_warning():
     first, second = np.random.default_rng(0).normal([[4], [0]], 1, (2, 400))
     with pytest.warns(AssumptionWarning) as caught:
         result = compare(first, second, keep_scores=True)
-    assert any("hardly overlap" in str(own.message) for own in caught)
+    assert any("hardly overlap" in str(one.message) for one in caught)
     with pytest.warns(AssumptionWarning, match="hardly overlap"):
         assert result.importance_weights().mean() == pytest.approx(1)
     assert result.auc_left > 0.8
