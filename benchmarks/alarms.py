@@ -57,7 +57,9 @@ class Timeline:
         with warnings.catch_warnings(action="ignore"):
             return monitor(table, period=AT, every=self.series.every, last=last, until=until)
 
-    def named(self, end: int, changed: dict[int, pd.DataFrame], last: int = 1) -> dict[int, set[str]]:
+    def named(
+        self, end: int, changed: dict[int, pd.DataFrame], last: int = 1
+    ) -> dict[int, set[str]]:
         """Return the columns that are named in each of the last periods up to this one."""
         starts = pd.DatetimeIndex([period.start_time for period in self.periods])
         return {

@@ -50,7 +50,9 @@ def _run(table: pd.DataFrame, generator: Generator, rng: np.random.Generator) ->
     }
 
 
-def _sdmetrics_p_value(synthetic: pd.DataFrame, real: pd.DataFrame, rng: np.random.Generator) -> float:
+def _sdmetrics_p_value(
+    synthetic: pd.DataFrame, real: pd.DataFrame, rng: np.random.Generator
+) -> float:
     """Return a permutation p-value for its share of synthetic rows that are closer to training.
 
     The first half of ``real`` is the training table. A call for each permutation would take long,
@@ -86,12 +88,16 @@ def _differences(synthetic: pd.DataFrame, real: pd.DataFrame) -> dict[str, np.nd
     return {name: apart.astype(np.float32) for name, apart in differences.items()}
 
 
-def _closer_share(differences: dict[str, np.ndarray], real: pd.DataFrame, split: np.ndarray) -> float:
+def _closer_share(
+    differences: dict[str, np.ndarray], real: pd.DataFrame, split: np.ndarray
+) -> float:
     """Return the share of synthetic rows that are closer to the training side of this split."""
     nearest = []
     for side in (split, ~split):
         numbers = real[side].select_dtypes("number")
         ranges = (numbers.max() - numbers.min()).clip(lower=1e-9)
-        scaled = (apart[side] / np.float32(ranges.get(name, 1)) for name, apart in differences.items())
+        scaled = (
+            apart[side] / np.float32(ranges.get(name, 1)) for name, apart in differences.items()
+        )
         nearest.append(sum(np.minimum(apart, 1) for apart in scaled).min(axis=0))
     return float(np.mean(nearest[0] < nearest[1]))

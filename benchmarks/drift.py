@@ -37,7 +37,9 @@ def measure() -> Iterator[Row]:
                 started = process_time()
                 try:
                     with warnings.catch_warnings(action="ignore"):
-                        sound, faulty = (judge(timeline, case.position, one) for one in ({}, changed))
+                        sound, faulty = (
+                            judge(timeline, case.position, one) for one in ({}, changed)
+                        )
                 except Exception:
                     # A peer may stop on a tiny period. That case is left out of its counts.
                     failures[package] += 1
@@ -72,7 +74,9 @@ def _window(timeline: Timeline, end: int, changed: Changed) -> list[pd.DataFrame
         rows = changed.get(position, timeline.tables[position])
         rows = rows.drop(columns=[AT, *timeline.series.counters, "remarks"], errors="ignore")
         if "time" in rows:
-            rows = rows.assign(time=pd.to_timedelta(rows["time"], errors="coerce").dt.total_seconds())
+            rows = rows.assign(
+                time=pd.to_timedelta(rows["time"], errors="coerce").dt.total_seconds()
+            )
         window.append(rows)
     return window
 

@@ -114,13 +114,17 @@ def test_columns_that_count_time_or_rows_raise_no_alarm_on_new_years_day(days):
 
 def test_a_quantity_with_day_in_its_name_is_watched(days):
     days[-1] = days[-1].assign(time=days[-1]["time"] * 60)
-    assert "day_time" in named(monitor([rows.rename(columns={"time": "day_time"}) for rows in days]))
+    assert "day_time" in named(
+        monitor([rows.rename(columns={"time": "day_time"}) for rows in days])
+    )
 
 
 def test_codes_are_typed_as_compare_types_them():
     rng = np.random.default_rng(0)
     days = [
-        pd.DataFrame({"rooms": rng.choice(["1", "2", "4+"], 300), "iban": rng.integers(3, size=300)})
+        pd.DataFrame(
+            {"rooms": rng.choice(["1", "2", "4+"], 300), "iban": rng.integers(3, size=300)}
+        )
         for _ in range(41)
     ]
     days = [rows.assign(iban=rows["iban"] + 7_000_000_001) for rows in days]

@@ -32,7 +32,11 @@ def test_with_until_a_stalled_day_is_judged_and_later_rows_are_set_aside():
     texts = [finding.text for finding in newest(daily(stalled, until=date_of(64))).findings]
     assert any(text.startswith("The rows stop early") for text in texts)
     earlier = daily(stalled, until=f"{date_of(63)} 18:00")
-    assert ([*earlier], earlier.unusual, [*earlier.unjudged]) == ([date_of(62)], False, [date_of(63)])
+    assert ([*earlier], earlier.unusual, [*earlier.unjudged]) == (
+        [date_of(62)],
+        False,
+        [date_of(63)],
+    )
 
 
 @pytest.mark.parametrize("n_empty", [1, 3, 40, 900])

@@ -31,7 +31,9 @@ def compared(*sources, question=rocarc.compare, **keywords):
 
 def audited(first, second, **keywords):
     tables = {"train": second, "holdout": second}
-    read = read_by(rocarc.audit, "auditing.api.read_synthetic_and_real", first, **tables, **keywords)
+    read = read_by(
+        rocarc.audit, "auditing.api.read_synthetic_and_real", first, **tables, **keywords
+    )
     return read if isinstance(read, str) else read[0]
 
 
@@ -60,5 +62,3 @@ def everything_in(read):
         periods = (read.names, read.n_rows, read.periods, read.unfinished)
         columns, details = [typed.column for typed in read.columns], (values, periods, read.remarks)
     return [vars(column) for column in columns], details
-
-

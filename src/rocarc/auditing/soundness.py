@@ -24,7 +24,12 @@ _log = logging.getLogger("rocarc")
 
 
 def split_doubts(
-    reading: Reading, real: Sample, is_train: Bools, unit: Integers, leaks: Leaks, settings: Settings
+    reading: Reading,
+    real: Sample,
+    is_train: Bools,
+    unit: Integers,
+    leaks: Leaks,
+    settings: Settings,
 ) -> list[Diagnostic]:
     """Return a warning if the two real tables overlap, differ or seem to be swapped.
 

@@ -127,7 +127,9 @@ def _exact_copies(audit: "Audit", leaks: Leaks) -> Statement:
 def _rare_values(audit: "Audit", leaks: Leaks) -> Statement:
     heading, unit = "Rare values reused:", audit.units.removesuffix("s")
     if not leaks.rare_columns:
-        return Statement(heading, "Nothing to test", False, f"No value belongs to one {unit} alone.")
+        return Statement(
+            heading, "Nothing to test", False, f"No value belongs to one {unit} alone."
+        )
     rare = f"A value is rare if only one real {unit} has it."
     reused = leaks.reused_columns
     if reused and audit.split_is_sound:
@@ -155,7 +157,9 @@ def _reuse(columns: list[RareColumn]) -> str:
 def _traces(audit: "Audit", counts: str, p_value: float, share: float) -> Statement:
     heading = "Recognisable traces:"
     if not (share and audit.split_is_sound):
-        return Statement(heading, _no_finding(audit), False, f"{counts}The p-value is {p_value:.2g}.")
+        return Statement(
+            heading, _no_finding(audit), False, f"{counts}The p-value is {p_value:.2g}."
+        )
     detail = (
         f"{counts}That share left a trace ({text.level(audit.fidelity)} confidence, "
         f"p = {p_value:.2g}). A trace may be a whole row, an edited row or a single rare value."

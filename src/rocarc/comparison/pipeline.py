@@ -16,8 +16,8 @@ from rocarc.comparison.explain.overview import profiles
 from rocarc.comparison.pooled import MOST_POOLED_ROWS, pooled_test
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
-from rocarc.comparison.scoring.target_encoding import Screening
 from rocarc.comparison.scoring.stacking import calibrated_angles
+from rocarc.comparison.scoring.target_encoding import Screening
 from rocarc.comparison.weights import fit_scores
 from rocarc.core.arrays import Floats
 from rocarc.core.permutation import permutations_for

@@ -147,7 +147,9 @@ def fit_scores(
         ranges = Ranges.of(X, positive, angles)
         angles = ranges.applied(angles, X, calibration.most)
     by_sample = (angles[positive], angles[~positive])
-    found = Scores(by_sample, scorer=scorer, calibration=calibration, tilt=tilt, ranges=ranges, **kept)
+    found = Scores(
+        by_sample, scorer=scorer, calibration=calibration, tilt=tilt, ranges=ranges, **kept
+    )
 
     weights = found.weights()
     effective_size = float(weights.sum() ** 2 / (weights @ weights))

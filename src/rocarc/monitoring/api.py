@@ -149,6 +149,8 @@ def _periods_to_judge(
         cause = f"Too few past {history.step}s with rows: {needed} are needed, and {newest}."
         raise refusal(cause, "Give more history, or shorter periods.")
     if early := [str(names[period]) for period, count in n_past.items() if count < needed]:
-        cause = f"Not judged, for want of {needed} past {history.step}s with rows: {listed(early, 2)}."
+        cause = (
+            f"Not judged, for want of {needed} past {history.step}s with rows: {listed(early, 2)}."
+        )
         remarks.notes.append(Diagnostic("too-early", cause))
     return [period for period, count in n_past.items() if count >= needed]

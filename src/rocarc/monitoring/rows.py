@@ -42,7 +42,9 @@ class Repeats:
         def count(is_repeat: Bools) -> Integers:
             return np.bincount(periods[is_repeat], minlength=len(sizes))
 
-        lasting = _hashed([one.codes for one in columns if not one.counts_time], np.zeros_like(ranks))
+        lasting = _hashed(
+            [one.codes for one in columns if not one.counts_time], np.zeros_like(ranks)
+        )
         whole = _hashed([one.codes for one in columns if one.counts_time], lasting)
         keys = [pd.Index(_hashed([ranks], hashes)) for hashes in (whole, lasting)]
         within = np.column_stack([count(key.duplicated()) for key in keys])

@@ -44,7 +44,9 @@ def column_groups(counted: ColumnCounts, span: slice, sizes: Integers) -> Iterat
         return
 
     is_quantity = column.labels is None and not counted.is_identifier
-    is_amount = is_quantity and column.kind == NUMBERS and not (column.measure_of or column.is_dimension)
+    is_amount = (
+        is_quantity and column.kind == NUMBERS and not (column.measure_of or column.is_dimension)
+    )
     if is_amount and not (counted.counts_time and counted.is_whole):
         yield from values.median()
     if not counted.counts_time:
@@ -143,7 +145,9 @@ class _Values:
         positions = np.array([far_low, low, high + 1, far_high, *(quantiles + 1)])
         keys = self._periods * (len(values) + 1) + self._codes
         wanted = np.arange(len(self.filled))[:, None] * (len(values) + 1) + positions
-        before = self._running[np.searchsorted(keys, wanted)] - self._running[self._edges[:-1], None]
+        before = (
+            self._running[np.searchsorted(keys, wanted)] - self._running[self._edges[:-1], None]
+        )
         after = self.filled[:, None] - before
 
         def within(k: int) -> str:

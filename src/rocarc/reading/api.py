@@ -18,6 +18,7 @@ from rocarc.compatibility import DIMENSIONS_KEY
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED, with_article
+from rocarc.reading.calendars import STEPS, Schedule
 from rocarc.reading.columns.categories import LONGEST_TEXT
 from rocarc.reading.columns.doubts import changed_unit
 from rocarc.reading.cuts import MOST_PARTS, Parts, by_label, by_value, label_meant
@@ -31,7 +32,6 @@ from rocarc.reading.options import (
     TableKeywords,
 )
 from rocarc.reading.parsing.spelling import category_key, fold, written
-from rocarc.reading.calendars import STEPS, Schedule
 from rocarc.reading.sample import CATEGORIES, DATES, NUMBERS, TEXTS, Column, Sample
 from rocarc.reading.schema import HistoryColumn, Schema
 from rocarc.reading.sources.memory import loaded

@@ -56,7 +56,9 @@ class WallClock:
             time = time.tz_convert(self.zone)
         return time.tz_localize(None).as_unit("us")
 
-    def lengths_of_hours(self, hours: pd.DatetimeIndex, sizes: Integers, remarks: Remarks) -> Floats:
+    def lengths_of_hours(
+        self, hours: pd.DatetimeIndex, sizes: Integers, remarks: Remarks
+    ) -> Floats:
         """Return how long each hour lasted: 0 if clocks skipped it, and 2 if it came twice.
 
         Without a zone, that is assumed only where some common zone and the rows both suggest it.
@@ -72,7 +74,9 @@ class WallClock:
             is_repeated = (in_zone == 2) & (sizes > _NEARER_TO_TWICE * neighbours)
             for position in np.flatnonzero((is_skipped | is_repeated) & (lengths == 1)):
                 lengths[position] = in_zone[position]
-                cause = f"{hours[position]:%Y-%m-%d %H:00} is taken for a clock change, as in {zone}."
+                cause = (
+                    f"{hours[position]:%Y-%m-%d %H:00} is taken for a clock change, as in {zone}."
+                )
                 remedy = "Name the timestamps' zone with zone=NAME."
                 remarks.notes.append(Diagnostic("clock-change", cause, remedy))
         return lengths

@@ -15,8 +15,8 @@ from rocarc.reading.calendars import Schedule
 from rocarc.reading.cuts import Parts
 from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.periods import by_period
 from rocarc.reading.period_order import check_given_order, sorted_files
+from rocarc.reading.periods import by_period
 from rocarc.reading.schema import HistoryColumn, type_history
 from rocarc.reading.sources.table import EmptyError, RawTable
 
@@ -123,5 +123,3 @@ def _by_name(sources: Any, options: ReadOptions, remarks: Remarks) -> Mapping[An
     if all(map(is_path, sources)):
         return {path: path for path in sorted_files([*map(str, names)], options, remarks)}
     return dict(zip(names, sources, strict=True))
-
-

@@ -162,7 +162,9 @@ def _counters(texts: list[str]) -> list[Any] | None:
     if len(varying) == 2 and varying[1] in years:
         varying.reverse()
     # In 05-03 or 24-03-05, any of the numbers could be the day.
-    is_led_by_a_year = any(fields.index(year) <= fields.index(varying[0]) for year in years if varying)
+    is_led_by_a_year = any(
+        fields.index(year) <= fields.index(varying[0]) for year in years if varying
+    )
     if len(varying) > 1 and max(varying[0]) <= _WEEKS_IN_A_YEAR and not is_led_by_a_year:
         return None
     return [*zip(*varying, strict=True)]

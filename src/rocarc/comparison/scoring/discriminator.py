@@ -7,9 +7,9 @@ import numpy as np
 
 from rocarc.comparison.scoring.boosting import MANY_ROWS, fit_boosting
 from rocarc.comparison.scoring.encoding import Feature, encode, plain_features
-from rocarc.comparison.scoring.target_encoding import FINE, Bins, Screening, target_encoded
 from rocarc.comparison.scoring.models import SMOOTH, Model, Training, fit_classifier, on_features
 from rocarc.comparison.scoring.stacking import stack
+from rocarc.comparison.scoring.target_encoding import FINE, Bins, Screening, target_encoded
 from rocarc.comparison.scoring.terms import fit_terms
 from rocarc.comparison.scoring.texts import text_score
 from rocarc.core.arrays import Bools, Floats, Integers
