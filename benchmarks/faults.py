@@ -56,11 +56,18 @@ DEVELOPMENT = (
 HELD_OUT = (
     Series("vega-datasets", "flights-3m", "date", "hour", (), ("2001-04-02", "2001-05-07")),
     Series("medicaldata", "covid_testing", "pan_day", "day", ("subject_id",)),
-    Series("openintro", "seattlepets", "license_issue_date", "day", ("license_number",), ("2018-01-01", None)),
+    Series(
+        "openintro",
+        "seattlepets",
+        "license_issue_date",
+        "day",
+        ("license_number",),
+        ("2018-01-01", None),
+    ),
     Series("lifetimes", "CDNOW_master", "date", "day", ("customer_id",)),
     Series("openintro", "mn_police_use_of_force", "response_datetime", "week"),
     Series("ratdat", "complete", "date", "month", ("record_id", *_DATE)),
-)  # fmt: skip
+)
 FREQUENCIES = {"hour": "h", "day": "D", "week": "W", "month": "M"}
 Fault = Callable[[pd.Series, np.random.Generator], pd.Series]
 

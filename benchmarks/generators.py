@@ -1,4 +1,4 @@
-"""Generators of synthetic rows: five that leak by design, and five that stand for what people use."""
+"""Generators of synthetic rows: five that leak by design, and five like those that people use."""
 
 from collections.abc import Callable
 from functools import partial

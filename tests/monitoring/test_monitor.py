@@ -23,7 +23,7 @@ def changed(column, change):
 
 
 FAULTS = {
-    r"distance is missing in 20% of rows; expected up to 0\.\d+%": changed(
+    r"distance is missing in 20% of rows; expected up to [01]\.\d+%": changed(
         "distance", lambda cells: cells.mask(some(cells, 0.2))
     ),
     r"distance is far below [\d.]+ in 5\.\d% of rows": changed(

@@ -15,7 +15,7 @@ from rocarc.reading.api import Sample
 
 # Rows that agree in all other columns are likelier than others to agree in a group too. Its chance
 # of a tie is raised to this power, which lets the other columns hold half of its information.
-_OWN_INFORMATION = 0.5
+_UNSHARED_INFORMATION = 0.5
 # Numbers with more decimals are taken to be as fine as their type of float.
 _MOST_DECIMALS = 9
 
@@ -57,7 +57,7 @@ def chance_of_a_match(
         group += row_hashes(real, [position])[is_kept]
         if_independent *= tie_chances[position]
         tie_chance = max(if_independent, _n_equal_pairs(group) / n_pairs)
-        matches_a_near_pair = tie_chance**_OWN_INFORMATION * n_tries / n_pairs
+        matches_a_near_pair = tie_chance**_UNSHARED_INFORMATION * n_tries / n_pairs
         if matches_a_near_pair <= alpha:
             n_near_pairs = _n_equal_pairs(hashes - group)
             estimates.append((n_near_pairs + 1) * matches_a_near_pair)
@@ -80,7 +80,8 @@ def _tie_chance(values: Floats, *, is_number: bool) -> float:
         halves = finite / 2
         n_unseen = min(1.0, _step(finite) / 2 / max(np.diff(halves).min(), np.finfo(float).tiny))
     n_pairs = len(values) * (len(values) - 1) / 2
-    return min(1.0, (counts @ (counts - 1) / 2 + n_unseen) / n_pairs)
+    n_ties = int(counts @ (counts - 1)) / 2
+    return min(1.0, (n_ties + n_unseen) / n_pairs)
 
 
 def _step(distinct: Floats) -> float:

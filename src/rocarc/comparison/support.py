@@ -74,8 +74,8 @@ def _extent(values: Floats) -> tuple[float, float, float]:
     ordinary = values[np.abs(values) < _LARGEST]
     if not len(ordinary):
         return np.nan, np.nan, np.nan
-    width = np.ptp(ordinary) or max(1.0, abs(ordinary[0]))
-    return values.min(), values.max(), max(width, 1 / _LARGEST)
+    width = float(np.ptp(ordinary)) or max(1.0, abs(float(ordinary[0])))
+    return float(values.min()), float(values.max()), max(width, 1 / _LARGEST)
 
 
 class _Region(NamedTuple):
@@ -136,7 +136,7 @@ def _regions(
         labels = listed([shortened(column.shown(value)) for value in absent], _SHOWN_REGIONS)
         yield _Region(f"{name} is {labels}", np.isin(first, absent)), _LEAST_SHARE
     if column.labels is None:
-        lowest, highest = present.min(), present.max()
+        lowest, highest = float(present.min()), float(present.max())
         below = _Region(f"{name} is below {column.shown(lowest, 6)}", first < lowest)
         above = _Region(f"{name} is above {column.shown(highest, 6)}", first > highest)
         yield from ((end, _LEAST_SHARE_BEYOND_AN_END) for end in (below, above))

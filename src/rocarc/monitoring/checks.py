@@ -93,7 +93,7 @@ class SeriesGroup:
 def share_group(
     check: Check,
     columns: tuple[str, ...],
-    counts: Floats,
+    counts: Floats | Integers,
     totals: Integers,
     subject: Callable[[int], str],
     *,

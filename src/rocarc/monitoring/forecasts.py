@@ -33,7 +33,7 @@ def forecasts_of(
     """Return each model's forecasts of these periods.
 
     The models are the window's median; the median of the last three periods; and for each cycle,
-    that of the last three at the same place, alone and corrected by its own recent misses.
+    that of the last three at the same phase, alone and corrected by its own recent misses.
     ``earlier`` has their forecasts so far, and is filled in. ``alike`` has the last three periods,
     and then those of each cycle. The last row of ``history`` is NaN, and stands for no period.
     """

@@ -77,8 +77,9 @@ class Judgement:
         first_rows = np.append(0, history.n_read.cumsum())[span.start : span.stop + 1]
         groups += pair_groups(rule.columns, first_rows)
 
-        has_enough = np.searchsorted((n_rows > 0).cumsum(), FEWEST_PERIODS) + 1
-        self._first = int(min(max(has_enough, past_end - span.start - _REPLAYED), len(n_rows) - 1))
+        first_with_a_past = int(np.searchsorted((n_rows > 0).cumsum(), FEWEST_PERIODS)) + 1
+        first_replayed = max(first_with_a_past, past_end - span.start - _REPLAYED)
+        self._first = min(first_replayed, len(n_rows) - 1)
         self._is_accepted = rule.is_accepted[span]
         self._replay = Replay(
             groups,
@@ -128,8 +129,9 @@ class Judgement:
                 columns = self._replay.groups[group].columns
                 changed.setdefault(onset, {}).update(dict.fromkeys(columns))
         for onset, names in changed.items():
+            changed_part = listed([*names]) or "the rows"
             cause = (
-                f"The change in {listed([*names]) or 'the rows'} since {title_of(self._names[onset])} "
+                f"The change in {changed_part} since {title_of(self._names[onset])} "
                 f"lasted over {hold} {step}s, and now counts as usual."
             )
             yield Diagnostic("now-usual", cause, column=next(iter(names), None))
@@ -154,7 +156,8 @@ class Judgement:
     def _ratios_by_column(self) -> dict[str, Floats]:
         """Return each column's largest ratio in each period. The rows themselves are called ""."""
         quiet = np.zeros(len(self._names))
-        by_column = dict.fromkeys(["", *(one.column.source for one in self._rule.columns)], quiet)
+        sources = [counted.column.source for counted in self._rule.columns]
+        by_column: dict[str, Floats] = dict.fromkeys(["", *sources], quiet)
         for group, ratios in zip(self._replay.groups, self._ratios.T, strict=True):
             for name in group.columns or ("",):
                 by_column[name] = np.maximum(by_column[name], ratios)
@@ -210,7 +213,7 @@ class Judgement:
 
 
 def _varies(group: SeriesGroup) -> bool:
-    """Say whether any series has two values. Most columns are never missing, and that saves time."""
+    """Say whether any series has two values. Skipping the others saves much time."""
     return bool((np.fmax.reduce(group.values) > np.fmin.reduce(group.values)).any())
 
 

@@ -118,9 +118,9 @@ class Replay:
         self._errors = np.column_stack([group.errors for group in self.groups])[:, self._group_of]
         # For each faulty value, how many periods its alarm had lasted by then.
         self._durations = np.zeros(self._observed.shape, int)
-        places = [np.zeros(len(scaled), int), *seasons]
-        self._alike = [alike_periods(place, first) for place in places]
-        self._forecasts = np.full((2 * len(places), *self._observed.shape), np.nan)
+        cycles = [np.zeros(len(scaled), int), *seasons]
+        self._alike = [alike_periods(phases, first) for phases in cycles]
+        self._forecasts = np.full((2 * len(cycles), *self._observed.shape), np.nan)
 
     def _forecast(self, periods: slice) -> None:
         forecasts_of(self._cleaned, self._forecasts, self._medians, self._alike, periods)
@@ -207,7 +207,7 @@ class Replay:
         return np.logical_or.reduceat(is_still_out, self.starts)
 
     def _excuse_habits(self, period: int) -> None:
-        """Excuse a miss that two of the last three like periods had too, such as a nightly job's."""
+        """Excuse a miss that two of the last three like periods had, as a nightly job's."""
         models, series = self._fit.models, np.arange(len(self._group_of))
         misses = self._observed[period] - self.expected[period]
         for alike in self._alike[1:]:
@@ -221,9 +221,9 @@ class Replay:
 
     def _make_usual(self, is_changed: Bools, onset: int, period: int) -> None:
         """Move the past of these groups to their new level, with that of their columns' others."""
-        changed = np.flatnonzero(is_changed)
+        changed = np.flatnonzero(is_changed).tolist()
         if not self._is_accepted[onset]:
-            self.expired += [(int(group), onset, period) for group in changed]
+            self.expired += [(group, onset, period) for group in changed]
         columns = {name for group in changed for name in self.groups[group].columns}
         is_related = np.array([not columns.isdisjoint(group.columns) for group in self.groups])
         is_related &= (self._open == NO_ALARM) | (self._open == onset)

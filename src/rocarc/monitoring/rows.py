@@ -89,9 +89,11 @@ def find_outages(n_rows: Integers, seasons: list[Integers], window: int) -> Outa
     for start, stop in edges.reshape(-1, 2):
         if not start:
             continue
-        known = np.flatnonzero(is_telling[:start])
+        telling = np.flatnonzero(is_telling[:start])
         run = slice(start, stop)
-        expected[run] = [_usual_rows(n_rows, known, seasons, k, window) for k in range(start, stop)]
+        expected[run] = [
+            _usual_rows(n_rows, telling, seasons, k, window) for k in range(start, stop)
+        ]
         n_missed = (expected[run] > 0).cumsum()
         is_alarm = expected[run].cumsum() >= _SURELY_SOME
         if n_rows[max(0, start - window) : start].all():
@@ -109,14 +111,14 @@ def find_outages(n_rows: Integers, seasons: list[Integers], window: int) -> Outa
 
 
 def _usual_rows(
-    n_rows: Integers, known: Integers, seasons: list[Integers], period: int, window: int
+    n_rows: Integers, telling: Integers, seasons: list[Integers], period: int, window: int
 ) -> float:
     """Return the rows of the last like periods, by the longest cycle that has at least two."""
-    for places in reversed(seasons):
-        alike = known[places[known] == places[period]][-N_ALIKE:]
+    for phases in reversed(seasons):
+        alike = telling[phases[telling] == phases[period]][-N_ALIKE:]
         if len(alike) > 1:
             return float(np.median(n_rows[alike]))
-    return float(np.median(n_rows[known[-window:]]))
+    return float(np.median(n_rows[telling[-window:]]))
 
 
 def _hashed(columns: list[Integers], start: Integers) -> Integers:

@@ -28,7 +28,7 @@ def pace_of(step: str | None) -> Pace:
 
 
 def seasons_of(step: str, starts: pd.DatetimeIndex | None, count: int) -> list[Integers]:
-    """Return each period's place in each cycle of the calendar, the shortest cycle first.
+    """Return each period's phase in each cycle of the calendar, the shortest cycle first.
 
     Periods without dates may be days, so they are given a week.
     """
@@ -42,15 +42,15 @@ def seasons_of(step: str, starts: pd.DatetimeIndex | None, count: int) -> list[I
     return [weekdays] if len(set(weekdays)) > 1 else []
 
 
-def alike_periods(places: Integers, n_known: int) -> Integers:
-    """Return for each period the last three with the same place, or -1 for any that it lacks.
+def alike_periods(phases: Integers, n_known: int) -> Integers:
+    """Return for each period the last three with the same phase, or -1 for any that it lacks.
 
     The first ``n_known`` periods are never judged, so they may make up their three from later ones
     among themselves.
     """
-    alike = np.full((len(places), N_ALIKE), -1)
-    for place in np.unique(places):
-        members = np.flatnonzero(places == place)
+    alike = np.full((len(phases), N_ALIKE), -1)
+    for phase in np.unique(phases):
+        members = np.flatnonzero(phases == phase)
         for back in range(1, N_ALIKE + 1):
             alike[members[back:], back - 1] = members[:-back]
         known = members[members < n_known]

@@ -55,7 +55,7 @@ def column_groups(counted: ColumnCounts, span: slice, sizes: Integers) -> Iterat
             yield from values.ranges()
 
 
-def quantile_cuts(pooled: Floats) -> Integers:
+def quantile_cuts(pooled: Floats | Integers) -> Integers:
     """Return the positions of the values that cut rows with these counts into eighths."""
     return np.unique(np.searchsorted(pooled.cumsum(), _QUANTILES * pooled.sum()))
 
@@ -120,8 +120,10 @@ class _Values:
 
         n_periods = np.bincount(self._codes, minlength=len(pooled))
         is_rare = n_periods <= _FEW_PERIODS * len(self._starts)
+        # New numbers and new IDs turn up all the time. A new label is news.
+        are_labels = self._counted.column.labels is not None
         yield self.group(
-            checks.NEW_NUMBERS if is_quantity else checks.NEW_LABELS,
+            checks.NEW_LABELS if are_labels else checks.NEW_NUMBERS,
             self._binned(is_rare.astype(np.intp), 2)[:, 1],
             lambda _: f"has a value that is seldom seen, such as {self._commonest(is_rare)},",
         )
@@ -191,7 +193,8 @@ class _Values:
         usual_step = np.median(np.nan_to_num(step[is_clear]))
         errors = np.nan_to_num(np.fmax(upper - lower, usual_step) / 4).clip(1e-3)
         medians = np.where(is_clear, around[1], np.nan)[:, None]
-        subject = f"The median {'nonzero ' * bool(has_many_zeros)}{column.name}"
+        statistic = "The median nonzero" if has_many_zeros else "The median"
+        subject = f"{statistic} {column.name}"
         yield SeriesGroup(checks.MEDIAN, (column.source,), medians, errors, lambda _: subject)
 
     @property

@@ -48,7 +48,7 @@ class Schedule(NamedTuple):
 
     every: str | None
     # So many of the newest periods are kept.
-    count: int
+    n_kept: int
     until: Any = None
 
 
@@ -74,7 +74,7 @@ def cut_by_calendar(
     if schedule.until is not None:
         time = parse_until(schedule.until)
         until = clock.now() if time is None else clock.shown(time)
-    sizes = _without_the_future(cells, sizes, clock, step, schedule.count, until)
+    sizes = _without_the_future(cells, sizes, clock, step, schedule.n_kept, until)
     if declared and until is None:
         dates = WallClock.of(declared).timestamps
         later = dates[(dates > sizes.index[-1]) & (dates <= clock.now())]
@@ -85,7 +85,7 @@ def cut_by_calendar(
     if step:
         return _by_step(cells, clock, sizes, step, schedule, until), is_undated
 
-    starts = sizes.index[-schedule.count :]
+    starts = sizes.index[-schedule.n_kept :]
     form = "%Y-%m-%d" if sizes.index.is_normalized else "%Y-%m-%d %H:%M:%S"
     codes = starts.get_indexer(clock.timestamps)
     return Parts.of(cells, [*starts.strftime(form)], codes, starts=starts), is_undated
@@ -106,13 +106,13 @@ def _by_step(
         running = until.to_period(frequency)
         sizes, unfinished = _up_to(cells, sizes, running, form)
     oldest, newest = sizes.index[[0, -1]].to_period(frequency)
-    periods = pd.period_range(end=newest, periods=min(schedule.count, (newest - oldest).n) + 1)
+    periods = pd.period_range(end=newest, periods=min(schedule.n_kept, (newest - oldest).n) + 1)
     spans = _spans(sizes, periods)
 
     if schedule.every and _is_cut_short(spans["first"][::-1], spans["size"][::-1]):
         periods = periods[1:]
     if until is not None:
-        periods = periods.append(_empty_periods(newest, running, schedule.count))
+        periods = periods.append(_empty_periods(newest, running, schedule.n_kept))
     elif schedule.every and _is_cut_short(1 - spans["last"], spans["size"]):
         name = newest.start_time.strftime(form)
         end = Column(cells.name, DATES).shown(sizes.index.asi8[-1])

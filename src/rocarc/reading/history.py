@@ -54,7 +54,7 @@ def read_history(
     remarks = Remarks()
     if period is None:
         sources = _by_name(source, options, remarks)
-        tables, parts = _a_table_for_each(sources, schedule.count, options)
+        tables, parts = _a_table_for_each(sources, schedule.n_kept, options)
     else:
         check_paths([source], options)
         table, parts = open_table(source, "table", options, by_period(period, schedule))

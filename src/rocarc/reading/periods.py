@@ -40,7 +40,7 @@ def _periods(cells: Cells, schedule: Schedule) -> Parts:
     elif schedule.until is not None:
         raise refusal(f'Column "{cells.name}" holds no dates:', "until=TIME needs them.")
     else:
-        parts, is_lost = _by_value(cells, schedule.count, partitions)
+        parts, is_lost = _by_value(cells, schedule.n_kept, partitions)
 
     if n_lost := int(cells.multiplicity[is_lost].sum()):
         lost = skipped(cells.table.title, f'{n_lost:,} rows with no usable "{cells.name}"')

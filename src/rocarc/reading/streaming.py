@@ -99,7 +99,7 @@ def draw_from_stream(
         codes: Integers = np.zeros(len(positions), np.int32)
         if cut:
             codes = look_up(batch.cells[columns.index(key)])
-        # The limits only fall, so a thread that sees an old one keeps too many rows, and loses none.
+        # The limits only fall, so a thread that sees an old one keeps extra rows and loses none.
         candidates = _Candidates(batch, positions, draw.sort_keys(positions, subjects), codes)
         return start + len(positions), candidates.still_drawn(draw)
 
