@@ -4,7 +4,8 @@ import argparse
 import subprocess
 from pathlib import Path
 
-from maintenance import ROOT, api_page, publishing, quotes, recording
+from maintenance import ROOT, interface, pictures, publishing, quotes, recording
+from maintenance.markdown import rewritten_pages
 
 parser = argparse.ArgumentParser("./run reference", description=__doc__)
 parser.add_argument("data", nargs="?", help="cifar10, or a lossless copy; default: the demo alone")
@@ -17,7 +18,7 @@ args = parser.parse_args()
 
 
 def run(*arguments: str) -> None:
-    """Finished jobs are kept, so this resumes."""
+    """Run a command of ``./run``. Finished jobs are kept, so a second call resumes."""
     subprocess.run([ROOT / "run", *arguments], check=True)
 
 
@@ -61,11 +62,15 @@ elif not args.docs:
         run_default(args.data, f"{args.name}-default")
         run_resnet18(args.data, args.name)
         run("paper")
+        run("snakemake", "leaderboard", "--configfile", "config/tables.yaml")
     # Only now is the checkout changed, so that all runs name a clean commit.
     recording.record(Path("results/demo"), "demo")
     if args.data:
         recording.record(Path("results", f"{args.name}-default"), "default")
         recording.record(Path("results", args.name), "cifar10")
         publishing.record(Path("results/published"))
-for page, text in (quotes.pages() | api_page.pages()).items():
+        recording.record_leaderboard(Path("results/tables"))
+pictures.draw_idea()
+pictures.draw_rule_graph()
+for page, text in rewritten_pages([*quotes.PASSAGES, *interface.PASSAGES]).items():
     page.write_text(text, "utf-8")

@@ -1,34 +1,19 @@
 """The passages of the docs that quote the reference. Each function fills the block of its name."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from maintenance import REFERENCE, ROOT
+from maintenance import REFERENCE
+from maintenance.markdown import markdown_table
 from rocarc.paper.experiments.published import PEERS
 from rocarc.paper.findings import by_basis, findings
 from rocarc.paper.judges import FAILS, HOLDS, INCONCLUSIVE
 from rocarc.paper.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table
 
-_DEFAULT, _RESNET = REFERENCE / "default", REFERENCE / "cifar10"
+_DEFAULT, _RESNET, _TABLES = (REFERENCE / name for name in ("default", "cifar10", "tables"))
 _VERDICTS = (HOLDS, INCONCLUSIVE, FAILS)
-_PAGES = ("README.md", "docs/results.md", "docs/paper-performance.md", "docs/performance.md")
-_BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.S)
-
-
-def pages() -> dict[Path, str]:
-    """Return each page as it should be."""
-    return {
-        ROOT / name: _BLOCK.sub(
-            lambda found: f"{found[1]}{_QUOTES[found[2]]()}\n{found[3]}",
-            (ROOT / name).read_text("utf-8"),
-        )
-        for name in _PAGES
-    }
 
 
 def headline() -> str:
@@ -49,7 +34,7 @@ def verdicts() -> str:
             for name, *texts, verdict in group.claims.to_numpy()
         )
         heading = ["id", "claim", "holds when", "measured", "verdict"]
-        sections.append(f"### {group.heading}\n\n{group.note}\n\n{_markdown(heading, rows)}")
+        sections.append(f"### {group.heading}\n\n{group.note}\n\n{markdown_table(heading, rows)}")
     return "\n\n".join(sections)
 
 
@@ -61,7 +46,7 @@ def figure6() -> str:
         f"The head's ten-class test accuracy is {run['head']['test_accuracy']:.1%}. The ceiling, a "
         f"soft fit to the whole training split, is {_table('auc_ceiling')['auc'].mean():.4f}.\n"
         "Mean test AUC, by the number of positives:\n\n"
-    ) + _markdown(["method", *aucs.columns], rows)
+    ) + markdown_table(["method", *aucs.columns], rows)
 
 
 def networks() -> str:
@@ -80,7 +65,7 @@ def networks() -> str:
 
     rebuild, resnet = column(_DEFAULT), column(_RESNET)
     rows = ([name, cell, resnet[name]] for name, cell in rebuild.items())
-    return _markdown(["", "our 103-layer rebuild", "ResNet-18"], rows)
+    return markdown_table(["", "our 103-layer rebuild", "ResNet-18"], rows)
 
 
 def study() -> str:
@@ -90,7 +75,7 @@ def study() -> str:
         if (seeds["verdict"] != HOLDS).any():
             counts = seeds["verdict"].value_counts()
             rows.append([f"`{name}`", *(counts.get(verdict, 0) for verdict in _VERDICTS)])
-    return _markdown(["claim", *_VERDICTS], rows)
+    return markdown_table(["claim", *_VERDICTS], rows)
 
 
 def tolerances() -> str:
@@ -102,7 +87,7 @@ def tolerances() -> str:
     ]
     means = values["tolerance"][~is_claim]
     rows.append(["Figure 6's means", "above", f"{means.min():g} to {means.max():g}"])
-    return _markdown(["row", "reference", "tolerance"], rows)
+    return markdown_table(["row", "reference", "tolerance"], rows)
 
 
 def precision() -> str:
@@ -114,7 +99,7 @@ def precision() -> str:
 def resources() -> str:
     """Tabulate the default run's jobs."""
     rows = ([f"`{rule}`", *map("{:,}".format, rest)] for rule, *rest in _table("resources").values)
-    return _markdown(["rule", "jobs", "in all, s", "longest, s", "peak MB"], rows)
+    return markdown_table(["rule", "jobs", "in all, s", "longest, s", "peak MB"], rows)
 
 
 def power() -> str:
@@ -124,7 +109,7 @@ def power() -> str:
     )
     table.loc[("mean", ""), :] = table.mean()
     rows = ([*names, *map("{:.3f}".format, row)] for names, row in table.iterrows())
-    return _markdown(["distributions", "rows a side", "`compare`", *PEERS], rows)
+    return markdown_table(["distributions", "rows a side", "`compare`", *PEERS], rows)
 
 
 def power_headline() -> str:
@@ -145,12 +130,12 @@ def levels() -> str:
     shown = wide.map("{:.1%}".format, na_action="ignore").fillna("")
     rows = ([name.replace("_", " "), *row] for name, row in shown.iterrows())
     header = ["scenario", "test", "AUC bound", "TV bound", "length bound", "findings"]
-    return _markdown(header, rows)
+    return markdown_table(header, rows)
 
 
-_QUOTES: dict[str, Callable[[], str]] = {
-    quote.__name__: quote
-    for quote in (
+PASSAGES = (
+        tables_headline,
+        tables,
         headline,
         verdicts,
         figure6,
@@ -163,7 +148,6 @@ _QUOTES: dict[str, Callable[[], str]] = {
         power_headline,
         levels,
     )
-}
 
 
 def _table(name: str, folder: Path = _DEFAULT) -> pd.DataFrame:
@@ -176,6 +160,3 @@ def _aucs(folder: Path = _DEFAULT) -> pd.DataFrame:
     return wide.loc[[method for method in BUILT_IN if method in wide.index]]
 
 
-def _markdown(heading: Sequence[Any], rows: Iterable[Iterable[Any]]) -> str:
-    lines = (heading, ["---"] * len(heading), *rows)
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -55,6 +55,15 @@ def record(results: Path, name: str) -> None:
         copy_figures(results, folder, _FIGURES[name])
 
 
+def record_leaderboard(results: Path) -> None:
+    """Keep the summaries of our own leaderboard, and give the docs its figure of the AUC."""
+    folder = REFERENCE / "tables"
+    folder.mkdir(exist_ok=True)
+    for summary in ("means", "differences", "ranks", "tests"):
+        shutil.copy(results / f"tables/leaderboard_{summary}.csv", folder)
+    copy_figures(results, folder, ["leaderboard_auc"])
+
+
 def copy_figures(results: Path, folder: Path, names: Iterable[str]) -> None:
     """Copy figures into the docs, and keep their hashes in a reference's folder."""
     drawn = (results / f"figures/{name}.png" for name in names)

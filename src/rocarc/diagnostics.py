@@ -15,7 +15,8 @@ class Diagnostic(str):
     Attributes
     ----------
     code : str
-        Its kind, such as ``"rounding"``. Codes stay the same in later releases; wording may not.
+        Its kind, such as ``"rounding"``. Codes stay the same in later releases, and the wording may
+        not. The manual lists them all.
     cause, remedy : str
         What was seen, and what to do. The command words the remedy's keywords as flags.
     column : str or None

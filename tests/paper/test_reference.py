@@ -8,7 +8,8 @@ import pytest
 import yaml
 from scipy import stats
 
-from maintenance import REFERENCE, ROOT, api_page, publishing, quotes, recording
+from maintenance import REFERENCE, ROOT, interface, publishing, quotes, recording
+from maintenance.markdown import rewritten_pages
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
 from rocarc.paper.agreement import write_agreement
@@ -143,7 +144,7 @@ def test_damaged_published_features_are_named(tmp_path, monkeypatch):
 
 def test_the_docs_are_not_stale():
     """`./run reference --docs` rewrites them."""
-    pages = quotes.pages() | api_page.pages()
+    pages = rewritten_pages([*quotes.PASSAGES, *interface.PASSAGES])
     assert [page.name for page, text in pages.items() if page.read_text("utf-8") != text] == []
     hashes = [item for path in REFERENCE.glob("*/figures.json") for item in read_json(path).items()]
     assert len(hashes) >= 4

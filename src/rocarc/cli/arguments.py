@@ -8,6 +8,15 @@ import rocarc
 from rocarc import InputError
 from rocarc.cli.flags import audit, compare, monitor
 
+_DESCRIPTION = """\
+Reproduce Song Liu's paper on the arc length of the optimal ROC curve, or ask of
+your own tables whether they differ, whether a generator copied, and whether the
+newest period is unusual."""
+_EXAMPLES = """\
+examples:
+  rocarc reproduce -- --config features=published
+  rocarc compare march.csv april.csv
+"""
 _REPRODUCE_EXAMPLES = """\
 examples:
   rocarc reproduce --demo
@@ -35,8 +44,8 @@ def build_parser() -> argparse.ArgumentParser:
     raw = argparse.RawDescriptionHelpFormatter
     parser = _Parser(
         prog="rocarc",
-        description="How well could any classifier tell two samples apart?",
-        epilog="examples:\n  rocarc compare march.csv april.csv\n  rocarc reproduce --demo",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
         formatter_class=raw,
     )
     parser.add_argument("--version", action="version", version=f"rocarc {rocarc.__version__}")
@@ -57,6 +66,6 @@ def build_parser() -> argparse.ArgumentParser:
     reproduce = command(
         "reproduce", "Run the paper's workflow, into results/ in this folder.", _REPRODUCE_EXAMPLES
     )
-    reproduce.add_argument("--demo", action="store_true", help="use embedded digits; takes minutes")
-    reproduce.add_argument("snakemake", nargs="*", metavar="-- ARGS", help="passed to Snakemake")
+    reproduce.add_argument("--demo", action="store_true", help="Use small images of digits.")
+    reproduce.add_argument("snakemake", nargs="*", metavar="-- ARGS", help="These go to Snakemake.")
     return parser

@@ -16,8 +16,6 @@ from rocarc.cli.arguments import build_parser
 from rocarc.cli.terminal import complain, showing_progress, with_flags
 from rocarc.reporting.result import Limits
 
-INTERRUPTED = 130
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
@@ -40,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
     finally:
         signal.signal(signal.SIGINT, before)
-    return INTERRUPTED if interrupts else status
+    return output.INTERRUPTED if interrupts else status
 
 
 def _run(arguments: Sequence[str] | None) -> int:

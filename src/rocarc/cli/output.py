@@ -16,6 +16,14 @@ from rocarc.reporting.result import Gates, Result
 BAD_INPUT = 2
 CHECK_FAILED = 3
 WARNED = 4
+INTERRUPTED = 130
+EXIT_STATUSES = {
+    0: "The command ran, and no check that you asked for failed.",
+    BAD_INPUT: "The input was refused, or a `--fail` limit could not be checked.",
+    CHECK_FAILED: "A `--fail` limit was exceeded, or `monitor`'s newest period is unusual.",
+    WARNED: "There was a warning, and you gave `--strict`.",
+    INTERRUPTED: "The command was interrupted with Ctrl-C.",
+}
 # The flags that name a file to write, and the endings of those that they may replace.
 _WRITTEN = {"report": (".html", ".htm"), "scores": (".csv",)}
 

@@ -36,14 +36,15 @@ def add_shared_flags(sections: dict[str, Any], function: str) -> None:
             "rows are independent, and their order means nothing.",
         )
     add = sections[ANALYSIS].add_argument
-    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="The default is 0.95.")
+    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="A higher level gives more cautious statements and fewer alarms. "
+"The default is 0.95.")
     add(
         "--seed",
         type=count_from(0),
         default=0,
         dest="random_state",
         metavar="SEED",
-        help="The default is 0.",
+        help="Seeds every random choice. The default is 0.",
     )
     add = sections[OUTPUT].add_argument
     add("--json", action="store_true", help="Print only the result's keys, as JSON.")
