@@ -14,13 +14,13 @@ from rocarc import compare
 _FAULTS = {
     "a sentinel": lambda values: 0 * values - 999,
     "ten times the value": lambda values: 10 * values,
-    "a gap": lambda values: np.nan * values,
+    "a missing value": lambda values: np.nan * values,
     "four deviations more": lambda values: values + 4 * values.std(),
 }
 
 
 def measure() -> Iterator[Row]:
-    """One row a fault, in one column."""
+    """Yield a row for each fault in one column."""
     for key, (fault, corrupt) in enumerate(_FAULTS.items()):
         rng, row = np.random.default_rng(key), {"corruption": fault}
         for name, (column, _) in BIASED.items():

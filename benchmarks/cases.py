@@ -7,7 +7,7 @@ from rocarc.paper.experiments.distributions import clipped_columns
 
 
 def hard_case(name: str, n: int) -> tuple[Floats, Bools]:
-    """About n rows of correlated clipped columns, changed as the name says."""
+    """Return about n rows of correlated clipped columns, changed as the name says."""
     rng = np.random.default_rng(1)
     n_pos = max(n // 1000, 3) if name == "imbalance" else n // 2
     X, y = clipped_columns(n_pos, n - n_pos, seed=1)

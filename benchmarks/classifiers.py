@@ -51,7 +51,7 @@ def _at_size(n_pos: int, n_neg: int, repeats: int, epochs: int) -> Iterator[Row]
 
 
 def _libauc(X: Floats, y: Bools, epochs: int) -> Floats:
-    """The AUC-margin loss and its own optimiser, on standardised columns, with two rate cuts."""
+    """Fit the AUC-margin loss by LibAUC's optimiser, on standardised columns."""
     import torch
     from libauc.losses import AUCMLoss
     from libauc.optimizers import PESG

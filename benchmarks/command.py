@@ -24,7 +24,7 @@ _MEASURED = (
 
 
 def measure() -> Iterator[Row]:
-    """Wall-clock time and peak resident memory."""
+    """Yield the wall-clock time and the peak memory for each input."""
     yield {"input": "`--help`", **_run("--help")}
     with TemporaryDirectory() as scratch:
         for n in (50_000, 100_000, 500_000):
@@ -44,7 +44,7 @@ def _run(*arguments: str) -> Row:
 
 
 def measured(*arguments: str) -> Row:
-    """Of Python with these arguments; and the copies, if it prints them."""
+    """Time Python with these arguments, and return the copies too if it prints them."""
     command = [sys.executable, "-c", _MEASURED, sys.executable, *arguments]
     started = perf_counter()
     said = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout

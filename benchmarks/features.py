@@ -20,7 +20,7 @@ _IMAGES, _SIDE, _THREADS = 512, 128, 2
 
 
 def measure() -> Iterator[Row]:
-    """Speed, and how far the features are from the plain loop's."""
+    """Yield each method's speed, and how far its features are from the plain loop's."""
     images, cpu = read_digits().train.images[:_IMAGES], torch.device("cpu")
     network = load_backbone("resnet18", fetch_weights("resnet18"))
     normalise = v2.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
@@ -55,4 +55,4 @@ def measure() -> Iterator[Row]:
             "feature error": f"{error:.0e}",
         }
     if "ours, bf16" not in times:
-        yield {"method": "ours, bf16", "images/s": "this processor has no bf16"}
+        yield {"method": "ours, bf16", "images/s": "this CPU has no bf16"}

@@ -28,7 +28,7 @@ _PEERS = {
 
 
 def measure() -> Iterator[Row]:
-    """One row a table."""
+    """Yield a row for each table."""
     for name in list(TABLES)[:6]:
         with warnings.catch_warnings(action="ignore"):
             means = pd.DataFrame(_aucs(load(name), seed) for seed in range(3)).mean()
@@ -37,7 +37,7 @@ def measure() -> Iterator[Row]:
 
 
 def _aucs(table: pd.DataFrame, seed: int) -> dict[str, float]:
-    """The generator learns from one half of the table, and is compared with the other."""
+    """Fit the generator to one half of the table, and compare it with the other."""
     rng = np.random.default_rng(seed)
     real = table.sample(frac=0.5, random_state=rng)
     fake = copula(table.drop(real.index), len(real), rng)

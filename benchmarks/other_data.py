@@ -42,13 +42,13 @@ def _on(name: str) -> Row:
     (seconds, model), faster = times["ours"], min(peers, key=lambda peer: times[peer].seconds)
     angles = X @ model.coef_ + model.intercept_
     full = fit_arctan(X, y, model.alpha, full=True)
-    gap = f"{model.objective_ - full.objective:.0e}" if full.converged else "it did not converge"
+    excess = f"{model.objective_ - full.objective:.0e}" if full.converged else "it did not converge"
     return {
         "data": name,
         "ms": f"{1000 * seconds:,.0f}",
         "passes": model.n_iter_,
         "faster logistic": faster,
         "relative": f"{seconds / times[faster].seconds:.2f}",
-        "objective less full solver's": gap,
+        "objective less full solver's": excess,
         "violation": f"{violation(angles):.0e}",
     }

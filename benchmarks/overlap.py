@@ -18,7 +18,7 @@ _TABLES, _MOST_ROWS = 60, 3000
 
 
 def measure() -> Iterator[Row]:
-    """One row a design."""
+    """Yield a row for each design."""
     records = []
     for seed, table in enumerate(islice(_tables(), _TABLES)):
         for design, samples in _designs(table, np.random.default_rng(seed)).items():
@@ -26,9 +26,13 @@ def measure() -> Iterator[Row]:
                 result = compare(*samples, random_state=seed)
             records.append((design, result.p_value <= 0.05, result.max_auc_lower))
     found = pd.DataFrame(records, columns=["design", "rejected", "bound"])
-    for design, own in found.groupby("design", sort=False):
-        counts = {"tables": len(own), "rejected": own["rejected"].sum()}
-        yield {"a table against": design, **counts, "highest bound": f"{own['bound'].max():.3f}"}
+    for design, of_design in found.groupby("design", sort=False):
+        counts = {"tables": len(of_design), "rejected": of_design["rejected"].sum()}
+        yield {
+            "a table against": design,
+            **counts,
+            "highest bound": f"{of_design['bound'].max():.3f}",
+        }
 
 
 def _tables() -> Iterator[pd.DataFrame]:

@@ -18,7 +18,7 @@ _ALPHAS = np.logspace(1, -4, 6)
 
 
 def measure() -> Iterator[Row]:
-    """The hard and the soft fit, beside class-balanced logistic regression."""
+    """Yield the AUCs of the hard fit, the soft fit and balanced logistic regression."""
     data = {"benchmark's columns": clipped_columns(2500, 2500, seed=0)}
     data["breast cancer"] = load_breast_cancer(return_X_y=True)
     for name, (_, column, positive) in list(TABLES.items())[:6]:

@@ -19,7 +19,7 @@ _GRIDS = {"sigma": [0.5, 1, 2, 4], "lambda_": [1, 0.1, 0.01, 1e-3, 1e-4]}
 
 
 def measure() -> Iterator[Row]:
-    """On [-2, 2], the angle's error and deviation, over all runs and (for the worst seed)."""
+    """Yield the angle's error and deviation on [-2, 2], overall and for the worst seed."""
     draws = [unit_normals(100, rng) for seed in range(_SEEDS) for _, rng in Runs(seed).each(72)]
 
     def each(fit: Callable[[Floats, Bools], Floats]) -> Callable[[], Floats]:

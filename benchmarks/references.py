@@ -19,24 +19,24 @@ class Problem:
         self.start = np.append(np.zeros(X.shape[1]), np.pi / 4)
 
     def objective(self, z: Floats) -> float:
-        """The value."""
+        """Return the objective's value."""
         return float(-self._gains(z).sum() + self.ridge @ z**2 / 2)
 
     def gradient(self, z: Floats) -> Floats:
-        """Its gradient."""
+        """Return the objective's gradient."""
         v = self.rows @ z
         return (self.mass * np.where(self.y, -np.cos(v), np.sin(v))) @ self.rows + self.ridge * z
 
     def constraints(self, z: Floats) -> Floats:
-        """The angles."""
+        """Return the angles."""
         return self.rows @ z
 
     def jacobian(self, z: Floats) -> Floats:
-        """Their derivatives, row after row. IPOPT calls this, and ``hessian``, by name."""
+        """Return the angles' derivatives, row after row. IPOPT calls this by name."""
         return self.rows.ravel()
 
     def hessian(self, z: Floats, multipliers: Floats, factor: float) -> Floats:
-        """The lower triangle of the Lagrangian's second derivatives."""
+        """Return the lower triangle of the Lagrangian's second derivatives."""
         full = (self.rows.T * self._gains(z)) @ self.rows + np.diag(self.ridge)
         return factor * full[np.tril_indices(len(z))]
 
@@ -46,12 +46,12 @@ class Problem:
 
 
 def violation(angles: Floats) -> float:
-    """How far the worst angle lies outside [0, π/2]; NaN if any angle is."""
+    """Return how far the worst angle lies outside [0, π/2], or NaN if any angle is NaN."""
     return float(np.max([0, -angles.min(), angles.max() - np.pi / 2]))
 
 
 def slsqp(problem: Problem) -> Floats:
-    """SciPy's SLSQP, with analytic derivatives."""
+    """Solve by SciPy's SLSQP, with analytic derivatives."""
     both = np.vstack([problem.rows, -problem.rows])
     limit = np.repeat([0, np.pi / 2], len(problem.rows))
     return minimize(
@@ -65,7 +65,7 @@ def slsqp(problem: Problem) -> Floats:
 
 
 def ipopt(problem: Problem) -> Floats:
-    """IPOPT, with the exact Hessian, and told that the constraints are linear."""
+    """Solve by IPOPT, which gets the exact Hessian and is told that the constraints are linear."""
     import cyipopt
 
     n, size = problem.rows.shape
@@ -89,7 +89,7 @@ def ipopt(problem: Problem) -> Floats:
 
 
 def soft_objective(problem: Problem, z: Floats) -> tuple[float, Floats, Floats]:
-    """The soft constraint's value, gradient and Hessian."""
+    """Return the soft objective's value, gradient and Hessian."""
     v = problem.rows @ z
     u, sign = np.where(problem.y, v, np.pi / 2 - v), np.where(problem.y, 1, -1)
     gain, slope, bend = (
@@ -104,7 +104,7 @@ def soft_objective(problem: Problem, z: Floats) -> tuple[float, Floats, Floats]:
 
 
 def trust_region(problem: Problem) -> float:
-    """The least soft objective that SciPy's trust-region method finds."""
+    """Return the least soft objective that SciPy's trust-region method finds."""
     return minimize(
         lambda z: soft_objective(problem, z)[:2],
         problem.start,

@@ -26,7 +26,7 @@ _DESIGNS = {
 
 
 def measure() -> Iterator[Row]:
-    """One row a design."""
+    """Yield a row for each design."""
     for name, (n_pos, n_neg, size, shift) in _DESIGNS.items():
         bounds, units = [], np.repeat(np.arange(n_pos + n_neg), size)
         for seed in range(_DRAWS):

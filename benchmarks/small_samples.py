@@ -1,6 +1,6 @@
 """Power at the 5% level on small samples, over 100 draws. All three tests see the same rows.
 
-The peers get standardised columns, with indicators for categories and gaps.
+The peers get standardised columns, with indicators for categories and missing values.
 """
 
 import warnings
@@ -74,7 +74,7 @@ SUITE = {
 
 
 def measure() -> Iterator[Row]:
-    """One row a difference, and the means."""
+    """Yield a row for each difference, and one of means."""
     powers = []
     for key, (name, (n, draw)) in enumerate(SUITE.items()):
         found = [

@@ -11,7 +11,7 @@ Row: TypeAlias = dict[str, Any]
 
 
 def row_of(name: str, timed: Timed, reference: float, quality: Callable[[Any], Row]) -> Row:
-    """A method's time, that time relative to a reference, and the quality of its result."""
+    """Return a method's time, that time relative to a reference, and its result's quality."""
     if np.isnan(timed.seconds):
         return {"method": name, "ms": timed.result}
     speed = {"ms": f"{1000 * timed.seconds:,.1f}", "relative": f"{timed.seconds / reference:.2f}"}
@@ -19,7 +19,7 @@ def row_of(name: str, timed: Timed, reference: float, quality: Callable[[Any], R
 
 
 def markdown(rows: list[Row]) -> str:
-    """A table with every key that some row has."""
+    """Return a table with every key that some row has."""
     keys = list(dict.fromkeys(key for row in rows for key in row))
     lines = [keys, ["---"] * len(keys), *([row.get(key, "") for key in keys] for row in rows)]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

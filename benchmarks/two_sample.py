@@ -42,7 +42,7 @@ _CASES = {
 
 
 def measure() -> Iterator[Row]:
-    """Accuracy and time, on distributions whose answers quadrature gives."""
+    """Yield the accuracy and the time on distributions whose answers quadrature gives."""
     with threadpool_limits(2):
         for name, scenario in _CASES.items():
             truth, records = scenario.truth(), []

@@ -41,7 +41,7 @@ _DRAWS = 2
 
 
 def measure() -> Iterator[Row]:
-    """One row a bias and method, and then each method's mean over the three biases."""
+    """Yield a row for each bias and method, and then each method's mean over the biases."""
     records = []
     for key, (name, bias, run) in enumerate(
         pd.MultiIndex.from_product([BIASED, BIASES, range(_DRAWS)])
@@ -57,7 +57,7 @@ def measure() -> Iterator[Row]:
 
 
 def trial(name: str, bias: str, seed: Any, methods: Any = None) -> Iterator[Row]:
-    """Each method's errors on one draw. The bias is measured on the log odds' own mean."""
+    """Return each method's errors on one draw. The bias is measured on the mean log odds."""
     rng = np.random.default_rng(seed)
     table = load(name).sample(frac=1, random_state=rng, ignore_index=True)
     u, v = (ndtri(table[column].rank().to_numpy() / (len(table) + 1)) for column in BIASED[name])
@@ -80,8 +80,8 @@ def trial(name: str, bias: str, seed: Any, methods: Any = None) -> Iterator[Row]
             weights = _peer(method, X[first].clip(-5, 5), X[second].clip(-5, 5), rng)
         weights = weights / weights.sum()
         errors = {
-            title: np.sqrt(np.mean((weights @ own[second] - own[target].mean(axis=0)) ** 2))
-            for title, own in statistics.items()
+            title: np.sqrt(np.mean((weights @ values[second] - values[target].mean(axis=0)) ** 2))
+            for title, values in statistics.items()
         }
         left, whole = (
             abs(mean - odds[target].mean())

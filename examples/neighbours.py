@@ -17,16 +17,16 @@ class NearestPositives(ClassifierMixin, BaseEstimator):
         """Remember each class's rows."""
         self.classes_ = np.unique(y)
         self.indexes_ = [
-            NearestNeighbors(n_neighbors=min(self.k, len(own))).fit(own)
-            for own in (X[y == label] for label in self.classes_)
+            NearestNeighbors(n_neighbors=min(self.k, len(rows))).fit(rows)
+            for rows in (X[y == label] for label in self.classes_)
         ]
         return self
 
     def decision_function(self, X: Any) -> Any:
-        """Higher for the second class."""
+        """Return scores that are higher for the second class."""
         negative, positive = (index.kneighbors(X)[0].mean(axis=1) for index in self.indexes_)
         return negative - positive
 
     def predict(self, X: Any) -> Any:
-        """The nearer class."""
+        """Return the nearer class."""
         return self.classes_[(self.decision_function(X) > 0).astype(int)]

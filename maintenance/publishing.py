@@ -48,7 +48,7 @@ def record(results: Path) -> None:
 
 
 def draw_tolerances(auc: pd.DataFrame) -> pd.Series:
-    """On fixed features a seed changes the draws alone, so groups of trials stand in for seeds."""
+    """Return tolerances for fixed features, on which groups of trials stand in for seeds."""
     rows = []
     for _, group in auc.groupby(auc["trial"] % _GROUPS):
         means = group.groupby(["method", "n_pos"])["auc"].mean()

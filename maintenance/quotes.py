@@ -102,6 +102,46 @@ def resources() -> str:
     return markdown_table(["rule", "jobs", "in all, s", "longest, s", "peak MB"], rows)
 
 
+def tables_headline() -> str:
+    """Say how two-step fares against logistic regression on our leaderboard."""
+    tests = _table("leaderboard_tests", _TABLES).set_index(["metric", "method", "baseline"])
+    untuned = tests.loc["auc", "two_step", "logistic"]
+    tuned = tests.loc["auc", "two_step_tuned", "logistic_tuned"]
+    return (
+        f"On {untuned.datasets:.0f} public tables, two-step's mean AUC less that of plain logistic "
+        f"regression is {_interval(untuned)}, and it is ahead on {untuned.wins:.0f} of them.\n"
+        f"Once both are tuned, the difference is {_interval(tuned)}, and it is ahead on "
+        f"{tuned.wins:.0f}. The brackets hold 95% intervals across the tables."
+    )
+
+
+def tables() -> str:
+    """Tabulate our leaderboard's mean ranks, and the contrasts of the two-step methods."""
+    ranks = _table("leaderboard_ranks", _TABLES)
+    by_metric = ranks.pivot(index="method", columns="metric", values="rank").sort_values("auc")
+    seconds = ranks.groupby("method")["seconds"].first()
+    rank_rows = (
+        [
+            f"`{name}`",
+            f"{row.auc:.1f}",
+            f"{row.average_precision:.1f}",
+            f"{1000 * seconds[name]:.1f}",
+        ]
+        for name, row in by_metric.iterrows()
+    )
+    tests = _table("leaderboard_tests", _TABLES).query("metric == 'auc'")
+    tests = tests[
+        tests["method"].str.startswith("two_step") | (tests["baseline"] == "logistic_tuned")
+    ]
+    test_rows = (
+        [f"`{row.method}`", f"`{row.baseline}`", _interval(row), row.wins, f"{row.p_holm:.2g}"]
+        for _, row in tests.iterrows()
+    )
+    rank_heading = ["method", "mean rank, AUC", "mean rank, average precision", "ms a fit"]
+    test_heading = ["method", "less", "difference in AUC", "tables won", "Holm's p-value"]
+    return f"{markdown_table(rank_heading, rank_rows)}\n\n{markdown_table(test_heading, test_rows)}"
+
+
 def power() -> str:
     """Set our power beside the published figures."""
     table = (
@@ -134,20 +174,24 @@ def levels() -> str:
 
 
 PASSAGES = (
-        tables_headline,
-        tables,
-        headline,
-        verdicts,
-        figure6,
-        networks,
-        study,
-        tolerances,
-        precision,
-        resources,
-        power,
-        power_headline,
-        levels,
-    )
+    tables_headline,
+    tables,
+    headline,
+    verdicts,
+    figure6,
+    networks,
+    study,
+    tolerances,
+    precision,
+    resources,
+    power,
+    power_headline,
+    levels,
+)
+
+
+def _interval(row: pd.Series) -> str:
+    return f"{row['mean']:+.4f} [{row.low:+.4f}, {row.high:+.4f}]"
 
 
 def _table(name: str, folder: Path = _DEFAULT) -> pd.DataFrame:
@@ -158,5 +202,3 @@ def _aucs(folder: Path = _DEFAULT) -> pd.DataFrame:
     means = _table("values", folder).dropna(subset="n_pos").astype({"n_pos": int})
     wide = means.pivot(index="method", columns="n_pos", values="value")
     return wide.loc[[method for method in BUILT_IN if method in wide.index]]
-
-

@@ -98,8 +98,8 @@ def browse():
 
         def open_page(path):
             page = browser.new_page(offline=True)
-            own = (path.as_uri(), "data:")
-            page.on("request", lambda r: r.url.startswith(own) or surprises.append(r.url))
+            local = (path.as_uri(), "data:")
+            page.on("request", lambda r: r.url.startswith(local) or surprises.append(r.url))
             page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
             page.on("console", lambda message: surprises.append(message.text))
             page.goto(path.as_uri())

@@ -30,7 +30,7 @@ def test_only_the_order_of_scores_and_of_labels_matters():
 def test_copies_of_a_subject_count_once():
     alone = certify(Y[:300], SCORES[:300], groups=range(300))
     copied = certify(
-        *(np.repeat(own[:300], 20) for own in (Y, SCORES)), groups=np.arange(6000) // 20
+        *(np.repeat(values[:300], 20) for values in (Y, SCORES)), groups=np.arange(6000) // 20
     )
     assert copied.max_auc_lower == pytest.approx(alone.max_auc_lower, abs=0.05)
     assert 0.6 < copied.max_auc_lower < 0.76

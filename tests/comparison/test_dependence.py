@@ -22,10 +22,10 @@ def subjects(rng, shared, shift=0.0):
     """40 subjects a sample, with 1 to 30 nearly equal rows each. Rows have unit variance."""
     centres = rng.normal(0, 0.99, (80, 10))
     ids = [
-        np.repeat(own, rng.choice([1, 3, 30], 40))
-        for own in (np.arange(40), np.arange(40) + 40 - shared)
+        np.repeat(side, rng.choice([1, 3, 30], 40))
+        for side in (np.arange(40), np.arange(40) + 40 - shared)
     ]
-    x_pos, x_neg = (rng.normal(centres[own], np.sqrt(1 - 0.99**2)) for own in ids)
+    x_pos, x_neg = (rng.normal(centres[side], np.sqrt(1 - 0.99**2)) for side in ids)
     x_pos[:, 0] += shift
     return x_pos, x_neg, tuple(ids)
 
@@ -190,7 +190,7 @@ def test_the_pooled_test_holds_its_level_on_sorted_rows_with_categories_and_gaps
             )
             for n in (15, 60)
         ]
-        positive, pool = pooled(*(own.sort_values(["kind", "x"]) for own in frames))
+        positive, pool = pooled(*(side.sort_values(["kind", "x"]) for side in frames))
         p_values.append(pooled_test(pool, split_rows(positive, np.arange(75), rng), 0.05))
     assert kstest(p_values, "uniform").pvalue > 0.005
 

@@ -96,7 +96,7 @@ def test_free_text_is_read_by_its_words():
     words = ["".join(rng.choice([*"abcdefgh"], 6)) for _ in range(300)]
     first, second = (
         [
-            " ".join([*rng.choice(words, 8), *["refund"] * (rng.random() < share)])
+            " ".join([*rng.choice(words, 8), *(["refund"] if rng.random() < share else [])])
             for _ in range(600)
         ]
         for share in (0.6, 0.1)
@@ -182,7 +182,7 @@ def test_one_word_among_hundreds_is_found_in_few_texts():
 def test_length_punctuation_and_capitals_are_each_said_once():
     rng = np.random.default_rng(0)
     plain = texts(rng, lambda: rng.integers(10, 40), n=600)
-    other = texts(rng, lambda: rng.integers(25, 90), lambda: "!" * (rng.random() < 0.3), 600)
+    other = texts(rng, lambda: rng.integers(25, 90), lambda: "!" if rng.random() < 0.3 else "", 600)
     other["note"] = other["note"].mask(rng.random(600) < 0.2, other["note"].str.upper())
     findings = compare(plain, other).findings
     assert sorted(finding.text[:21] for finding in findings) == [

@@ -174,9 +174,10 @@ def test_a_pickled_discriminator_scores_new_rows_through_the_schema(model):
 
 @pytest.mark.slow
 def test_findings_blocks_shared_rows_and_many_samples_hold_their_level():
-    table = design_levels(Runs(seed=1), 12)
+    """With 60 runs, a check that erred one time in five would fail this nine times in ten."""
+    table = design_levels(Runs(seed=1), 60)
     assert len(set(table["scenario"])) == 4
-    assert table["misses"].max() <= binom.isf(0.001, 12, 0.05)
+    assert table["misses"].max() <= binom.isf(0.01, 60, 0.05)
 
 
 @pytest.mark.slow

@@ -50,7 +50,7 @@ def test_the_betting_p_value_holds_its_level_over_every_sequence_of_fair_coins()
 
 def test_the_betting_bound_comes_close_to_the_normal_interval():
     values = np.random.default_rng(0).beta(6, 2, (30, 1000))
-    slack = np.mean([own.mean() - mean_lower(own, 0.05, own.var()) for own in values])
+    slack = np.mean([draw.mean() - mean_lower(draw, 0.05, draw.var()) for draw in values])
     assert 0.9 < slack / (1.645 * stats.beta(6, 2).std() / 1000**0.5) < 1.25
 
 
@@ -62,9 +62,11 @@ def test_a_blocks_value_is_the_auc_of_its_rows_with_equal_groups(seed, per_block
     block, weight = rows.deal(per_block, rng)
     expected = [
         roc_auc_score(
-            rows.positive[own], rows.values[own], sample_weight=1 / np.bincount(group)[group[own]]
+            rows.positive[in_block],
+            rows.values[in_block],
+            sample_weight=1 / np.bincount(group)[group[in_block]],
         )
-        for own in block == np.unique(block)[:, None]
+        for in_block in block == np.unique(block)[:, None]
     ]
     np.testing.assert_allclose(certificates._block_aucs(rows, block, weight), expected, atol=1e-12)
 

@@ -107,14 +107,16 @@ def test_a_bad_setting_is_named(text, message, monkeypatch):
 
 def test_two_data_sets_never_share_a_folder(tmp_path):
     (tmp_path / "my {pets}.tar.gz").touch()
-    own = load(f"data: '{tmp_path}/my {{pets}}.tar.gz'")
-    assert (own["name"], load("data: digits")["name"], load("seed: 1")["name"]) == (
+    settings_of_pets = load(f"data: '{tmp_path}/my {{pets}}.tar.gz'")
+    assert (settings_of_pets["name"], load("data: digits")["name"], load("seed: 1")["name"]) == (
         "my_pets_",
         "digits",
         "cifar10",
     )
-    (tmp_path / "images.json").write_text(json.dumps({"data": own["data"], "stamp": "old"}))
-    check_data(tmp_path, own, "new")
+    (tmp_path / "images.json").write_text(
+        json.dumps({"data": settings_of_pets["data"], "stamp": "old"})
+    )
+    check_data(tmp_path, settings_of_pets, "new")
     with pytest.raises(InputError, match=r"holds results for .*pets"):
         check_data(tmp_path, load("data: digits"), "new")
 

@@ -19,8 +19,8 @@ DAYS = pd.date_range("2023-11-01", periods=120)
 def drawn(*choices, n=400):
     rng = np.random.default_rng(0)
     return [
-        pd.DataFrame({"v": rng.choice(np.array(own), n), "x": rng.normal(size=n)})
-        for own in choices
+        pd.DataFrame({"v": rng.choice(np.array(spellings), n), "x": rng.normal(size=n)})
+        for spellings in choices
     ]
 
 
@@ -42,8 +42,8 @@ def test_values_of_one_sample_alone_get_one_warning_with_examples_from_both(firs
     frames = drawn(first, second)
     (warning,) = read_samples(*frames, text="v")[0].attrs["rocarc"]["warnings"]
     assert "spelled otherwise" in warning
-    for own, other in ((first, second), (second, first)):
-        assert any(f'"{value}"' in warning for value in set(own) - set(other))
+    for spellings, other in ((first, second), (second, first)):
+        assert any(f'"{value}"' in warning for value in set(spellings) - set(other))
     assert codes(*frames, text="v", as_written="v") == []
 
 

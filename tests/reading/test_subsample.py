@@ -73,7 +73,7 @@ def test_groups_and_blocks_stay_whole_and_the_seed_draws_others(rows):
         for k in (0, 1)
     ]
     positions = [table.query("sample == 'first'")["position"] for table in tables]
-    assert [set((own // 20).value_counts()) for own in positions] == [{20}, {20}]
+    assert [set((drawn // 20).value_counts()) for drawn in positions] == [{20}, {20}]
     assert set(positions[0]) != set(positions[1])
     with pytest.raises(InputError, match="Arrays of groups"):
         compare(rows, rows, groups=(rows["who"], rows["who"]), subsample=100)
@@ -85,7 +85,7 @@ def test_each_part_is_drawn_from(rows):
     results = compare_many(
         rows, by="kind", columns=["place"], subsample=100, block=1, model="linear"
     )
-    assert {(own.n_pos, own.n_neg) for own in results.values()} == {(100, 100)}
+    assert {(drawn.n_pos, drawn.n_neg) for drawn in results.values()} == {(100, 100)}
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])

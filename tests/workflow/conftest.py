@@ -94,8 +94,8 @@ def same_tables(demo):
         paths = [path for path in (folder / "tables").glob("*.csv") if path.name != "timing.csv"]
         lines = {path.name: path.read_bytes().split(b"\n") for path in paths}
         return {
-            name: [line for line in own if not line.startswith(b"fig7,")]
-            for name, own in lines.items()
+            name: [line for line in of_table if not line.startswith(b"fig7,")]
+            for name, of_table in lines.items()
         }
 
     def check(folder):

@@ -11,16 +11,21 @@ from tests.workflow.conftest import ROOT, rules
 pytestmark = pytest.mark.workflow
 
 
-@pytest.mark.parametrize(("kind", "own"), [("dockerfile", []), ("apptainer", ["own.yaml"])])
-def test_containerize_defines_each_steps_environment(kind, own, checkout, tmp_path):
+@pytest.mark.parametrize(("kind", "users_files"), [("dockerfile", []), ("apptainer", ["own.yaml"])])
+def test_containerize_defines_each_steps_environment(kind, users_files, checkout, tmp_path):
     (tmp_path / "own.yaml").write_text("dependencies: [scikit-learn]\n")
-    methods = [f"methods={{m: {{class: 'sklearn.svm:SVC', environment: {e}}}}}" for e in own]
+    methods = [
+        f"methods={{m: {{class: 'sklearn.svm:SVC', environment: {e}}}}}" for e in users_files
+    ]
     definition = checkout.run(
         "demo", "--containerize", kind, "--directory", tmp_path, "--config", "device=cpu", *methods
     )
     steps = [path.name for path in ROOT.glob("envs/locked/*")]
-    assert set(re.findall(r"source: .*?([\w-]+\.yaml)$", definition, re.M)) == {*steps, *own}
-    assert definition.count("conda env create") == len(steps) + len(own)
+    assert set(re.findall(r"source: .*?([\w-]+\.yaml)$", definition, re.M)) == {
+        *steps,
+        *users_files,
+    }
+    assert definition.count("conda env create") == len(steps) + len(users_files)
 
 
 def test_a_revision_in_git_runs_as_a_module(checkout, tmp_path):

@@ -113,7 +113,9 @@ def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow
     assert "average_precision, with malignant as positives" in page.inner_text("main")
 
     def plan(*settings):
-        more = "--dry-run" + " --config " * bool(settings) + " ".join(map(shlex.quote, settings))
+        more = (
+            "--dry-run" + (" --config " if settings else "") + " ".join(map(shlex.quote, settings))
+        )
         return follow(title, only=slice(1, 2), more=more)
 
     def refitted(*settings):
@@ -137,11 +139,14 @@ def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow
 def ablation_by_hand(folder):
     """Trial 3 with 8 malignant rows, from the user's file and scikit-learn alone."""
     arrays = np.load(folder / "cancer.npz")
-    scaler, own = StandardScaler().fit(arrays["train"]), arrays["train_labels"] == "malignant"
+    scaler, is_malignant = (
+        StandardScaler().fit(arrays["train"]),
+        arrays["train_labels"] == "malignant",
+    )
     rng = np.random.default_rng([0, 1, 8, 3])
     high, low = (
         scaler.transform(arrays["train"][rng.choice(np.flatnonzero(side), size, replace=False)])
-        for side, size in ((own, 8), (~own, 100))
+        for side, size in ((is_malignant, 8), (~is_malignant, 100))
     )
     scores = scaler.transform(arrays["test"]) @ (high.mean(axis=0) - low.mean(axis=0))
     return average_precision_score(arrays["test_labels"] == "malignant", scores)

@@ -25,7 +25,7 @@ class Sides:
 
     @classmethod
     def of(cls, is_train_row: Bools, unit: Integers, *, is_subsample: bool = False) -> Self:
-        """Number the units. A subject that is in both tables makes two."""
+        """Give each unit a number. A subject that is in both tables makes two."""
         codes, numbers = np.unique(2 * unit + is_train_row, return_inverse=True)
         return cls(numbers, codes % 2 == 1, is_subsample)
 

@@ -129,7 +129,7 @@ def compare_sources(
     doubts = [Diagnostic(note.code, note.cause, unseen, note.column) for note in repairs]
     notes = tuple(note for note in reading.notes if note not in repairs)
     reading = replace(reading, notes=notes, warnings=(*reading.warnings, *doubts))
-    raw_rows = _as_given(sources, reading.group)
+    raw_rows = _raw_rows(sources, reading.group)
     return compare_read(reading, settings, raw_rows, partial(_like, raw_rows[:0].copy()))
 
 
@@ -154,10 +154,10 @@ def _like(raw_rows: Any, rows: Any) -> Any:
     """Bring new rows into the columns that the model was given."""
     if not isinstance(raw_rows, pd.DataFrame):
         return pd.DataFrame(loaded(rows)).to_numpy()
-    return _as_given([raw_rows, loaded(rows)], None).astype(raw_rows.dtypes, errors="ignore")
+    return _raw_rows([raw_rows, loaded(rows)], None).astype(raw_rows.dtypes, errors="ignore")
 
 
-def _as_given(sources: list[Any], group: str | None) -> Any:
+def _raw_rows(sources: list[Any], group: str | None) -> Any:
     """Stack the samples. Frames keep their common columns, less the subjects, as first named."""
     frames = [pd.DataFrame(source, copy=False) for source in sources]
     named = [source for source in sources if isinstance(source, pd.DataFrame)]

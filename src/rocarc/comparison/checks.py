@@ -25,6 +25,8 @@ from rocarc.reporting.records import Record
 _FALSE_ALARM = 1e-3
 # It widens the bounds' true spread by a tenth, which their slack absorbs.
 _HARMLESS_CORRELATION = 0.1
+# From these AUCs on, a column is checked for a changed unit, and is said to separate the samples.
+_AUC_OF_A_UNIT, _SEPARATING_AUC = 0.9, 0.99
 # So many values, rows of each sample, or pairs of rows take a fraction of a second to check.
 _SERIES_VALUES, _NEIGHBOUR_ROWS, _NEIGHBOUR_PAIRS = 500_000, 2000, 20_000_000
 
@@ -64,7 +66,8 @@ def serial_correlation(pool: Sample, split: Split, names: tuple[str, str]) -> It
         # Nearly constant columns are far from the normal approximation.
         correlation = lagged / np.where(variance > 0.025, variance, np.inf)
         chance = -ndtri(_FALSE_ALARM / (4 * len(correlation))) / np.sqrt(len(series))
-        column, worst = pool.columns[j := np.abs(correlation).argmax()], correlation[j]
+        j = np.abs(correlation).argmax()
+        column, worst = pool.columns[j], correlation[j]
         if abs(worst) > max(chance, _HARMLESS_CORRELATION):
             yield Diagnostic(
                 "serial-correlation",
@@ -105,16 +108,19 @@ def fitted_beforehand(model: Any) -> Iterator[Diagnostic]:
 def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterator[Diagnostic]:
     """Name the columns that tell the samples apart by themselves, if chance could not."""
     n_pos, n_neg = result.units_pos or 0, result.units_neg or 0
-    if 4 * len(pool.columns) * (n_pos + n_neg + 1) * np.exp(betaln(n_pos + 1, n_neg + 1)) >= 0.05:
+    # This is one over the number of ways to label the units, of which four separate a column.
+    chance_of_a_labelling = (n_pos + n_neg + 1) * np.exp(betaln(n_pos + 1, n_neg + 1))
+    if 4 * len(pool.columns) * chance_of_a_labelling >= 0.05:
         return
     alone = {role.name: role.alone for role in result.columns}
     for column, values in zip(pool.columns, pool.values.T, strict=True):
-        if alone.get(column.name, 0) >= 0.9 and column.kind == NUMBERS and not column.is_dimension:
+        is_amount = column.kind == NUMBERS and not column.is_dimension
+        if is_amount and alone.get(column.name, 0) >= _AUC_OF_A_UNIT:
             sides = (values[~positive], values[positive])
             if unit := changed_unit(column.name, with_article(result.names[1]), *sides):
                 del alone[column.name]
                 yield unit
-    if found := [name for name, area in alone.items() if area >= 0.99]:
+    if found := [name for name, area in alone.items() if area >= _SEPARATING_AUC]:
         more = f" (and so do {listed(found[1:], 5)})" if found[1:] else ""
         yield Diagnostic(
             "separating-column",
@@ -136,8 +142,8 @@ def near_copies(pool: Sample, split: Split) -> Iterator[Diagnostic]:
     train = pool.take(split.train)
     features = list(plain_features(train))
     # On rows that are not contiguous, scikit-learn would build a gigabyte of distances.
-    held, known = (encode(features, part).astype("f4", "C") for part in (pool.take(rows), train))
-    nearest = split.positive[split.train[pairwise_distances_argmin(held, known)]].astype(float)
+    held, learnt = (encode(features, part).astype("f4", "C") for part in (pool.take(rows), train))
+    nearest = split.positive[split.train[pairwise_distances_argmin(held, learnt)]].astype(float)
     if is_below_chance(nearest, positive := split.positive[rows]):
         yield Diagnostic(
             "below-chance",

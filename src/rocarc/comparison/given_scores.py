@@ -63,10 +63,12 @@ def certify(
     """
     level = Level(confidence)
     positive, names = _classes(_column("y_true", y_true))
-    given = _column("y_score", y_score, len(positive))
-    scores = pd.to_numeric(given, errors="coerce").to_numpy(float)
+    raw_scores = _column("y_score", y_score, len(positive))
+    scores = pd.to_numeric(raw_scores, errors="coerce").to_numpy(float)
     if np.isnan(scores).any():
-        raise InputError(f"y_score holds {given[np.isnan(scores)].iloc[0]!r}, which is no number.")
+        raise InputError(
+            f"y_score holds {raw_scores[np.isnan(scores)].iloc[0]!r}, which is no number."
+        )
     subjects = None if groups is None else _column("groups", groups, len(positive))
     by_class = None if subjects is None else (subjects[positive], subjects[~positive])
     order = np.argsort(~positive, kind="stable")
@@ -77,8 +79,8 @@ def certify(
     halves = split_rows(positive, group, rng, grouped=groups is not None)
     train, held_out = halves.train, halves.held_out
     # Places among the training rows alone, so that the angle knows no held-out row.
-    places = np.searchsorted(np.sort(scores[train]), scores, "right").astype(float)
-    angles = calibrated_angles(places, places[train], positive[train])
+    ranks = np.searchsorted(np.sort(scores[train]), scores, "right").astype(float)
+    angles = calibrated_angles(ranks, ranks[train], positive[train])
     result = Comparison(
         model="given",
         names=names,

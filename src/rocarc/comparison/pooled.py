@@ -127,10 +127,10 @@ def _families(sample: Sample, n_pos: int, rng: np.random.Generator) -> Iterator[
 
     indicators = np.hstack([flags, *_odd_numbers(numbers, ranks)])
     yield _values(indicators[:, rng.permutation(indicators.shape[1])[:_MOST_INDICATORS]], n_pos)
-    plain = _standard(np.hstack([ranks, flags]))
-    if not plain.size:
+    marginals = _standard(np.hstack([ranks, flags]))
+    if not marginals.size:
         return
-    yield _Family(plain, _largest_and_sum, (0.16, 0.12))
+    yield _Family(marginals, _largest_and_sum, (0.16, 0.12))
     yield _Family(
         _standard(rankdata(np.abs(ranks - 0.5), axis=0) ** 2), _largest_and_sum, (0.04, 0.04)
     )

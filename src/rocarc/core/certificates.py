@@ -35,7 +35,7 @@ class Scored:
 
     @classmethod
     def of(cls, values: Floats, positive: Bools, group: Integers) -> "Scored":
-        """Number the units of rows whose groups may have any numbers."""
+        """Gather rows into units, whatever numbers their groups have."""
         return cls(values, positive, np.unique(2 * group + positive, return_inverse=True)[1])
 
     def with_values(self, values: Floats) -> "Scored":

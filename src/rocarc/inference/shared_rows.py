@@ -43,7 +43,7 @@ def is_repeated(values: Floats, positive: Bools) -> Bools:
 
 
 def _patterns(values: Floats) -> Integers:
-    """Number the distinct rows."""
+    """Give equal rows the same number."""
     hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
     return pd.factorize(hashes)[0]
 
@@ -74,10 +74,10 @@ def _repeated_rows(
     """Warn of copies, which make ties likelier within a sample. Coarse values do so everywhere."""
     # Common rows of one or two values, such as ∞ or all zeros, are no copies of anything.
     common = np.argsort(-np.bincount(pattern))[:_FEW_VALUES]
-    plain = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
+    trivial = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
     # Copies within one group are harmless, and count once.
     counted = ~pd.DataFrame({"row": pattern, "unit": 2 * unit + positive}).duplicated().to_numpy()
-    counted &= ~np.isin(pattern, plain)
+    counted &= ~np.isin(pattern, trivial)
     counts = [np.bincount(pattern, counted & side) for side in (positive, ~positive)]
     distinct = list(map(np.count_nonzero, counts))
     repeats = int(counted.sum()) - sum(distinct)

@@ -41,10 +41,10 @@ def forecasts_of(
     earlier[0, periods] = medians
     earlier[1, periods] = _or_else(median_of_three(history[recent]), medians)
     for cycle, neighbours in enumerate(cycles):
-        plain, corrected = earlier[2 + 2 * cycle], earlier[3 + 2 * cycle]
-        plain[periods] = _or_else(median_of_three(history[neighbours]), earlier[1, periods])
-        correction = median_of_three(history[recent] - plain[recent])
-        corrected[periods] = plain[periods] + _or_else(correction, 0)
+        seasonal, corrected = earlier[2 + 2 * cycle], earlier[3 + 2 * cycle]
+        seasonal[periods] = _or_else(median_of_three(history[neighbours]), earlier[1, periods])
+        correction = median_of_three(history[recent] - seasonal[recent])
+        corrected[periods] = seasonal[periods] + _or_else(correction, 0)
     return earlier[:, periods]
 
 

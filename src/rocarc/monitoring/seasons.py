@@ -42,19 +42,18 @@ def seasons_of(step: str, starts: pd.DatetimeIndex | None, count: int) -> list[I
     return [weekdays] if len(set(weekdays)) > 1 else []
 
 
-def alike_periods(phases: Integers, n_known: int) -> Integers:
+def alike_periods(phases: Integers, n_unjudged: int) -> Integers:
     """Return for each period the last three with the same phase, or -1 for any that it lacks.
 
-    The first ``n_known`` periods are never judged, so they may make up their three from later ones
-    among themselves.
+    The first ``n_unjudged`` periods may make up their three from later ones among themselves.
     """
     alike = np.full((len(phases), N_ALIKE), -1)
     for phase in np.unique(phases):
         members = np.flatnonzero(phases == phase)
         for back in range(1, N_ALIKE + 1):
             alike[members[back:], back - 1] = members[:-back]
-        known = members[members < n_known]
-        for rank, period in enumerate(known[:N_ALIKE]):
-            later = known[rank + 1 : N_ALIKE + 1]
+        unjudged = members[members < n_unjudged]
+        for rank, period in enumerate(unjudged[:N_ALIKE]):
+            later = unjudged[rank + 1 : N_ALIKE + 1]
             alike[period, rank : rank + len(later)] = later
     return alike

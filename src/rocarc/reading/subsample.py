@@ -69,7 +69,7 @@ class Draw:
             self._least[part] = least
 
     def _subject_numbers(self, positions: Integers, subjects: pd.Series) -> Integers:
-        """Number each subject alike in every batch, however its name is stored."""
+        """Give a subject the same number in every batch, however its name is stored."""
         if subjects.dtype.kind in "iu" and not subjects.hasnans:
             return subjects.to_numpy().astype(np.int64)
         try:

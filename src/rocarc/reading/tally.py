@@ -107,7 +107,7 @@ def _is_text(cells: pa.Array) -> bool:
 
 
 def _as_integers(timestamps: pa.Array) -> Integers:
-    """A missing timestamp becomes the least integer, far from all others."""
+    """Return timestamps as integers. A missing one becomes the least, far from all others."""
     return timestamps.to_numpy(zero_copy_only=False).view(np.int64)
 
 

@@ -8,7 +8,7 @@ from rocarc.reporting import text
 
 
 def page(name: str, *, notebook: bool, **values: Any) -> str:
-    """What a reader can act on comes first. A notebook gets that alone."""
+    """Fill a result's template. A notebook gets only the part that a reader can act on."""
     from rocarc.presentation.page import render
 
     frame = "reporting/pages.notebook.html" if notebook else "presentation/page.html"
@@ -19,7 +19,7 @@ def page(name: str, *, notebook: bool, **values: Any) -> str:
 
 
 def plots(kind: str = "samples") -> Any:
-    """Matplotlib takes a second to load, so it waits until something is drawn."""
+    """Return a module of plots. It is imported only now, since Matplotlib is slow to load."""
     from rocarc.reporting import period_plots, plots
 
     return period_plots if kind == "periods" else plots

@@ -24,7 +24,7 @@ _WIDE_RANGE = 10
 def grid(periods: "Periods") -> Figure:
     """Draw columns by periods. Those before the first that was judged are as it replayed them."""
     first, *later = periods.values()
-    newest = [{name: own[-1] for name, own in period._ratios.items()} for period in later]
+    newest = [{name: series[-1] for name, series in period._ratios.items()} for period in later]
     ratios = pd.DataFrame([*pd.DataFrame(first._ratios).to_dict("records"), *newest]).fillna(0)
     names, n_columns = [*first._window[:-1], *periods], ratios.shape[1] - 1
     title = ""
@@ -37,10 +37,10 @@ def grid(periods: "Periods") -> Figure:
         axes = figure.add_subplot(title=title)
         shades = LinearSegmentedColormap.from_list("", ["white", "#e3eef5", "#f5b98a", RED])
         cells = axes.imshow(ratios.T, shades, vmin=0, vmax=3, aspect="auto", interpolation="none")
-        for place, period in enumerate(periods.values(), len(first._window) - 1):
-            named = [name for own in period.findings for name in own.columns or ("",)]
+        for position, period in enumerate(periods.values(), len(first._window) - 1):
+            named = [name for finding in period.findings for name in finding.columns or ("",)]
             rows = [row for row in ratios.columns.get_indexer(named) if row >= 0]
-            axes.plot([place] * len(rows), rows, ".", color="black", ms=4)
+            axes.plot([position] * len(rows), rows, ".", color="black", ms=4)
         labels = [end_of(name, 32) or "(the rows)" for name in ratios]
         axes.set_yticks(range(len(labels)), labels, parse_math=False, fontsize=8)
         axes.grid(False)
@@ -55,7 +55,7 @@ def over_time(period: "Period", finding: "Departure") -> Figure:
     """Draw a finding's series over its expected band, with the faulty periods in red."""
     unit = finding._unit or ("Per cent" if finding.columns else "Rows")
     factor = 100 if unit == "Per cent" else 1
-    values, places = factor * finding._series, np.arange(len(finding._series))
+    values, positions = factor * finding._series, np.arange(len(finding._series))
     # A stored result of an earlier release has one range for all periods.
     low, high = finding._band[1:] if finding._band else (finding.usual_low, finding.usual_high)
     is_dated = finding.since in period._window
@@ -64,11 +64,11 @@ def over_time(period: "Period", finding: "Departure") -> Figure:
         figure = Shown(figsize=(WIDTH, 2.1))
         axes = figure.add_subplot(ylabel=unit)
         # Each period's band spans its whole width, so that the newest one shows too.
-        edges = np.repeat(places, 2) + np.tile([-0.5, 0.5], len(places))
-        ends = (factor * np.broadcast_to(end, len(places)).repeat(2) for end in (low, high))
+        edges = np.repeat(positions, 2) + np.tile([-0.5, 0.5], len(positions))
+        ends = (factor * np.broadcast_to(end, len(positions)).repeat(2) for end in (low, high))
         axes.fill_between(edges, *ends, color=BLUE, alpha=BAND, lw=0, label="Expected")
         axes.plot(values, ".-", color=BLUE, lw=0.8, label="Seen")
-        axes.plot(places[faulty], values[faulty], "o", color=RED, ms=5, label="This alarm")
+        axes.plot(positions[faulty], values[faulty], "o", color=RED, ms=5, label="This alarm")
         if unit == "Median" and np.nanmax(values) > _WIDE_RANGE * np.nanmin(values):
             axes.set_yscale("log")
             plain_ticks(axes.yaxis)
@@ -81,5 +81,5 @@ def over_time(period: "Period", finding: "Departure") -> Figure:
 
 def _label_periods(axes: Axes, names: Sequence[Any]) -> None:
     """Label a few periods, and always the newest."""
-    places = range(len(names) - 1, -1, -(1 + len(names) // 6))
-    axes.set_xticks(places, [end_of(str(names[k]), 16) for k in places], parse_math=False)
+    positions = range(len(names) - 1, -1, -(1 + len(names) // 6))
+    axes.set_xticks(positions, [end_of(str(names[k]), 16) for k in positions], parse_math=False)

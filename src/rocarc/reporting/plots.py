@@ -28,7 +28,7 @@ WIDTH = 9.0
 
 
 class Shown(Figure):
-    """A notebook shows it, with or without pyplot."""
+    """A figure that a notebook shows, with or without pyplot."""
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -37,7 +37,7 @@ class Shown(Figure):
 
 
 def overview(result: Record) -> Figure:
-    """Each finding under its sentence, and then the curve and the angles."""
+    """Draw each finding under its sentence, and then the ROC curve and the angles."""
     heights = [*(_height(finding) + 0.4 for finding in result.findings), 3.6]
     with house_style():
         figure = Shown(figsize=(WIDTH, sum(heights)))
@@ -52,7 +52,7 @@ def overview(result: Record) -> Figure:
 
 
 def timeline(results: Records) -> Figure:
-    """Each sample's AUC against the reference, and a line down to its bound."""
+    """Draw each sample's AUC against the reference, with a line down to its bound."""
     first = next(iter(results.values()))
     with house_style():
         figure = Shown(figsize=(WIDTH, 3.6))
@@ -77,17 +77,19 @@ def timeline(results: Records) -> Figure:
 
 
 def closeness(distances: tuple[Floats, Floats]) -> Figure:
-    """From training and held-out rows to the nearest synthetic one: all rows, and the closest."""
+    """Draw how far the training and the held-out rows lie from the nearest synthetic row."""
     pooled = np.concatenate(distances)
     edges = np.linspace(0, np.quantile(pooled, 0.99) or 1, 41)
     steps = np.linspace(0, np.quantile(pooled, 0.7) or edges[-1], 300)
     with house_style():
         figure = Shown(figsize=(WIDTH, 3.4))
         whole, tail = figure.subplots(1, 2)
-        for own, colour, name in zip(distances, (RED, BLUE), ("Training", "Held-out"), strict=True):
-            share = 100 * np.histogram(own.clip(0, edges[-1]), edges)[0] / len(own)
+        for of_side, colour, name in zip(
+            distances, (RED, BLUE), ("Training", "Held-out"), strict=True
+        ):
+            share = 100 * np.histogram(of_side.clip(0, edges[-1]), edges)[0] / len(of_side)
             whole.stairs(share, edges, color=colour, fill=True, alpha=0.5, label=f"{name} rows")
-            within = 100 * np.searchsorted(np.sort(own), steps, "right") / len(own)
+            within = 100 * np.searchsorted(np.sort(of_side), steps, "right") / len(of_side)
             tail.step(steps, np.where(within > 0, within, np.nan), where="post", color=colour)
         whole.set(xlabel="Distance to the nearest synthetic row", ylabel="Per cent of the rows")
         tail.set(xlabel=whole.get_xlabel(), ylabel="Per cent this close or closer", yscale="log")
@@ -98,19 +100,20 @@ def closeness(distances: tuple[Floats, Floats]) -> Figure:
 
 
 def finding_svg(result: Record, finding: Finding) -> str:
-    """Both samples' shares over its one or two columns."""
+    """Return a plot of both samples' shares over a finding's one or two columns."""
     return drawn(partial(_finding, finding=finding), result, (WIDTH, _height(finding)))
 
 
 def drawn(draw: Callable[[Record, FigureBase], None], result: Record, size: Any) -> str:
-    """One plot by itself."""
+    """Return one of the plots by itself, as SVG."""
     with house_style():
-        draw(result, figure := Figure(figsize=size))
+        figure = Figure(figsize=size)
+        draw(result, figure)
     return svg(figure)
 
 
 def svg(figure: Figure) -> str:
-    """Text stays text, so the browser's fonts show scripts that Matplotlib's lacks."""
+    """Return a figure as SVG. Text stays text, so the browser can show any script."""
     buffer = io.StringIO()
     with house_style(), rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -126,16 +129,17 @@ def _height(finding: Finding) -> float:
 
 def _finding(result: Record, part: FigureBase, finding: Finding) -> None:
     titles = finding._breakdown.titles or finding.columns
-    (_bars if len(titles) == 1 else _grids)(result, finding._breakdown, titles, part)
+    draw = _bars if len(titles) == 1 else _grids
+    draw(result, finding._breakdown, titles, part)
 
 
 def _bars(result: Record, breakdown: Breakdown, titles: tuple[str, ...], part: FigureBase) -> None:
     (labels,), (inside,) = breakdown.labels, breakdown.inside
-    axes, places = part.add_subplot(), np.arange(len(labels))
-    for place in places[inside]:
-        axes.axhspan(place - 0.5, place + 0.5, color=_SHADE, lw=0, zorder=0)
+    axes, positions = part.add_subplot(), np.arange(len(labels))
+    for position in positions[inside]:
+        axes.axhspan(position - 0.5, position + 0.5, color=_SHADE, lw=0, zorder=0)
     for shares, colour, offset in zip(breakdown.shares, _COLOURS, (-0.2, 0.2), strict=True):
-        axes.barh(places + offset, 100 * shares, 0.38, color=colour)
+        axes.barh(positions + offset, 100 * shares, 0.38, color=colour)
     _label(axes.yaxis, titles[0], labels)
     axes.set(xlabel="Per cent of the sample", ylim=(len(labels) - 0.5, -0.5))
     axes.grid(False, axis="y")
@@ -143,7 +147,7 @@ def _bars(result: Record, breakdown: Breakdown, titles: tuple[str, ...], part: F
 
 
 def _grids(result: Record, breakdown: Breakdown, titles: tuple[str, ...], part: FigureBase) -> None:
-    """One for each sample, with a frame round each cell that meets the rule."""
+    """Draw a grid for each sample, with a frame round each cell that meets the rule."""
     panels = [part.add_subplot(1, 2, side) for side in (1, 2)]
     for axes, shares, colour, name in zip(
         panels, breakdown.shares, _COLOURS, map(end_of, result.names), strict=True
@@ -165,7 +169,7 @@ def _grids(result: Record, breakdown: Breakdown, titles: tuple[str, ...], part: 
 
 
 def roc(result: Record, part: FigureBase) -> None:
-    """The held-out ROC curve."""
+    """Draw the held-out ROC curve."""
     # More points would swell the page, and not show.
     kept = np.unique(np.linspace(0, len(result.fpr) - 1, 1000).round().astype(int))
     axes = part.add_subplot(aspect="equal")
@@ -176,7 +180,7 @@ def roc(result: Record, part: FigureBase) -> None:
 
 
 def angles(result: Record, part: FigureBase) -> None:
-    """The distribution of the angle in each sample."""
+    """Draw the distribution of the angle in each sample."""
     axes = part.add_subplot()
     # An odd count keeps π/4 in the middle of a bar.
     edges = np.linspace(0, np.pi / 2, 22)
@@ -204,5 +208,5 @@ def _label(axis: Axis, name: str, labels: Iterable[str], **look: Any) -> None:
 
 
 def end_of(name: str, most: int = 45) -> str:
-    """A path keeps its end."""
+    """Shorten a name from the front, since a path's end says most."""
     return printable(name if len(name) <= most else "…" + name[1 - most :])

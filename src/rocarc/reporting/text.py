@@ -87,10 +87,10 @@ def weighting(result: Record) -> str:
 
 def finding_lines(result: Record) -> list[str]:
     """Write each finding with its certified size."""
-    return [f"- {printable(one.text)}\n  {gap(one)}" for one in result.findings]
+    return [f"- {printable(one.text)}\n  {certified_difference(one)}" for one in result.findings]
 
 
-def gap(finding: Finding) -> str:
+def certified_difference(finding: Finding) -> str:
     """Write the certified difference, rounded down."""
     points = 100 * finding.difference_lower
     decimals = 0 if points >= 10 else max(1, -math.floor(math.log10(points)))

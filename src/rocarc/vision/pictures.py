@@ -58,7 +58,7 @@ def to_square(pixels: Pixels, side: int) -> Pixels:
 
 
 def thumbnail(file: Path) -> bytes:
-    """A small PNG of the image."""
+    """Return a small PNG of the image."""
     buffer = io.BytesIO()
     Image.fromarray(decode(file, str(file), _THUMBNAIL)).save(buffer, "PNG")
     return buffer.getvalue()

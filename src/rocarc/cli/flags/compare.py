@@ -48,8 +48,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     add_shared_flags(sections, "compare")
     models = ["auto", "linear", "quadratic", "kernel", "boosting"]
-    sections[ANALYSIS].add_argument("--model", choices=models, default="auto", help="The model that scores rows. The default, auto, stacks the others and adds a test "
-"on all rows.")
+    sections[ANALYSIS].add_argument(
+        "--model",
+        choices=models,
+        default="auto",
+        help="The model that scores rows. The default, auto, stacks the others and adds a test "
+        "on all rows.",
+    )
     add = sections[OUTPUT].add_argument
     add("--scores", type=Path, metavar="FILE.csv", help="Also write each row's angle and weight.")
     add("--fail-above", **FAIL_ABOVE)

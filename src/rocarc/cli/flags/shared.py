@@ -36,8 +36,13 @@ def add_shared_flags(sections: dict[str, Any], function: str) -> None:
             "rows are independent, and their order means nothing.",
         )
     add = sections[ANALYSIS].add_argument
-    add("--confidence", type=_level, default=0.95, metavar="LEVEL", help="A higher level gives more cautious statements and fewer alarms. "
-"The default is 0.95.")
+    add(
+        "--confidence",
+        type=_level,
+        default=0.95,
+        metavar="LEVEL",
+        help="A higher level gives more cautious statements and fewer alarms. The default is 0.95.",
+    )
     add(
         "--seed",
         type=count_from(0),

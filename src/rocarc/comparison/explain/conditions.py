@@ -21,6 +21,8 @@ _COMPARISONS = {IS: np.equal, IS_NOT: np.not_equal, AT_MOST: np.less_equal, ABOV
 # Faults sit in the tails. Pairs are many, so they get few cuts.
 _FINE_CUTS = np.array([0.005, 0.015, 0.03, *np.arange(1, 20) / 20, 0.97, 0.985, 0.995])
 _COARSE_CUTS = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
+# So many of a column's commonest values are tried by themselves, and so many in pairs.
+_SINGLE_VALUES, _PAIRED_NUMBERS, _PAIRED_CATEGORIES = 60, 2, 8
 # Nothing can be certified of fewer.
 _FEWEST_ROWS = 3
 # As many as a small plot can label.
@@ -39,8 +41,8 @@ class Condition:
         """Say for each row whether it meets the condition."""
         values = sample.values[:, self.position]
         if self.relation == HAS:
-            place, distinct = pd.factorize(sample.columns[self.position].texts(values))
-            return word_table(distinct, [self.value])[0].toarray()[place, 0] > 0
+            codes, distinct = pd.factorize(sample.columns[self.position].texts(values))
+            return word_table(distinct, [self.value])[0].toarray()[codes, 0] > 0
         if self.value is not None:
             return _COMPARISONS[self.relation](values, self.value)
         if self.relation == WHOLE:
@@ -65,8 +67,10 @@ class Condition:
             return f'{name} has the {"word" if self.value[1:] else "sign"} "{self.value}"'
         if column.kind == DATES:
             relation = {AT_MOST: "is no later than", ABOVE: "is after"}.get(relation, relation)
-        quote = '"' * (column.labels is not None)
-        return f"{name} {relation} {quote}{shortened(column.shown(self.value))}{quote}"
+        value = shortened(column.shown(self.value))
+        if column.labels is not None:
+            value = f'"{value}"'
+        return f"{name} {relation} {value}"
 
 
 def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condition]:
@@ -76,7 +80,8 @@ def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condi
         yield Condition(position, MISSING)
         if not fine:
             yield Condition(position, PRESENT)
-    common = commonest(values, 60 if fine else 2 if column.labels is None else 8, _FEWEST_ROWS)
+    n_paired = _PAIRED_NUMBERS if column.labels is None else _PAIRED_CATEGORIES
+    common = commonest(values, _SINGLE_VALUES if fine else n_paired, _FEWEST_ROWS)
     for value in common:
         yield Condition(position, IS, value)
         if not fine and (values == value).mean() > 0.1 and len(commonest(values, 3, 1)) > 2:
@@ -95,22 +100,24 @@ def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
         return [said, "other"], 1 - condition.met(sample)
     exact = [condition.value] if condition.relation in (IS, IS_NOT) else []
     common = commonest(values, _BINS + 1, 1)
-    names, place = ["other"], np.zeros(len(values), int)
+    names, bins = ["other"], np.zeros(len(values), int)
     if column.labels is not None or len(common) <= _BINS:
         exact = sorted({*exact, *common[:_BINS]})
     else:
         cuts = _cuts(column, values[~np.isin(values, exact)], np.arange(1, _BINS) / _BINS)
-        cuts = np.union1d(cuts, [condition.value] * (condition.relation in (AT_MOST, ABOVE)))
+        if condition.relation in (AT_MOST, ABOVE):
+            cuts = np.union1d(cuts, [condition.value])
         if edges := list(map(column.shown, cuts.tolist())):
             between = [f"> {low} to {high}" for low, high in pairwise(edges)]
             names = [f"≤ {edges[0]}", *between, f"> {edges[-1]}"]
-            place = np.searchsorted(cuts, values)
-    place += len(exact)
+            bins = np.searchsorted(cuts, values)
+    bins += len(exact)
     for k, value in enumerate(exact):
-        place[values == value] = k
-    names = [*("exactly " * bool(names[1:]) + column.shown(v) for v in exact), *names, "missing"]
-    used, place = np.unique(np.where(np.isnan(values), len(names) - 1, place), return_inverse=True)
-    return [names[k] for k in used], place
+        bins[values == value] = k
+    prefix = "exactly " if len(names) > 1 else ""
+    names = [*(prefix + column.shown(value) for value in exact), *names, "missing"]
+    used, bins = np.unique(np.where(np.isnan(values), len(names) - 1, bins), return_inverse=True)
+    return [names[k] for k in used], bins
 
 
 def _cuts(column: Column, values: Floats, levels: Floats) -> Floats:
@@ -121,6 +128,6 @@ def _cuts(column: Column, values: Floats, levels: Floats) -> Floats:
     cuts = ordered[(levels * len(ordered)).astype(int)]
     for k, cut in enumerate(cuts if column.kind == NUMBERS else ()):
         rounded = np.array([float(f"{cut:.{digits}g}") for digits in (*range(1, 9), 12, 17)])
-        places = np.searchsorted(ordered, rounded, "right")
-        cuts[k] = rounded[(np.abs(places - places[-1]) <= len(ordered) // 400).argmax()]
+        ranks = np.searchsorted(ordered, rounded, "right")
+        cuts[k] = rounded[(np.abs(ranks - ranks[-1]) <= len(ordered) // 400).argmax()]
     return np.unique(cuts[cuts < ordered[-1]])

@@ -22,6 +22,9 @@ _SHOWN, _COUNTED = 5, 8
 _SEARCHED_ROWS, _PAIRED_ROWS, _MOST_COLUMNS, _MOST_PAIRED_CONDITIONS = 10_000, 4000, 500, 1000
 # Twice the log-likelihood ratio that a rule needs in the training rows. There are more pairs.
 _SINGLE_GAIN, _PAIR_GAIN = 6.0, 12.0
+# These two were tuned for readable findings on the benchmarks' tables, and any would be valid. A
+# simpler rule wins with this share of the best gain, and a further one must be this much new.
+_NEARLY_AS_GOOD, _MOSTLY_NEW = 0.85, 0.6
 
 
 class _Rule(NamedTuple):
@@ -78,10 +81,10 @@ class _Search:
             met = np.array([condition.met(sample) for condition in tried])
             gains = self.gains(met[:, positive].sum(axis=1), met[:, ~positive].sum(axis=1))
             # Of those that say nearly the same, the plainest is taken, and else the rarest.
-            is_plain = np.array([one.relation in (IS, MISSING) for one in tried])
-            is_plain &= gains > 0.85 * gains.max()
-            best = np.lexsort((met.sum(axis=1), -gains.round(6), ~is_plain))[0]
-            yield _Rule(gains[best] * (0.85 if column.measure_of else 1), (tried[best],))
+            is_simple = np.array([one.relation in (IS, MISSING) for one in tried])
+            is_simple &= gains > _NEARLY_AS_GOOD * gains.max()
+            best = np.lexsort((met.sum(axis=1), -gains.round(6), ~is_simple))[0]
+            yield _Rule(gains[best] * (_NEARLY_AS_GOOD if column.measure_of else 1), (tried[best],))
         if column.kind == TEXTS:
             table, words = word_table(column.texts(sample.values[:, position]))
             counts = (positive @ table, ~positive @ table)
@@ -128,10 +131,14 @@ class _Search:
 
     def _adds_to(self, others: list[_Rule], rule: _Rule) -> bool:
         """Say whether most of a rule's difference is left once the others are allowed for."""
-        known = [self.positive, np.ones(len(self.positive)), *(r.met(self.sample) for r in others)]
+        regressors = [
+            self.positive,
+            np.ones(len(self.positive)),
+            *(r.met(self.sample) for r in others),
+        ]
         met = rule.met(self.sample)
-        left = np.linalg.lstsq(np.transpose(known), met.astype(float))[0][0]
-        return bool(left / (met[self.positive].mean() - met[~self.positive].mean()) > 0.6)
+        left = np.linalg.lstsq(np.transpose(regressors), met.astype(float))[0][0]
+        return bool(left / (met[self.positive].mean() - met[~self.positive].mean()) > _MOSTLY_NEW)
 
 
 def _likelihood_ratio(first: Floats, second: Floats, n_first: int, n_second: int) -> Floats:
@@ -173,10 +180,11 @@ def _certified(
 
 
 def _breakdown(pool: Sample, split: Split, rule: _Rule) -> Breakdown:
-    labels, places = zip(*(binned(pool, condition) for condition in rule.conditions), strict=True)
+    """Return both samples' shares in the bins of the rule's columns, for its plot."""
+    labels, row_bins = zip(*(binned(pool, condition) for condition in rule.conditions), strict=True)
     met = [condition.met(pool) for condition in rule.conditions]
-    inside = [np.bincount(bins, meets) > 0 for bins, meets in zip(places, met, strict=True)]
+    inside = [np.bincount(bins, meets) > 0 for bins, meets in zip(row_bins, met, strict=True)]
     shares = np.zeros((2, *map(len, labels)))
-    np.add.at(shares, (1 - split.positive, *places), split.weight)
+    np.add.at(shares, (1 - split.positive, *row_bins), split.weight)
     titles = tuple(pool.columns[condition.position].name for condition in rule.conditions)
     return Breakdown([*labels], inside, np.array([side / side.sum() for side in shares]), titles)

@@ -23,29 +23,45 @@ _TELLING_ROWS, _MARGIN = 1000, 0.01
 MANY_ROWS = 5000
 
 
-def fit_boosting(training: Training, plain: Training, rivals: list[Model]) -> Iterator[Model]:
-    """``plain`` has the first columns of ``training``. The others can only raise the score."""
-    is_large, spreads, width = training.smaller >= MANY_ROWS, plain.spreads, plain.X.shape[1]
-    count = min(_DIRECTIONS, *(int((own.surprise > _STRIKING).sum()) for own in spreads))
-    kinds = [] if is_large else [_Trees(training, [own.axes[:, :0] for own in spreads])]
-    if is_large or (count and width > 1):
-        axes = [np.column_stack([own.discriminant(), own.axes[:, :count]]) for own in spreads]
-        kinds.append(_Trees(training, axes))
+def fit_boosting(training: Training, unencoded: Training, rivals: list[Model]) -> Iterator[Model]:
+    """Yield the boosted models that are worth finishing, beside these simpler rivals.
+
+    ``unencoded`` has the first columns of ``training``. The others were learnt from the labels, so
+    the trees must rise with them.
+    """
+    is_large = training.smaller >= MANY_ROWS
+    spreads = unencoded.spreads
+    n_striking = min(int((spread.surprise > _STRIKING).sum()) for spread in spreads)
+    n_axes = min(_DIRECTIONS, n_striking)
+
+    candidates = []
+    if not is_large:
+        no_directions = [spread.axes[:, :0] for spread in spreads]
+        candidates.append(_Trees(training, no_directions))
+    if is_large or (n_axes and unencoded.X.shape[1] > 1):
+        directions = [
+            np.column_stack([spread.discriminant(), spread.axes[:, :n_axes]]) for spread in spreads
+        ]
+        candidates.append(_Trees(training, directions))
+
     if training.smaller >= _TELLING_ROWS:
-        best, held = max(kinds, key=lambda kind: kind.first_auc), training.held[0]
+        best = max(candidates, key=lambda trees: trees.first_auc)
+        held = training.held[0]
         to_beat = [auc(rival.out_of_fold[held], training.positive[held]) for rival in rivals]
-        kinds = [best] if best.first_auc > max(to_beat, default=0) - _MARGIN else []
-    return (kind.model() for kind in kinds)
+        candidates = [best] if best.first_auc > max(to_beat, default=0) - _MARGIN else []
+    return (trees.model() for trees in candidates)
 
 
 class _Trees:
-    """Each fit is stopped by the fold that it leaves out. Trees grow with the data."""
+    """Boosted trees for each fold. Each fit is stopped early by the fold that it leaves out."""
 
     def __init__(self, training: Training, directions: list[Floats]) -> None:
-        self.training, self.directions, smaller = training, directions, training.smaller
+        self.training, self.directions = training, directions
+        smaller = training.smaller
         self.fits: dict[int, Any] = {}
         signs = np.zeros(training.X.shape[1] + directions[0].shape[1], int)
         signs[len(directions[0]) : training.X.shape[1]] = 1
+        # The trees' sizes were tuned on the benchmarks, and grow with the smaller class.
         # No class weights: the angle is calibrated later, and weighted binning is very slow.
         self.template = HistGradientBoostingClassifier(
             learning_rate=0.15,
@@ -64,22 +80,25 @@ class _Trees:
 
     @cached_property
     def first_auc(self) -> float:
+        """The out-of-fold AUC of the first fold's trees."""
         held = self.training.held[0]
         return auc(self._fit(0, held)(self.training.X[held]), self.training.positive[held])
 
     def model(self) -> Model:
+        """Fit the remaining folds, and return the cross-fitted model."""
         by_fold = cross_fit("boosting", self.training, self._fit)
         is_large = self.training.smaller >= MANY_ROWS
         return by_fold if is_large else replace(by_fold, refit=partial(self._refit, by_fold.score))
 
     def _refit(self, by_fold: Score) -> Score:
-        """Trees gain much from the rows that a fold lacks."""
+        """Average the folds' score with a fit to all rows, from which small samples gain much."""
         rounds, axes = max(trees.n_iter_ for trees in self.fits.values()), self.directions[0]
         trees = clone(self.template).set_params(early_stopping=False, max_iter=rounds)
         trees.fit(_wider(self.training.X, axes), self.training.positive)
         return partial(mean_score, [by_fold, partial(_decisions, trees, axes)])
 
     def _fit(self, fold: int, held: Bools) -> Score:
+        """Fit the trees that leave this fold out, unless they were fitted already."""
         axes = self.directions[fold]
         if fold not in self.fits:
             positive, rng = self.training.positive, np.random.default_rng(fold)
@@ -91,7 +110,7 @@ class _Trees:
 
 
 def _wider(X: Floats, directions: Floats, rows: Any = slice(None)) -> Floats:
-    """Filled a column at a time, to spare a second copy of the rows."""
+    """Append the projections on these directions, a column at a time to spare a copy."""
     columns = [*X.T, *(X[:, : len(directions)] @ directions).T]
     wide = np.empty((len(columns), len(columns[0][rows])))
     for target, column in zip(wide, columns, strict=True):

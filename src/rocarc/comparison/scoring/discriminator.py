@@ -21,6 +21,8 @@ BUILT_IN = ("auto", *SMOOTH, "boosting")
 _ROWS_FOR_TREES, _COLUMNS_A_ROW = 40, 20
 # The stack tries leaving out each of its members, so their number is limited.
 _MOST_LEARNT = 24
+# If at most this share of the features differ, the smooth models are also fitted to those alone.
+_FEW_COLUMNS = 0.25
 
 
 class Discriminator:
@@ -49,16 +51,14 @@ class Discriminator:
     def _fit_classifier(self, training: Training) -> Model:
         """Fit the user's model. Vectorisers take texts as a sequence, and encoders as a column."""
         X = training.X
-        if (
-            isinstance(X, np.ndarray)
-            and X.shape[1] == 1
-            and any(isinstance(c, str) for c in X[:100, 0])
-        ):
+        is_one_column = isinstance(X, np.ndarray) and X.shape[1] == 1
+        if is_one_column and any(isinstance(cell, str) for cell in X[:100, 0]):
             with suppress(ValueError, IndexError):
                 return on_features(0, fit_classifier(self.model, training.only(0)))
         return fit_classifier(self.model, training)
 
     def _fit_built_in(self, rows: Training) -> Model:
+        """Encode the sample, fit each model that was asked for, and stack them."""
         sample, positive = rows.X, rows.positive
         screening = Screening(sample, positive, np.arange(len(positive)))
         self.excess_ = screening.excess
@@ -68,10 +68,10 @@ class Discriminator:
         width = len(features)
         X = encode(features, sample, [out_of_fold for _, out_of_fold in learnt])
         training = Training(X, positive, rows.folds, rows.seed, self.for_weights)
-        plain = training.only(slice(width))
+        unencoded = training.only(slice(width))
         # A few columns that differ would drown among many that do not.
         few = np.flatnonzero([screening.excess[feature.columns[0]] > 0 for feature in features])
-        narrow = training.only(few) if 0 < 4 * len(few) <= width else None
+        narrow = training.only(few) if 0 < len(few) <= _FEW_COLUMNS * width else None
 
         models = []
         if self.for_weights and self.model == "auto":
@@ -84,14 +84,14 @@ class Discriminator:
             if self.model in (name, "auto"):
                 # Distances in all the columns would be noise, and cost the most.
                 if not (narrow and name == "kernel"):
-                    models.append(on_features(slice(width), fit(plain)))
+                    models.append(on_features(slice(width), fit(unencoded)))
                 if narrow:
                     models.append(on_features(few, fit(narrow)))
         name = "linear" if self.model == "auto" else self.model
         models += [on_features(k, Model(name, np.ravel, X[:, k])) for k in range(width, X.shape[1])]
-        suits_trees = plain.smaller >= max(_ROWS_FOR_TREES, width / _COLUMNS_A_ROW)
+        suits_trees = unencoded.smaller >= max(_ROWS_FOR_TREES, width / _COLUMNS_A_ROW)
         if self.model == "boosting" or (self.model == "auto" and suits_trees):
-            models += fit_boosting(training, plain, models[:] if self.model == "auto" else [])
+            models += fit_boosting(training, unencoded, models[:] if self.model == "auto" else [])
         return stack(models, positive)
 
 

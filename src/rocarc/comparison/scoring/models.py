@@ -22,6 +22,8 @@ from rocarc.estimators.seeding import seeded
 _LINEAR_ALPHAS, _KERNEL_ALPHAS = np.array([10.0, 1.0, 0.1, 0.001]), np.array([0.1, 0.01, 0.001])
 _BANDWIDTH_FACTORS = (2.0, 0.7, 0.25)
 _SPREAD_AXES = (1, 2, 4, 12, 100)
+# The fewest axes are taken whose AUC is within so many standard errors of the best.
+_AS_GOOD = 0.1
 # They keep the kernel fit as quick as the trees, which serve better where rows are many.
 _KERNEL_ROWS, _LANDMARKS = 1500, 150
 
@@ -39,7 +41,7 @@ class Model:
     refit: Callable[[], Score] | None = None
 
     def finished(self) -> "Model":
-        """It holds no training rows."""
+        """Return the model with its final score, and without any training rows."""
         return Model(self.name, self.refit() if self.refit else self.score, self.out_of_fold)
 
 
@@ -61,51 +63,51 @@ class Training:
         return [self.folds == fold for fold in np.unique(self.folds)]
 
     def only(self, features: Any) -> "Training":
-        """With some columns of ``X``."""
+        """Return the same rows with only these columns of ``X``."""
         return replace(self, X=self.X[:, features])
 
     @property
     def smaller(self) -> int:
-        """The rows of the smaller class."""
+        """The number of rows in the smaller class."""
         return int(min(self.positive.sum(), (~self.positive).sum()))
 
     @cached_property
     def spreads(self) -> list[Spread]:
-        """One a fold. Very many features are cut to their main axes first."""
+        """Each fold's two covariances. Very many features are cut to their main axes first."""
         most = max(1, min(_SPREAD_AXES[-1], self.smaller // 3))
         if self.X.shape[1] <= most:
             return [Spread.of(self.X[~held], self.positive[~held]) for held in self.held]
         some = slice(None, None, 1 + len(self.X) // (2 * _KERNEL_ROWS))
-        axes = principal_axes(
-            Design(self.X[some], self.positive[some], np.ones(len(self.X[some])))
-        )[1][:, :most]
+        unweighted = Design(self.X[some], self.positive[some], np.ones(len(self.X[some])))
+        axes = principal_axes(unweighted)[1][:, :most]
         narrow = self.X @ axes
         found = (Spread.of(narrow[~held], self.positive[~held]) for held in self.held)
         return [Spread(axes @ one.axes, one.means, one.variances, one.surprise) for one in found]
 
 
 def fit_linear(training: Training) -> Model:
-    """The soft form of problem (8) on the features."""
+    """Fit the soft form of problem (8), with an angle that is linear in the features."""
     coefs, intercepts, out_of_fold = _best_penalty(training, _LINEAR_ALPHAS)
     score = partial(_affine, np.dot, coefs.mean(axis=0), intercepts.mean())
     return Model("linear", score, out_of_fold)
 
 
 def fit_quadratic(training: Training) -> Model:
-    """Two normal distributions, on the few axes where the spreads differ most."""
+    """Fit a normal distribution to each class, on the few axes where their spreads differ most."""
     spreads = training.spreads
     counts = sorted({min(count, len(spreads[0].surprise)) for count in _SPREAD_AXES})
     scores = np.empty((len(training.X), len(counts)))
     for held, spread in zip(training.held, spreads, strict=True):
         scores[held] = spread.log_ratios(training.X[held], counts)
-    aucs = np.array([auc(own, training.positive) for own in scores.T])
-    best = (aucs >= aucs.max() - 0.1 * chance_error(training.positive)).argmax()
+    aucs = np.array([auc(column, training.positive) for column in scores.T])
+    is_as_good = aucs >= aucs.max() - _AS_GOOD * chance_error(training.positive)
+    best = is_as_good.argmax()
     fits = [partial(spread.log_ratios, counts=[counts[best]]) for spread in spreads]
     return Model("quadratic", partial(mean_score, fits), scores[:, best])
 
 
 def fit_kernel(training: Training) -> Model:
-    """The soft form with a Gaussian kernel, on a few thousand of the rows."""
+    """Fit the soft form of problem (8) with a Gaussian kernel, on a few thousand of the rows."""
     X, positive, folds = training.X, training.positive, training.folds
     rng = np.random.default_rng(training.seed)
     # Taken fold by fold, so that a small fold keeps both of its classes.
@@ -115,7 +117,8 @@ def fit_kernel(training: Training) -> Model:
     )
     sides = np.arange(len(X)) % 2 == 0 if training.is_blind else positive
     landmarks = X[choose_landmarks(sides, _LANDMARKS, rng)]
-    median, fits = median_distance(landmarks), []
+    median = median_distance(landmarks)
+    fits = []
     for factor in _BANDWIDTH_FACTORS:
         feature_map = GaussianMap.on(landmarks, factor * median)
         subset = Training(feature_map.features(X[few]), positive[few], folds[few], training.seed)
@@ -133,7 +136,7 @@ SMOOTH = {"linear": fit_linear, "quadratic": fit_quadratic, "kernel": fit_kernel
 
 
 def fit_classifier(classifier: Any, training: Training) -> Model:
-    """The user's classifier. Seeds that it leaves open are set, so that results repeat."""
+    """Cross-fit the user's classifier. Seeds that it leaves open are set, so results repeat."""
     template = seeded(clone(classifier), training.seed)
 
     def fit(fold: int, held: Bools) -> Score:
@@ -145,7 +148,7 @@ def fit_classifier(classifier: Any, training: Training) -> Model:
 
 
 def _best_penalty(training: Training, alphas: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each fold's coefficients and intercept, and the out-of-fold scores, at the best AUC."""
+    """Return the folds' coefficients, intercepts and out-of-fold scores at the best penalty."""
     X, positive = training.X, training.positive
     masses = balanced(positive, 1.0 - np.array(training.held))
     coefs, intercepts = fit_many(Design(X, positive), masses, alphas)
@@ -157,12 +160,12 @@ def _best_penalty(training: Training, alphas: Floats) -> tuple[Floats, Floats, F
 
 
 def on_features(features: Any, model: Model) -> Model:
-    """A model that was fitted to some columns of ``X``, as one that is given them all."""
+    """Let a model that was fitted to some columns of ``X`` score rows that have them all."""
     return replace(model, score=partial(_on_features, features, model.score))
 
 
 def cross_fit(name: str, training: Training, fit: Callable[[int, Bools], Score]) -> Model:
-    """``fit`` gets each fold's number, and the rows to leave out."""
+    """Fit a model for each fold. ``fit`` gets the fold's number and the rows to leave out."""
     scores, out_of_fold = [], np.empty(len(training.positive))
     for fold, held in enumerate(training.held):
         scores.append(fit(fold, held))
@@ -171,7 +174,7 @@ def cross_fit(name: str, training: Training, fit: Callable[[int, Bools], Score])
 
 
 def mean_score(scores: Sequence[Score], X: Any) -> Floats:
-    """Of several fits."""
+    """Return the mean of several fits' scores."""
     return np.mean([np.ravel(score(X)) for score in scores], axis=0)
 
 

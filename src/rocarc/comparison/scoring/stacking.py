@@ -14,12 +14,15 @@ from rocarc.core.unconstrained import balanced_logistic
 PRICE = 4.0
 # So many rows fix a few weights well enough.
 _MOST_ROWS = 15_000
+# A slight penalty keeps the weights finite where a member separates the classes.
+_RIDGE = 0.1
 
 
 def stack(models: list[Model], positive: Bools) -> Model:
-    """A logistic regression with no negative weight, named after its weightiest member.
+    """Combine the models by a logistic regression with no negative weight.
 
-    Members are dropped, the most complex first, for as long as the fit hardly suffers.
+    Members are dropped, the most complex first, for as long as the fit hardly suffers. The result
+    is named after the member with the largest weight.
     """
     scores = np.column_stack([model.out_of_fold for model in models])
     centre, scale = scores.mean(axis=0), scores.std(axis=0) + 1e-12
@@ -39,12 +42,12 @@ def stack(models: list[Model], positive: Bools) -> Model:
     return Model(models[kept[int(weights.argmax())]].name, score, scores[:, kept] @ shares)
 
 
-def calibrated_angles(scores: Floats, known: Floats, positive: Bools) -> Floats:
-    """The arctangent of the class-balanced odds, by isotonic regression on other rows' scores."""
+def calibrated_angles(scores: Floats, out_of_fold: Floats, positive: Bools) -> Floats:
+    """Turn scores into angles, by an isotonic regression on other rows' out-of-fold scores."""
     # Isotonic regression merges scores closer than 1e-15, whatever their scale.
-    scale = np.ptp(known) or 1.0
+    scale = np.ptp(out_of_fold) or 1.0
     isotonic = IsotonicRegression(y_min=0, y_max=1, out_of_bounds="clip")
-    isotonic.fit(known / scale, positive, sample_weight=class_masses(positive))
+    isotonic.fit(out_of_fold / scale, positive, sample_weight=class_masses(positive))
     probability = isotonic.predict(scores / scale)
     return np.arctan2(probability, 1 - probability)
 
@@ -54,16 +57,17 @@ def _weighted(scores: list[Score], weights: Floats, X: Floats) -> Floats:
 
 
 def monotone_logistic(scores: Floats, positive: Bools) -> tuple[float, Floats]:
-    """The penalised deviance, as if both classes had their harmonic mean size; and the weights.
+    """Fit a class-balanced logistic regression, and return its penalised deviance and weights.
 
-    The last is the intercept, and the others are not negative.
+    The last weight is the intercept, and the others are not negative. The deviance is scaled as if
+    both classes had their harmonic mean size.
     """
     rows, mass = np.column_stack([scores, np.ones(len(scores))]), class_masses(positive)
     size = 2 / (mass @ mass)
 
     def objective(weights: Floats) -> tuple[float, Floats]:
         value, slope = balanced_logistic(rows @ weights, positive, mass)
-        ridge = 0.1 / size * weights
+        ridge = _RIDGE / size * weights
         return value + float(ridge @ weights) / 2, slope @ rows + ridge
 
     bounds = [*[(0, None)] * scores.shape[1], (None, None)]

@@ -24,6 +24,9 @@ _FALSE_ALARM = 0.02
 _SCREENED_ROWS = 3000
 # Their 1,770 pairs take a tenth of a second, and the best few hold what a tree could miss.
 _PAIRED_COLUMNS, _KEPT_PAIRS = 60, 8
+# Fine bins or a pair must show so many times the excess of the coarse bins alone. It was tuned on
+# the benchmarks, and any value would be valid.
+_CLEARLY_MORE = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,11 @@ class Bins:
         distinct, counts = np.unique(ordered, return_counts=True)
         is_number = sample.columns[column].labels is None
         common = max(5, len(ordered) // (20 if is_number else 100))
-        places = np.arange(1, n_ranges if is_number and len(ordered) else 0) * len(ordered)
-        recurs = counts >= (common if n_ranges == COARSE else 1 + is_number)
-        return cls(column, ordered[places // n_ranges], np.append(distinct[recurs], np.nan))
+        n_cuts = n_ranges - 1 if is_number and len(ordered) else 0
+        ranks = np.arange(1, n_cuts + 1) * len(ordered) // n_ranges
+        fewest_rows = 2 if is_number else 1
+        recurs = counts >= (common if n_ranges == COARSE else fewest_rows)
+        return cls(column, ordered[ranks], np.append(distinct[recurs], np.nan))
 
     def __len__(self) -> int:
         return len(self.recurring) + 2 * (len(self.edges) + 1)
@@ -100,7 +105,7 @@ class Screening:
         ):
             is_wide = column.labels is not None and len(np.unique(values)) > INDICATORS
             has_spike = with_spikes and self.coarse[j] > 0 and len(self.bins[j].recurring) > 1
-            if is_wide or has_spike or self.fine[j] > 1.5 * max(self.coarse[j], 0):
+            if is_wide or has_spike or self.fine[j] > _CLEARLY_MORE * max(self.coarse[j], 0):
                 yield (j,)
         # The smooth models see how two columns of measurements are related.
         discrete = {bins.column for bins in self.bins if len(bins.recurring) > 1}
@@ -109,15 +114,17 @@ class Screening:
         cells = {j: self.bins[j](self.sample) for j in paired}
         gains = {
             (a, b): self._excess(cells[a] * len(self.bins[b]) + cells[b], len(pairs))
-            - 1.5 * self.coarse[[a, b]].clip(0).sum()
+            - _CLEARLY_MORE * self.coarse[[a, b]].clip(0).sum()
             for a, b in pairs
         }
-        yield from (p for p in sorted(gains, key=lambda p: -gains[p])[:_KEPT_PAIRS] if gains[p] > 0)
+        best_pairs = sorted(gains, key=lambda pair: -gains[pair])[:_KEPT_PAIRS]
+        yield from (pair for pair in best_pairs if gains[pair] > 0)
 
     def _excesses(self, bins: list[Bins]) -> Floats:
         return np.array([self._excess(bin_of(self.sample), len(bins)) for bin_of in bins])
 
     def _excess(self, cells: Integers, tries: int) -> float:
+        """Return the cells' chi-squared statistic, less what chance gives in so many tries."""
         rows, share = np.bincount(cells), self.positive.mean()
         surplus = np.bincount(cells, self.positive - share)[rows > 0]
         statistic = surplus**2 @ (1 / rows[rows > 0]) / (share * (1 - share))

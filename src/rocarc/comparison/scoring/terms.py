@@ -17,9 +17,10 @@ _MOST_TERMS = 8
 
 
 def fit_terms(training: Training, ranked: Integers) -> Model:
-    """``ranked`` has the features, the most promising first."""
+    """Cross-fit the regression. ``ranked`` orders the features, the most promising first."""
     features = ranked[:_FEATURES]
-    rng, X = np.random.default_rng(training.seed), training.X[:, features]
+    X = training.X[:, features]
+    rng = np.random.default_rng(training.seed)
     rows = at_most(np.arange(len(X)), training.positive, _ROWS, rng)
     ordered = np.sort(X[rows], axis=0)
     shapes, count = _shapes(ordered, X[rows]), len(features)
@@ -32,18 +33,20 @@ def fit_terms(training: Training, ranked: Integers) -> Model:
     terms = shapes[:, factors[0]] * shapes[:, factors[1]]
 
     def fit(fold: int, held: Bools) -> Score:
-        own = ~held[rows]
-        chosen, model = _forward(terms[own], training.positive[rows][own])
+        is_fitted = ~held[rows]
+        chosen, model = _forward(terms[is_fitted], training.positive[rows][is_fitted])
         return partial(_log_odds, features, ordered, factors[:, chosen], model)
 
     return cross_fit("terms", training, fit)
 
 
 def _shapes(ordered: Floats, X: Floats) -> Floats:
-    """Each feature, its rank between -1 and 1, and its size; and then a constant."""
+    """Return each feature, its rank between -1 and 1 and its absolute value, and a constant."""
     ranks = [
-        (np.searchsorted(known, own) + np.searchsorted(known, own, "right")) / len(known) - 1
-        for known, own in zip(ordered.T, X.T, strict=True)
+        (np.searchsorted(sorted_values, values) + np.searchsorted(sorted_values, values, "right"))
+        / len(sorted_values)
+        - 1
+        for sorted_values, values in zip(ordered.T, X.T, strict=True)
     ]
     return np.column_stack([X, *ranks, np.abs(X), np.ones(len(X))]).astype(np.float32)
 
@@ -51,7 +54,10 @@ def _shapes(ordered: Floats, X: Floats) -> Floats:
 def _forward(terms: Floats, positive: Bools) -> tuple[list[int], Any]:
     """Add the term with the highest score statistic, while that is beyond the highest by chance."""
     mass, centred = class_masses(positive), terms - terms.mean(axis=0)
-    squares, chosen, model, chance = centred**2, list[int](), None, np.full(len(terms), 0.5)
+    squares = centred**2
+    chosen: list[int] = []
+    model = None
+    chance = np.full(len(terms), 0.5)
     while len(chosen) < _MOST_TERMS:
         residuals = (mass * (positive - chance)).astype(np.float32)
         statistics = (residuals @ centred) ** 2 / (residuals**2 @ squares + 1e-12)
@@ -59,9 +65,8 @@ def _forward(terms: Floats, positive: Bools) -> tuple[list[int], Any]:
             break
         chosen.append(int(statistics.argmax()))
         X = terms[:, chosen].astype(float)
-        model = LogisticRegression(class_weight="balanced", solver="newton-cholesky").fit(
-            X, positive
-        )
+        model = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
+        model.fit(X, positive)
         chance = model.predict_proba(X)[:, 1]
     return chosen, model
 

@@ -29,13 +29,15 @@ def text_score(
     column: int, sample: Sample, positive: Bools, folds: Integers
 ) -> tuple[Feature, Floats] | None:
     """Fit a logistic regression on TF-IDF. Return its score, and its values out of fold."""
-    texts, rank = _texts(column, sample), pd.Series(folds).groupby([folds, positive]).cumcount()
+    texts = _texts(column, sample)
+    # Every so many texts of each fold and class are used, so that none of those is left empty.
+    rank = pd.Series(folds).groupby([folds, positive]).cumcount()
     used = rank.to_numpy() % (1 + len(texts) // _MOST_TEXTS) == 0
     shared = {"min_df": 2, "sublinear_tf": True}
     words = TfidfVectorizer(ngram_range=(1, 2), token_pattern=_WORD, preprocessor=_start, **shared)
     start = partial(_start, length=min(LONGEST_TEXT, _CHARACTERS // int(used.sum())))
     pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), preprocessor=start, **shared)
-    X, out_of_fold, fits = None, np.zeros(len(texts)), []
+    X = None
     # A vectoriser refuses texts in which nothing recurs.
     for union in (make_union(words, pieces), pieces):
         with suppress(ValueError):
@@ -43,6 +45,9 @@ def text_score(
             break
     if X is None:
         return None
+
+    out_of_fold = np.zeros(len(texts))
+    fits = []
     for fold in np.unique(folds):
         inside, rest = folds[used] != fold, ~used & (folds == fold)
         model = LogisticRegression(class_weight="balanced", solver="newton-cg")
@@ -66,8 +71,8 @@ def word_table(texts: Any, words: Sequence[str] | None = None) -> tuple[Any, Seq
 
 
 def _scores(column: int, vectoriser: Any, weights: Floats, sample: Sample) -> Floats:
-    place, distinct = pd.factorize(_texts(column, sample))
-    return (vectoriser.transform(distinct) @ weights[:-1] + weights[-1])[place]
+    codes, distinct = pd.factorize(_texts(column, sample))
+    return (vectoriser.transform(distinct) @ weights[:-1] + weights[-1])[codes]
 
 
 def _texts(column: int, sample: Sample) -> Any:

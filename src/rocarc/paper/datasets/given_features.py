@@ -126,6 +126,6 @@ def _labels(path: Path, split: str, arrays: dict[str, Any]) -> Any:
         raise InputError(f"{path}: classes holds a name twice.")
     if len(odd := labels[(labels < 0) | (labels >= len(classes))]):
         raise InputError(
-            f"{path}: {name} holds {odd[0]}, but classes has the places 0 to {len(classes) - 1}."
+            f"{path}: {name} holds {odd[0]}, but classes has the positions 0 to {len(classes) - 1}."
         )
     return classes[labels.astype(np.int64)]

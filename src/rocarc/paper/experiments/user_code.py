@@ -43,8 +43,10 @@ def blaming(culprit: str) -> Iterator[None]:
     except Exception as error:
         ours = (sys.prefix, str(Path(__file__).parents[2]), "<")
         frames = traceback.extract_tb(error.__traceback__)
-        places = [f" at {f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)]
+        locations = [
+            f" at {f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)
+        ]
         cause = " ".join(str(error).split())
         raise InputError(
-            f"{culprit} raised {type(error).__name__}{''.join(places[-1:])}: {cause}"
+            f"{culprit} raised {type(error).__name__}{''.join(locations[-1:])}: {cause}"
         ) from error

@@ -23,9 +23,10 @@ def resampled_interval(values: ArrayLike, test_ratio: float) -> Interval:
     Splits of one table share rows, so their values are correlated, and Student's interval is too
     narrow. The variance of their mean is taken as s²(1/J + n_test/n_train) in place of s²/J.
     """
-    plain = mean_interval(values)
-    margin = (plain.high - plain.mean) * float(np.sqrt(1 + np.size(values) * test_ratio))
-    return Interval(plain.mean, plain.mean - margin, plain.mean + margin)
+    uncorrected = mean_interval(values)
+    widening = float(np.sqrt(1 + np.size(values) * test_ratio))
+    margin = widening * (uncorrected.high - uncorrected.mean)
+    return Interval(uncorrected.mean, uncorrected.mean - margin, uncorrected.mean + margin)
 
 
 def means_within(values: pd.DataFrame, test_ratios: Mapping[str, float]) -> pd.DataFrame:

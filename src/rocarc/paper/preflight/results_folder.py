@@ -44,16 +44,16 @@ def check_data(work: Path, settings: Mapping[str, Any], stamp: str) -> None:
     summary = work / "images.json"
     if not summary.exists():
         return
-    known = read_json(summary)
+    recorded = read_json(summary)
     data = settings["features"] or settings["data"]
-    if Path(known["data"]).resolve() != Path(data).resolve():
+    if Path(recorded["data"]).resolve() != Path(data).resolve():
         raise InputError(
-            f"results/{settings['name']} holds results for {known['data']}, not {data}. Choose "
+            f"results/{settings['name']} holds results for {recorded['data']}, not {data}. Choose "
             f"another folder with --config name=NAME, or delete {summary} to overwrite this one."
         )
     # If the files have changed, the step that reads them again makes this check.
-    if known["stamp"] == stamp:
-        check_class_sizes(known["train"], max(settings["n_pos"]), settings["n_neg"])
+    if recorded["stamp"] == stamp:
+        check_class_sizes(recorded["train"], max(settings["n_pos"]), settings["n_neg"])
 
 
 def check_backbone(work: Path, settings: Mapping[str, Any], choice: str) -> None:

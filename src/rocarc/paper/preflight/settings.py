@@ -37,12 +37,12 @@ _NAME = re.compile(r"\w[\w .+-]*")
 def load_settings(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any]:
     """Give values their schema's types, check them, and fill in the run's name."""
     schema = yaml.safe_load(schema_file.read_bytes())
-    known = schema["properties"]
-    for key in config.keys() - known.keys():
-        close = difflib.get_close_matches(str(key).lower(), known, 1)
+    properties = schema["properties"]
+    for key in config.keys() - properties.keys():
+        close = difflib.get_close_matches(str(key).lower(), properties, 1)
         guess = f" Did you mean {close[0]!r}?" if close else ""
         raise InputError(f"Unknown configuration key {key!r}.{guess} See config/README.md.")
-    settings = {key: _coerce(value, known[key]) for key, value in config.items()}
+    settings = {key: _coerce(value, properties[key]) for key, value in config.items()}
     if error := best_match(Draft202012Validator(schema).iter_errors(settings)):
         advice = f" It takes {error.schema['title']}." if "title" in error.schema else ""
         raise InputError(f"Configuration key {error.json_path[2:]}: {error.message}.{advice}")

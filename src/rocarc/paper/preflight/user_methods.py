@@ -22,10 +22,10 @@ def checked_comparisons(settings: Mapping[str, Any]) -> dict[str, Any]:
         str(name): _checked_method(str(name), method)
         for name, method in (settings["methods"] or {}).items()
     }
-    known, contrasts = [*BUILT_IN, *methods], settings["contrasts"] or []
-    _check_known("show", settings["show"] or [], known)
+    all_methods, contrasts = [*BUILT_IN, *methods], settings["contrasts"] or []
+    _check_methods_exist("show", settings["show"] or [], all_methods)
     for method, baseline in contrasts:
-        _check_known("contrasts", (method, baseline), known)
+        _check_methods_exist("contrasts", (method, baseline), all_methods)
         if method == baseline:
             raise InputError(f"Configuration key contrasts: {method!r} is set against itself.")
     metrics = list(map(_checked_metric, settings["metrics"] or []))
@@ -59,32 +59,32 @@ def environment_files(file: Path) -> list[Path]:
     return [*filter(Path.exists, companions), file]
 
 
-def _check_known(key: str, names: Iterable[str], known: list[str]) -> None:
+def _check_methods_exist(key: str, names: Iterable[str], all_methods: list[str]) -> None:
     for name in names:
-        if name not in known:
+        if name not in all_methods:
             raise InputError(
                 f"Configuration key {key}: there is no method {name!r}. "
-                f"The methods are {', '.join(known)}."
+                f"The methods are {', '.join(all_methods)}."
             )
 
 
-def _checked_metric(given: str) -> str:
-    if given in SCORERS:
-        return given
-    metric = os.path.expanduser(given)  # noqa: PTH111
+def _checked_metric(entry: str) -> str:
+    if entry in SCORERS:
+        return entry
+    metric = os.path.expanduser(entry)  # noqa: PTH111
     home, _, function = metric.rpartition(":")
     if not (home.endswith(".py") and function.isidentifier()):
         raise InputError(
-            f"Configuration key metrics: {given!r} is no scorer that takes scores. "
+            f"Configuration key metrics: {entry!r} is no scorer that takes scores. "
             f"Write {', '.join(SCORERS)} or FILE.py:function."
         )
     _check_defines("metrics", home, function)
     return metric
 
 
-def _checked_method(name: str, given: Any) -> dict[str, Any]:
+def _checked_method(name: str, entry: Any) -> dict[str, Any]:
     """Return a method's entry in the longer form, with its files checked."""
-    method = {"class": given} if isinstance(given, str) else dict(given)
+    method = {"class": entry} if isinstance(entry, str) else dict(entry)
     if not name.strip() or not name.isprintable():
         raise InputError(f"Configuration key methods: the name {name!r} is blank or unprintable.")
     # Users' configurations may hold a method of that one name, which then takes the place of ours.

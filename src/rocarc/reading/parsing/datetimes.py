@@ -32,7 +32,7 @@ _DATES = [
 ]
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _TIME_AFTER_DATE = re.compile(r"(?<=\d)(?:t|,? (?:at )?)(?=\d\d?(?::\d\d| ?[ap]m))")
-_CLOCK = re.compile(
+_TIME_OF_DAY = re.compile(
     r"(?P<hours>\d{1,4})(?::(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?|(?= ?[ap]))"
     r" ?(?:(?P<half>[ap])\.?m\.?)?"
 )
@@ -48,7 +48,7 @@ class WrittenDate(NamedTuple):
     second: int
     # "dmy" or "mdy" where this date shows it, and "either" where it does not.
     order: str
-    clock: float = 0.0
+    time_of_day: float = 0.0
     # Whether the text says how far it is from UTC, which ``clock`` then allows for.
     zoned: bool = False
 
@@ -70,8 +70,8 @@ def parse_date(cell: Any) -> WrittenDate | None:
         cell = pd.Timestamp(cell)
     if isinstance(cell, datetime):
         offset = cell.utcoffset()
-        clock = parse_time(cell.time()) - parse_time(offset or timedelta())
-        return WrittenDate(cell.year, cell.month, cell.day, "", clock, offset is not None)
+        time_of_day = parse_time(cell.time()) - parse_time(offset or timedelta())
+        return WrittenDate(cell.year, cell.month, cell.day, "", time_of_day, offset is not None)
     if isinstance(cell, date):
         return WrittenDate(cell.year, cell.month, cell.day, "")
     if not isinstance(cell, str):
@@ -80,7 +80,7 @@ def parse_date(cell: Any) -> WrittenDate | None:
     written_day = _parse_day(day)
     if not written_day or not rest:
         return written_day
-    timed = _parse_clock_and_zone(rest[0])
+    timed = _parse_time_and_zone(rest[0])
     return WrittenDate(*written_day[:4], *timed) if timed else None
 
 
@@ -94,8 +94,8 @@ def parse_time(cell: Any) -> float:
         return math.nan
     if days := _DAYS.fullmatch(cell := fold(cell)):
         return int(days[1]) * DAY + (parse_time(days[2]) if days[2] else 0)
-    clock = _CLOCK.fullmatch(cell.removeprefix("-"))
-    return _microseconds(clock) * (-1 if cell[0] == "-" else 1) if clock else math.nan
+    time_of_day = _TIME_OF_DAY.fullmatch(cell.removeprefix("-"))
+    return _microseconds(time_of_day) * (-1 if cell[0] == "-" else 1) if time_of_day else math.nan
 
 
 @lru_cache(2**16)
@@ -118,11 +118,11 @@ def _parse_day(text: str) -> WrittenDate | None:
 
 
 @lru_cache(2**17)
-def _parse_clock_and_zone(text: str) -> tuple[float, bool] | None:
-    clock = _CLOCK.match(text)
-    if not clock or math.isnan(value := _microseconds(clock)):
+def _parse_time_and_zone(text: str) -> tuple[float, bool] | None:
+    time_of_day = _TIME_OF_DAY.match(text)
+    if not time_of_day or math.isnan(value := _microseconds(time_of_day)):
         return None
-    rest = text[clock.end() :]
+    rest = text[time_of_day.end() :]
     if zone := _ZONE.fullmatch(rest):
         offset = (60 * int(zone["hours"] or 0) + int(zone["minutes"] or 0)) * 60 * SECOND
         return value + (offset if zone["sign"] == "-" else -offset), bool(rest)
@@ -130,12 +130,12 @@ def _parse_clock_and_zone(text: str) -> tuple[float, bool] | None:
     return (value, False) if re.fullmatch("[a-z]{2,5}", rest) else None
 
 
-def _microseconds(clock: re.Match[str]) -> float:
-    hours = int(clock["hours"])
-    if clock["half"]:
-        hours = hours % 12 + 12 * (clock["half"] == "p")
-    elif not clock["minutes"]:
+def _microseconds(time_of_day: re.Match[str]) -> float:
+    hours = int(time_of_day["hours"])
+    if time_of_day["half"]:
+        hours = hours % 12 + 12 * (time_of_day["half"] == "p")
+    elif not time_of_day["minutes"]:
         return math.nan
-    whole, _, fraction = (clock["seconds"] or "0").replace(",", ".").partition(".")
-    seconds = (hours * 60 + int(clock["minutes"] or 0)) * 60 + int(whole)
+    whole, _, fraction = (time_of_day["seconds"] or "0").replace(",", ".").partition(".")
+    seconds = (hours * 60 + int(time_of_day["minutes"] or 0)) * 60 + int(whole)
     return float(seconds * SECOND + int(fraction[:6].ljust(6, "0")))

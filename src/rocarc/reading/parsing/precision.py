@@ -152,10 +152,10 @@ def _beyond_chance(stratum: Any, other_stratum: Any, off: Bools) -> bool:
 
 def _rounded(decimals: int, digits: int, values: Floats) -> Floats:
     """Round as printing does, which differs from NumPy's way at halves."""
-    distinct, place = np.unique(values, return_inverse=True)
+    distinct, codes = np.unique(values, return_inverse=True)
     limit = 10.0 ** (digits - decimals)
     texts = (f"{v:.{decimals}f}" if abs(v) < limit else f"{v:.{digits}g}" for v in distinct)
-    return np.array(list(map(float, texts)))[place]
+    return np.array(list(map(float, texts)))[codes]
 
 
 def _floored(step: int, values: Floats) -> Floats:

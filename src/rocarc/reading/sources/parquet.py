@@ -156,7 +156,7 @@ class ParquetParts(ArrowStream):
                 n_read += n_rows
 
     def _count_empty_rows_at_the_end(self) -> int:
-        """Such rows are dropped, as they must be from a spreadsheet's export."""
+        """Count the empty rows at the end, which are dropped as a spreadsheet's would be."""
         n_empty = 0
         for part in reversed(self._parts):
             n_in_part = part.count_empty_rows_at_the_end()

@@ -63,10 +63,10 @@ class Stream(ABC):
         batches = list(batches)
         rows = pd.Index(np.concatenate([batch.rows for batch in batches]))
         joined = self.joined([batch.cells for batch in batches], rows)
-        places = {position: place for place, position in enumerate(columns)}
+        indices = {position: index for index, position in enumerate(columns)}
 
         def column(position: int) -> pd.Series:
-            return joined(places[position])
+            return joined(indices[position])
 
         return replace(self.top, rows=rows, column=column, notes=(*self.notes,), top=self.top)
 

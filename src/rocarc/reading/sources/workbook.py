@@ -52,7 +52,7 @@ def read_workbook(path: Path, title: str, options: ReadOptions) -> RawTable:
     if len(filled) > 1:
         what = f'the sheets too short for a sample, and read sheet "{name}"'
         table = table.with_notes(skipped(title, what))
-    return _refusing_bare_formulas(table, sources[name])
+    return _refusing_uncomputed_formulas(table, sources[name])
 
 
 def _sheet_table(cells: Any, title: str, options: ReadOptions) -> RawTable:
@@ -101,42 +101,42 @@ def _sheet_sources(path: Path, title: str, wanted: str | None) -> dict[str, byte
 def _check_extent(source: bytes, title: str) -> None:
     """Refuse a sheet that one far cell makes too large, since it is loaded as a full rectangle."""
     corner = re.search(rb'dimension ref="\w+:(\w+)"', source[:4096])
-    if corner and (size := _place(corner[1]))[0] * size[1] > 10**7:
+    if corner and (size := _position(corner[1]))[0] * size[1] > 10**7:
         # A cell that is only formatted counts in the dimension, and is not loaded.
         filled = re.findall(rb'<c r="(\w+)"[^>/]*><[^/]', source) or [b"A1"]
-        low, right = max(filled, key=_place), max(filled, key=lambda cell: _place(cell)[1])
+        low, right = max(filled, key=_position), max(filled, key=lambda cell: _position(cell)[1])
         far = f"{title}, with data in {b' and '.join(dict.fromkeys([right, low])).decode()},"
-        check_size(far, rows=_place(low)[0], columns=_place(right)[1])
+        check_size(far, rows=_position(low)[0], columns=_position(right)[1])
 
 
 def _fill_merged(cells: Any, source: bytes, title: str, options: ReadOptions) -> None:
     """Copy each merged range's value to all of its cells. A title is not spread sideways."""
     merged = re.findall(rb'mergeCell ref="(\w+):(\w+)"', source)
-    ranges = [(*_place(first), *_place(last)) for first, last in merged]
+    ranges = [(*_position(first), *_position(last)) for first, last in merged]
     n_above = find_layout(title, cells[:TOP_ROWS].tolist(), options).n_above
     for top, left, bottom, right in ranges:
         block = cells[top - 1 : bottom, left - 1 : right if top > n_above else left]
         block[:] = block[:1, :1]
 
 
-def _refusing_bare_formulas(table: RawTable, source: bytes) -> RawTable:
+def _refusing_uncomputed_formulas(table: RawTable, source: bytes) -> RawTable:
     """Refuse a column, once it is used, if a program wrote formulas there and stored no value."""
-    bare = {
-        _place(cell)[1] - 1: cell.decode()
+    uncomputed = {
+        _position(cell)[1] - 1: cell.decode()
         for cell, attributes, value in reversed(_FORMULA.findall(source))
-        if not (value or b'"str"' in attributes) and _place(cell)[0] in table.rows
+        if not (value or b'"str"' in attributes) and _position(cell)[0] in table.rows
     }
 
     def column(j: int) -> pd.Series:
-        if j in bare:
-            cause = f"{table.title}: formulas, as in {bare[j]}, have no stored value."
+        if j in uncomputed:
+            cause = f"{table.title}: formulas, as in {uncomputed[j]}, have no stored value."
             raise refusal(cause, "Save it from a spreadsheet program, or use ignore=[COLUMN].")
         return table.column(j)
 
     return replace(table, column=column)
 
 
-def _place(cell: bytes) -> tuple[int, int]:
+def _position(cell: bytes) -> tuple[int, int]:
     """Return the row and the column of a cell such as B7, counted from 1."""
     letters = cell.rstrip(b"0123456789")
     column = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
