@@ -43,9 +43,10 @@ def rule_graph() -> str:
 
 
 def draw_rule_graph() -> None:
-    """Draw the graph of the default run's rules."""
+    """Draw the graph of the default run's rules, without the arrows that others imply."""
+    reduced = subprocess.run("tred", input=rule_graph(), check=True, capture_output=True, text=True)
     command = ["dot", "-Tsvg", "-o", str(_FOLDER / "rule_graph.svg")]
-    subprocess.run(command, input=rule_graph(), check=True, text=True)
+    subprocess.run(command, input=reduced.stdout, check=True, text=True)
 
 
 def _densities(axes: Axes) -> None:
@@ -61,7 +62,7 @@ def _angles(axes: Axes) -> None:
     axes.plot(_GRID, np.arctan2(_POSITIVES.pdf(_GRID), _NEGATIVES.pdf(_GRID)), color="black")
     axes.plot(_MARKED, np.arctan2(_POSITIVES.pdf(_MARKED), _NEGATIVES.pdf(_MARKED)), "o", color=RED)
     axes.set_yticks([0, np.pi / 4, np.pi / 2], ["0", "π/4", "π/2"])
-    axes.set(title="The angle v = atan(p₊/p₋)", xlabel="x", ylabel="v")
+    axes.set(title="The angle v = atan(p₊/p₋)", xlabel="x", ylabel="Angle")
 
 
 def _roc_curve(axes: Axes) -> None:
