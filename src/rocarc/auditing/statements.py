@@ -104,8 +104,8 @@ def _exact_copies(audit: "Audit", leaks: Leaks) -> Statement:
     exact, (_, n_training, n_holdout) = leaks.exact, audit.sizes
     heading, answer = "Rows copied exactly:", "None"
     detail = (
-        f"{exact.training:,} of {n_training:,} training rows and {exact.holdout:,} of "
-        f"{n_holdout:,} held-out rows are equal to a synthetic row in every column."
+        f"The synthetic table matches, in every column, {exact.training:,} of {n_training:,} "
+        f"training rows, against {exact.holdout:,} of {n_holdout:,} held-out ones."
     )
     is_found = bool(exact.lower) and audit.split_is_sound
     if is_found and exact.are_rows_unique and not exact.holdout:
