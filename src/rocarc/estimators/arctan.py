@@ -200,7 +200,7 @@ class TwoStepAUC(_FixedAngleModel):
     """Maximise the AUC by the paper's two-step procedure.
 
     Step 1 is :class:`ArctanRatio`. Step 2 solves the same problem with each row weighted by
-    sin(v + π/4)·|F₋(v) - F₊(v)|, where F₊ and F₋ are the distribution functions of step 1's
+    sin(v + π/4)·abs(F₋(v) - F₊(v)), where F₊ and F₋ are the distribution functions of step 1's
     angles. Parameters and attributes are :class:`ArctanRatio`'s, without ``constraint``, and
     describe step 2. ``max_iter`` limits each step, and ``n_iter_`` counts both. ``objective_``
     gives no bound on the AUC: use :func:`compare`.
