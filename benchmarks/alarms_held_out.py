@@ -9,4 +9,4 @@ from benchmarks.tables import Row
 
 def measure() -> Iterator[Row]:
     """Yield a row for each series, and one for all."""
-    return measure_on(HELD_OUT, a_kind=6)
+    return measure_on(HELD_OUT, a_kind=4)

@@ -110,3 +110,20 @@ def test_a_busy_hour_that_is_as_quiet_as_the_night_is_unusual():
     table = pd.DataFrame({"at": at, "price": rng.normal(size=len(at))})
     result = monitor(table, period="at", every="hour", last=24)
     assert [period.unusual for period in result.values()] == [False] * 23 + [True]
+
+
+def test_nights_without_rows_are_learnt_from_a_history_that_starts_by_day():
+    hours = pd.date_range("2024-01-01 06:00", periods=24 * 25, freq="h")
+    times = hours[hours.hour >= 6].repeat(40)
+    table = pd.DataFrame({"at": times, "x": np.random.default_rng(0).normal(size=len(times))})
+    options = {"period": "at", "every": "hour", "until": "2024-01-25 09:00"}
+    assert not any(hour.unusual for hour in monitor(table, last=12, **options).values())
+    assert monitor(table[table["at"] != "2024-01-25 08:00"], **options).unusual
+
+
+def test_a_column_that_goes_with_the_day_is_quiet_and_still_shows_a_sentinel():
+    rng = np.random.default_rng(0)
+    days = [pd.DataFrame({"pressure": rng.normal(rng.normal(1015, 7), 1, 72)}) for _ in range(160)]
+    assert sum(day.unusual for day in monitor(days, last=70).values()) <= 1
+    days[-1].loc[:3, "pressure"] = -999
+    assert "far below" in monitor(days)[159].findings[0].text

@@ -73,7 +73,7 @@ def test_groups_and_blocks_stay_whole_and_the_seed_draws_others(rows):
         for k in (0, 1)
     ]
     positions = [table.query("sample == 'first'")["position"] for table in tables]
-    assert [set((drawn // 20).value_counts()) for drawn in positions] == [{20}, {20}]
+    assert [set((numbers // 20).value_counts()) for numbers in positions] == [{20}, {20}]
     assert set(positions[0]) != set(positions[1])
     with pytest.raises(InputError, match="Arrays of groups"):
         compare(rows, rows, groups=(rows["who"], rows["who"]), subsample=100)

@@ -48,8 +48,6 @@ class Check:
     least_rise: float
     least_fall: float = inf
     scale: Scale = SHARE
-    # Rows come in clusters, as a party's bookings do, so shares vary as if rows were fewer.
-    design_effect: float = 1
     # Whether it looks at what the cells hold, and not at whether they are filled.
     is_about_values: bool = True
 
@@ -101,7 +99,7 @@ def share_group(
 ) -> SeriesGroup:
     """Return the shares that these counts are of each period's total."""
     shares = counts.reshape(len(totals), -1) / np.where(totals > 0, totals, np.nan)[:, None]
-    errors = np.sqrt(check.design_effect / (4 * totals.clip(1)))
+    errors = 1 / np.sqrt(4 * totals.clip(1))
     return SeriesGroup(check, columns, shares, errors, subject, None, is_of_filled_rows)
 
 

@@ -83,6 +83,7 @@ def find_outages(n_rows: Integers, seasons: list[Integers], window: int) -> Outa
     """Find the runs of empty periods that should have had rows. Their alarms never expire."""
     expected, onsets = np.zeros(len(n_rows)), np.full(len(n_rows), NO_ALARM)
     is_telling = np.ones(len(n_rows), bool)
+    two_cycles = 2 * len(set(seasons[0])) if seasons else 0
     edges = np.flatnonzero(np.diff(n_rows == 0, prepend=False, append=False))
     # The start of each earlier outage, and how many of its periods should have had rows.
     earlier: list[tuple[int, int]] = []
@@ -106,7 +107,8 @@ def find_outages(n_rows: Integers, seasons: list[Integers], window: int) -> Outa
         if len(lengths) > _MOST_OUTAGES:
             is_alarm &= n_missed > max(lengths)
         onsets[run] = np.where(is_alarm, start + n_missed.astype(bool).argmax(), NO_ALARM)
-        is_telling[run] = n_missed[-1] <= _HOLIDAY
+        # Until a cycle has been seen twice, an ordinary night looks like an outage too.
+        is_telling[run] = n_missed[-1] <= _HOLIDAY or start < two_cycles
     return Outages(expected, onsets)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,15 @@ _FEW_PERIODS = 0.3
 _EXPECTED_ROWS = 3
 # A median is watched if it is clearly positive in this share of the periods.
 _MOSTLY = 0.7
+# The next two were tuned on the development series. A column goes with its period, as the weather
+# does, if a period's interquartile range of ranks is below this share of all periods' together.
+_CONCENTRATED = 0.7
+# A far-out value lies beyond the usual end by so many times the spread of the periods' own ends.
+_SPREADS_BEYOND = 5
+# Fewer rows of a period have no quartiles to speak of.
+_FEWEST_FOR_QUARTILES = 8
+# This is the median of the square of a standard normal variable.
+_MEDIAN_SQUARE = 0.455
 
 
 def column_groups(counted: ColumnCounts, span: slice, sizes: Integers) -> Iterator[SeriesGroup]:
@@ -58,6 +68,23 @@ def column_groups(counted: ColumnCounts, span: slice, sizes: Integers) -> Iterat
 def quantile_cuts(pooled: Floats | Integers) -> Integers:
     """Return the positions of the values that cut rows with these counts into eighths."""
     return np.unique(np.searchsorted(pooled.cumsum(), _QUANTILES * pooled.sum()))
+
+
+def _spread(ends: Floats) -> float:
+    """Return how much the periods' least or greatest values vary, if a few of them are faulty."""
+    return float(np.ptp(np.quantile(ends, [_FEW_PERIODS, 1 - _FEW_PERIODS], method="nearest")))
+
+
+def _design_effect(shares: SeriesGroup) -> float:
+    """Return how much more these shares vary between periods than those of independent rows.
+
+    Rows come in clusters, as a party's bookings do, so a value can be absent by chance.
+    """
+    has_rows = ~np.isnan(shares.values[:, 0])
+    steps = np.diff(checks.SHARE.forward(shares.values[has_rows]), axis=0)
+    variances = shares.errors[has_rows] ** 2
+    squares = steps**2 / (variances[1:] + variances[:-1])[:, None]
+    return max(1.0, float(np.median(squares)) / _MEDIAN_SQUARE) if squares.size else 1.0
 
 
 class _Values:
@@ -99,7 +126,7 @@ class _Values:
         bins = np.full(len(pooled), len(common))
         bins[common] = np.arange(len(common))
 
-        if len(common):
+        if len(common) and not (is_quantity and self._goes_with_period):
             counts = self._binned(bins, len(common) + 1)[:, :-1]
             mix = self.group(checks.MIX, counts, lambda k: f"is {self._shown(common[k])}")
             yield mix
@@ -107,7 +134,8 @@ class _Values:
             usual = pooled[common] / pooled.sum()
             is_gone = (counts == 0) & (self.filled[:, None] * usual >= _EXPECTED_ROWS)
             lost = self.group(checks.VANISHED, is_gone * usual * self.filled[:, None], str)
-            yield replace(lost, subject=mix.subject, shown=mix.values)
+            errors = lost.errors * np.sqrt(_design_effect(mix))
+            yield replace(lost, errors=errors, subject=mix.subject, shown=mix.values)
 
         # Values with shares of their own are left out, lest many zeros hide a stuck value.
         is_other = bins == len(common)
@@ -118,6 +146,8 @@ class _Values:
             checks.STUCK, largest, lambda _: f"repeats one value, now {self._commonest(is_other)},"
         )
 
+        if is_quantity and self._goes_with_period:
+            return
         n_periods = np.bincount(self._codes, minlength=len(pooled))
         is_rare = n_periods <= _FEW_PERIODS * len(self._starts)
         # New numbers and new IDs turn up all the time. A new label is news.
@@ -140,6 +170,8 @@ class _Values:
         with np.errstate(over="ignore", invalid="ignore"):
             # A skewed column has a sharp end, and a little beyond that is far.
             reach = np.fmin(np.abs(ends - middle), np.abs(ends[1] / 2 - ends[0] / 2))
+            spreads = [_spread(values[lowest]), _spread(values[highest])]
+            reach = np.fmax(reach, _SPREADS_BEYOND * np.array(spreads))
             far_low = np.searchsorted(values, ends[0] - reach[0], "left")
             far_high = np.searchsorted(values, ends[1] + reach[1], "right")
 
@@ -158,8 +190,9 @@ class _Values:
         def beyond(k: int) -> str:
             return f"is above {self._shown(high)}" if k else f"is below {self._shown(low)}"
 
-        yield self.group(checks.MIX, before[:, 4:], within)
-        yield self.group(checks.MIX, np.column_stack([before[:, 1], after[:, 2]]), beyond)
+        if not self._goes_with_period:
+            yield self.group(checks.MIX, before[:, 4:], within)
+            yield self.group(checks.MIX, np.column_stack([before[:, 1], after[:, 2]]), beyond)
         yield self.group(checks.FAR_OUT, before[:, 0], lambda _: f"is far below {self._shown(low)}")
         yield self.group(checks.FAR_OUT, after[:, 3], lambda _: f"is far above {self._shown(high)}")
 
@@ -192,10 +225,30 @@ class _Values:
         step = np.fmax(following - median, median - earlier)
         usual_step = np.median(np.nan_to_num(step[is_clear]))
         errors = np.nan_to_num(np.fmax(upper - lower, usual_step) / 4).clip(1e-3)
+        # A handful of rows cannot show their own error, so the usual one is scaled to their number.
+        roots = np.sqrt(sizes.clip(1))
+        scaled_errors = np.median((errors * roots)[is_clear]) / roots
+        errors = np.where(sizes < _FEWEST_FOR_QUARTILES, np.fmax(errors, scaled_errors), errors)
         medians = np.where(is_clear, around[1], np.nan)[:, None]
         statistic = "The median nonzero" if has_many_zeros else "The median"
         subject = f"{statistic} {column.name}"
         yield SeriesGroup(checks.MEDIAN, (column.source,), medians, errors, lambda _: subject)
+
+    @cached_property
+    def _goes_with_period(self) -> bool:
+        """Whether a period's values lie close together. Any share of them can then jump to 100%."""
+        pooled_running = self._pooled.cumsum()
+        ranks = pooled_running - self._pooled / 2
+        quartiles = np.array([0.25, 0.75])
+        pooled_range = np.ptp(
+            ranks[np.searchsorted(pooled_running, quartiles * pooled_running[-1])]
+        )
+        has_several = self.filled >= _FEWEST_FOR_QUARTILES
+        if not has_several.any():
+            return False
+        rows = self._running[self._edges[:-1], None] + self.filled[:, None] * quartiles
+        codes = self._codes[np.searchsorted(self._running, rows[has_several]) - 1]
+        return bool(np.median(np.ptp(ranks[codes], axis=1)) < _CONCENTRATED * pooled_range)
 
     @property
     def _starts(self) -> Integers:

@@ -143,15 +143,15 @@ def _cut_by_distinct_cells(
     in_order = replace(distinct.take(order), multiplicity=counts[order])
     parts = cut_table(in_order, cut, options, remarks)
 
-    codes_by_type = {}
+    look_ups = {}
     ends = np.cumsum([len(counted.counts) for counted in by_type])
     codes_by_type = np.split(parts.codes[np.argsort(order)], ends[:-1])
     for counted, codes in zip(by_type, codes_by_type, strict=True):
         cells = counted.batch.cells[0]
-        codes_by_type[str(cells.type)] = tally.keys(cells).filter(codes >= 0), codes[codes >= 0]
+        look_ups[str(cells.type)] = tally.keys(cells).filter(codes >= 0), codes[codes >= 0]
 
     def look_up(cells: pa.ChunkedArray) -> Integers:
-        keys, codes = codes_by_type[str(cells.type)]
+        keys, codes = look_ups[str(cells.type)]
         found = pc.index_in(tally.keys(cells), keys).fill_null(-1).to_numpy()
         return np.append(codes, np.int32(-1))[found]
 

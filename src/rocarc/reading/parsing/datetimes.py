@@ -59,7 +59,7 @@ class WrittenDate(NamedTuple):
         if self.order and order == "dmy":
             month, day = day, month
         try:
-            return (date(year, month, day) - _EPOCH).days * DAY + self.clock
+            return (date(year, month, day) - _EPOCH).days * DAY + self.time_of_day
         except ValueError:
             return math.nan
 
