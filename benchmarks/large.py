@@ -1,11 +1,13 @@
 """Time and peak memory on large tables, each in a new process with every core.
 
 The copy test has 25 columns of numbers and 5 of categories, and 2% of its synthetic rows are exact
-copies. The Parquet file has 100 million rows, of a timestamp and five other columns.
+copies. The Parquet file has 100 million rows, of a timestamp and five other columns. The
+CSV file has the first 35 million of them.
 """
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
@@ -23,6 +25,7 @@ _EVENTS = """
         ['north', 'south', 'east'][1 + (2 * random())::INT] AS region
     FROM range(100000000)
 """
+_CSV_ROWS = 35_000_000
 _SCAN = "import duckdb, sys; duckdb.read_parquet(sys.argv[1]).aggregate('max(COLUMNS(*))').show()"
 
 
@@ -59,6 +62,13 @@ def measure() -> Iterator[Row]:
             yield {"job": job, **measured(*start, events, *flags, "--subsample", str(most))}
             duckdb.sql(f"FROM '{events}' WHERE hash(x) % {10**8 // total} = 0").write_parquet(drawn)
             yield {"job": "the analysis alone, on as many rows", **measured(*start, drawn, *flags)}
+
+        text = Path(scratch, "e.csv")
+        duckdb.read_parquet(events).limit(_CSV_ROWS).write_csv(str(text))
+        for command, (flags, most, _) in jobs.items():
+            job = f"`{command} --subsample {most}`, {text.stat().st_size / 1e9:.1f} GB of CSV"
+            arguments = (command, str(text), *flags, "--subsample", str(most))
+            yield {"job": job, **measured("-m", "rocarc", *arguments)}
 
 
 def _copy_test(n_rows: int) -> None:

@@ -183,6 +183,8 @@ def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
         for name, *_ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
     ]
     assert (jobs.count("fit"), jobs.count("baselines")) == (8, 8)
+    drawn = (checkout.folder / "docs/figures/rule_graph.svg").read_text("utf-8")
+    assert set(re.findall(r">(\w+)</text>", drawn)) == set(jobs)
     assert not {"pretrained_weights", "train_backbone"} & set(jobs)
     assert {"images", "published_weights", "backbone", "head", "timing", "claims", *FIGURES} <= set(
         jobs

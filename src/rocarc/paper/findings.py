@@ -77,7 +77,7 @@ def _on_data(run: Any, verdicts: pd.Series) -> str:
     on_data = verdicts[[claim.id for claim in CLAIMS if claim.basis == DATA]]
     return (
         f"Only {len(on_data)} of them rest on {run['data']['title']} with "
-        f"{run['backbone']['title']}, and of those {(on_data == HOLDS).sum()} hold; the others are "
+        f"{run['backbone']['title']}, and {(on_data == HOLDS).sum()} of these hold; the others are "
         "checks of proved results, simulations and timings."
     )
 
