@@ -127,3 +127,16 @@ def test_a_column_that_goes_with_the_day_is_quiet_and_still_shows_a_sentinel():
     assert sum(day.unusual for day in monitor(days, last=70).values()) <= 1
     days[-1].loc[:3, "pressure"] = -999
     assert "far below" in monitor(days)[159].findings[0].text
+
+
+def test_a_second_load_shows_among_parties_of_equal_rows():
+    rng = np.random.default_rng(0)
+
+    def bookings():
+        rows = pd.DataFrame({"price": rng.normal(80, 20, rng.integers(15, 40)).round(2)})
+        return pd.concat([rows, *[rows[:1]] * rng.integers(30)])
+
+    days = [bookings() for _ in range(61)]
+    assert not monitor(days).unusual
+    findings = monitor([*days[:-1], pd.concat([days[-1], days[-1]])])[60].findings
+    assert any(one.text.startswith("100% of distinct rows have duplicates") for one in findings)

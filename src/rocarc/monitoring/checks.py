@@ -55,6 +55,7 @@ class Check:
 ROW_COUNT = Check(0, 4, 1.5, 0.1, 0.1, COUNT)
 STALLED = Check(0, 4, 2, 0.1)
 DUPLICATES = Check(0, 4, 2, 0.02)
+DOUBLED = Check(1, 4, 2, 0.5)
 RELOADED = Check(0, 6, 2, 0.2)
 
 ABSENT = Check(0, 1, 2, 0.5, 0.5, is_about_values=False)

@@ -42,6 +42,8 @@ def departure(
         expected = f"{lowest.removesuffix('%')} to {highest}" if low else f"up to {highest}"
         if check is checks.STALLED:
             seen = f"{subject} for {shown} of its length"
+        elif check is checks.DOUBLED:
+            seen = f"{shown} of distinct rows {subject}"
         elif group.columns:
             seen = f"{subject} in {shown} of {rows}"
         else:

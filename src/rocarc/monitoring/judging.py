@@ -169,6 +169,8 @@ class Judgement:
         plainest_first = sorted(
             unusual, key=lambda k: (groups[k].check.report_rank, -self._ratios[-1, k])
         )
+        if any(groups[k].check is checks.DUPLICATES for k in unusual):
+            plainest_first = [k for k in plainest_first if groups[k].check is not checks.DOUBLED]
         for group in plainest_first:
             columns = groups[group].columns
             if named.isdisjoint(columns):

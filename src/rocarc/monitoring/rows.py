@@ -32,6 +32,9 @@ class Repeats:
     within: Integers
     # In the last period with rows before it.
     of_previous: Integers
+    # How many distinct rows each period has, and how many of those it has more than once.
+    distinct: Integers
+    doubled: Integers
 
     @classmethod
     def of(cls, columns: list[ColumnCounts], sizes: Integers) -> Self:
@@ -48,7 +51,11 @@ class Repeats:
         whole = _hashed([one.codes for one in columns if one.counts_time], lasting)
         keys = [pd.Index(_hashed([ranks], hashes)) for hashes in (whole, lasting)]
         within = np.column_stack([count(key.duplicated()) for key in keys])
-        return cls(within, count(keys[0].isin(_hashed([ranks + 1], whole))))
+        of_previous = count(keys[0].isin(_hashed([ranks + 1], whole)))
+        is_first = ~keys[1].duplicated()
+        return cls(
+            within, of_previous, count(is_first), count(is_first & keys[1].duplicated(False))
+        )
 
 
 class Outages(NamedTuple):
@@ -70,6 +77,9 @@ def row_groups(
     yield SeriesGroup(checks.ROW_COUNT, (), counts[:, None], errors, lambda _: "Rows")
 
     yield share_group(checks.DUPLICATES, (), repeats.within[span], n_read, _DUPLICATES.__getitem__)
+    # A few rows with many copies, such as a party's bookings, would hide a second load from that.
+    doubled, distinct = repeats.doubled[span], repeats.distinct[span]
+    yield share_group(checks.DOUBLED, (), doubled, distinct, lambda _: "have duplicates")
     reloaded = f"repeat a row of the {history.step} before"
     yield share_group(checks.RELOADED, (), repeats.of_previous[span], n_read, lambda _: reloaded)
     if history.ends is not None and np.nansum(history.ends[span]):
