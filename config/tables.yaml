@@ -22,10 +22,10 @@ methods:
     label: Pairwise logistic, tuned
     parameters: { loss: logistic }
     grid: { alpha: [10, 1, 0.1, 0.01] }
+  # It has no class weights, since scikit-learn's weighted binning takes 30 times as long as the fit.
   boosting:
     class: sklearn.ensemble:HistGradientBoostingClassifier
     label: Gradient boosting, tuned
-    parameters: { class_weight: balanced }
     grid: { max_depth: [1, 3], learning_rate: [0.03, 0.1] }
 
 datasets:
