@@ -108,8 +108,8 @@ def tables_headline() -> str:
     untuned = tests.loc["auc", "two_step", "logistic"]
     tuned = tests.loc["auc", "two_step_tuned", "logistic_tuned"]
     return (
-        f"On {untuned.datasets:.0f} public tables, two-step's mean AUC less that of plain logistic "
-        f"regression is {_interval(untuned)}, and it is ahead on {untuned.wins:.0f} of them.\n"
+        f"Across {untuned.datasets:.0f} public tables, two-step differs from plain logistic "
+        f"regression by {_interval(untuned)} in AUC, and is ahead on {untuned.wins:.0f} of them.\n"
         f"Once both are tuned, the difference is {_interval(tuned)}, and it is ahead on "
         f"{tuned.wins:.0f}. The brackets hold 95% intervals across the tables."
     )

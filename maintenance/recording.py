@@ -56,12 +56,11 @@ def record(results: Path, name: str) -> None:
 
 
 def record_leaderboard(results: Path) -> None:
-    """Keep the summaries of our own leaderboard, and give the docs its figure of the AUC."""
+    """Keep the summaries of our own leaderboard."""
     folder = REFERENCE / "tables"
     folder.mkdir(exist_ok=True)
     for summary in ("means", "differences", "ranks", "tests"):
         shutil.copy(results / f"tables/leaderboard_{summary}.csv", folder)
-    copy_figures(results, folder, ["leaderboard_auc"])
 
 
 def copy_figures(results: Path, folder: Path, names: Iterable[str]) -> None:
