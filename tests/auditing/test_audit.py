@@ -100,9 +100,8 @@ def test_a_few_verbatim_rows_are_copies_and_lead_the_pairs(count, tables):
     assert (result.exact_matches, result.exact_matches_holdout, result.copies) == (count, 0, True)
     assert result.copied_share_lower == count / 200
     assert set(result.twins["train"][:count]) == set(range(7, 7 + count))
-    assert f"Rows copied exactly: {count}. {count} of 200 training rows and 0 of 150" in said(
-        result
-    )
+    assert f"Rows copied exactly: {count}. " in said(result)
+    assert f" {count} of 200 training rows, against 0 of 150 held-out ones" in said(result)
     exact = result.to_dict()["statements"]["exact"]
     assert (exact["training"], exact["holdout"], exact["lower"]) == (count, 0, count)
 

@@ -144,7 +144,7 @@ def test_bounds_and_the_test_hold_their_level():
 
 
 def test_the_coverage_simulation_catches_a_bound_that_is_too_bold(monkeypatch):
-    monkeypatch.setattr("rocarc.comparison.inference.bounds.auc_lower", lambda *_: 1.0)
+    monkeypatch.setattr("rocarc.comparison.bounds.auc_lower", lambda *_: 1.0)
     assert rejects_the_level(coverage.coverage(Runs(seed=1), {"true": 20}, slice(8, 10)))
 
 

@@ -122,7 +122,7 @@ def test_numbers_are_places_in_the_list_of_classes(spell):
         ({"train_labels": np.eye(3)[LABELS]}, r"shape \(120, 3\)"),
         ({"test_labels": LABELS + 1}, "train_labels lacks the label 3"),
         ({"test_labels": LABELS / 2}, "holds 0.5"),
-        ({"classes": ["a", "b"]}, "holds 2, but classes has the places 0 to 1"),
+        ({"classes": ["a", "b"]}, "holds 2, but classes has the positions 0 to 1"),
         ({"test_labels": LABELS.astype(object)}, "test_labels holds Python objects.*dtype=str"),
         ({"classes": dict(enumerate("abc"))}, "classes holds Python objects"),
         ({"train_labels": np.rec.fromarrays([LABELS])}, "train_labels must hold real numbers"),

@@ -148,8 +148,7 @@ class Audit(Result):
             reason = f"{share}, {self.copied_share_lower:.4g}, exceeds {limit}."
             return outcome.joined(Gates(failed=(reason,)))
         if obstacle := self._why_it_cannot_pass(limit):
-            reason = f"--fail-copied {limit} cannot pass, since {obstacle}."
-            return outcome.joined(Gates(unchecked=(reason,)))
+            return outcome.joined(gates.copies_unchecked(limit, obstacle))
         return outcome
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:

@@ -66,3 +66,8 @@ def _highest_bound(result: Record) -> tuple[int, float]:
     n_units = min(result.units_pos or 1, result.units_neg or 1)
     growth = (result.comparisons / (1 - result.confidence)) ** (1 / n_units)
     return n_units, 1 / (1 + (growth - 1) / _GAIN)
+
+
+def copies_unchecked(limit: float, obstacle: str) -> Gates:
+    """Say that the limit on copies could not be checked, and why."""
+    return Gates(unchecked=(f"--fail-copied {limit} cannot pass, since {obstacle}.",))

@@ -37,7 +37,9 @@ def _bars(column: Column, sides: list[Floats]) -> tuple[tuple[str, str], Floats]
     common = commonest(pooled, _BARS + 1, 1)
     if column.labels is None and len(common) > _BARS:
         low, high = np.quantile(pooled, (0.005, 0.995), method="nearest")
-        edges = low + (high - low) * np.arange(1, _BARS) / _BARS
+        # A weighted mean of the ends cannot overflow, as their difference could.
+        fractions = np.arange(1, _BARS) / _BARS
+        edges = np.sort(low * (1 - fractions) + high * fractions)
         counts = [np.bincount(np.searchsorted(edges, side), minlength=_BARS) for side in sides]
     else:
         common = sorted(common) if column.labels is None else common[:_BARS]
