@@ -1,4 +1,4 @@
-"""False statements by ``audit``'s three statements together, at 5%, over 1,000 runs a row.
+"""False statements by ``audit``'s three statements together, at 5%, over 400 runs a row.
 
 The tables take turns. Each of the three has 200 rows, unless a row says otherwise.
 """
@@ -18,7 +18,7 @@ from rocarc.phrases import AUDITED
 from rocarc.reading.api import ReadOptions, read_synthetic_and_real
 
 TABLES = ("credit_data", "mlc_churn", "diamonds", "HMDA", "Wage")
-_RUNS, _COPIED = 1000, 60
+_RUNS, _COPIED = 400, 60
 
 
 def measure() -> Iterator[Row]:

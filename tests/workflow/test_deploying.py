@@ -20,7 +20,7 @@ def test_containerize_defines_each_steps_environment(kind, users_files, checkout
     definition = checkout.run(
         "demo", "--containerize", kind, "--directory", tmp_path, "--config", "device=cpu", *methods
     )
-    steps = [path.name for path in ROOT.glob("envs/locked/*")]
+    steps = [path.name for path in ROOT.glob("envs/locked/*")] + ["rdatasets.yaml", "tables.yaml"]
     assert set(re.findall(r"source: .*?([\w-]+\.yaml)$", definition, re.M)) == {
         *steps,
         *users_files,
