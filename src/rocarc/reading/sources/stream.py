@@ -23,6 +23,8 @@ from rocarc.reading.sources.table import RawTable
 
 # Each thread holds a batch, so more would cost memory, and the rest of a pass runs in one anyway.
 _MOST_THREADS = 4
+# The few rows that are kept of each batch would otherwise pin a gigabyte of freed memory.
+_RELEASE_EVERY = 32
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -91,8 +93,10 @@ def in_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> 
     n_threads = min(pa.cpu_count(), _MOST_THREADS)
     pending: deque[Future[_Result]] = deque()
     with ThreadPoolExecutor(n_threads) as executor:
-        for item in items:
+        for count, item in enumerate(items, 1):
             pending.append(executor.submit(function, item))
+            if count % _RELEASE_EVERY == 0:
+                pa.default_memory_pool().release_unused()
             if len(pending) > n_threads:
                 yield pending.popleft().result()
         while pending:
