@@ -32,8 +32,7 @@ class Repeats:
     within: Integers
     # In the last period with rows before it.
     of_previous: Integers
-    # How many distinct rows each period has, and how many of those it has more than once.
-    distinct: Integers
+    # How many of each period's distinct rows it has more than once.
     doubled: Integers
 
     @classmethod
@@ -50,12 +49,11 @@ class Repeats:
         )
         whole = _hashed([one.codes for one in columns if one.counts_time], lasting)
         keys = [pd.Index(_hashed([ranks], hashes)) for hashes in (whole, lasting)]
-        within = np.column_stack([count(key.duplicated()) for key in keys])
+        are_repeats = [key.duplicated() for key in keys]
+        within = np.column_stack([count(is_repeat) for is_repeat in are_repeats])
         of_previous = count(keys[0].isin(_hashed([ranks + 1], whole)))
-        is_first = ~keys[1].duplicated()
-        return cls(
-            within, of_previous, count(is_first), count(is_first & keys[1].duplicated(False))
-        )
+        doubled = count(~are_repeats[1] & keys[1].duplicated(False))
+        return cls(within, of_previous, doubled)
 
 
 class Outages(NamedTuple):
@@ -78,7 +76,7 @@ def row_groups(
 
     yield share_group(checks.DUPLICATES, (), repeats.within[span], n_read, _DUPLICATES.__getitem__)
     # A few rows with many copies, such as a party's bookings, would hide a second load from that.
-    doubled, distinct = repeats.doubled[span], repeats.distinct[span]
+    doubled, distinct = repeats.doubled[span], n_read - repeats.within[span, 1]
     yield share_group(checks.DOUBLED, (), doubled, distinct, lambda _: "have duplicates")
     reloaded = f"repeat a row of the {history.step} before"
     yield share_group(checks.RELOADED, (), repeats.of_previous[span], n_read, lambda _: reloaded)
