@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from benchmarks.race import Timed
+from maintenance.markdown import markdown_table
 
 Row: TypeAlias = dict[str, Any]
 
@@ -21,5 +22,4 @@ def row_of(name: str, timed: Timed, reference: float, quality: Callable[[Any], R
 def markdown(rows: list[Row]) -> str:
     """Return a table with every key that some row has."""
     keys = list(dict.fromkeys(key for row in rows for key in row))
-    lines = [keys, ["---"] * len(keys), *([row.get(key, "") for key in keys] for row in rows)]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    return markdown_table(keys, ([row.get(key, "") for key in keys] for row in rows))
