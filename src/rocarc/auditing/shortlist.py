@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.neighbors import NearestNeighbors
 
@@ -67,15 +68,18 @@ class RareValues:
     def __init__(self, cells: Floats, n_real: int) -> None:
         shape = (n_real, cells.shape[1])
         self._counts, self._holders = np.empty(shape, np.uint32), np.empty((*shape, 2), np.int32)
+        positions = np.arange(len(cells) - n_real)
         for j, values in enumerate(cells.T):
-            code = np.unique(values, return_inverse=True)[1]
-            real, synthetic = code[:n_real], code[n_real:]
-            held, first, counts = np.unique(synthetic, return_index=True, return_counts=True)
-            last = len(synthetic) - 1 - np.unique(synthetic[::-1], return_index=True)[1]
-            table = np.zeros((code.max() + 1, 3), np.int32)
-            table[:, 0] = len(cells)
-            table[held] = np.column_stack([counts, first, last])
-            self._counts[:, j], self._holders[:, j] = table[real, 0], table[real, 1:]
+            codes, distinct = pd.factorize(values)
+            real, synthetic = codes[:n_real], codes[n_real:]
+            counts = np.bincount(synthetic, minlength=len(distinct))
+            is_held = counts > 0
+            first, last = np.where(is_held, len(synthetic), 0), np.zeros(len(distinct), np.intp)
+            np.minimum.at(first, synthetic, positions)
+            np.maximum.at(last, synthetic, positions)
+            # A value that no synthetic row has must not count as the rarest.
+            self._counts[:, j] = np.where(is_held, counts, len(cells))[real]
+            self._holders[:, j] = np.column_stack([first, last])[real]
 
     def holders(self, rows: slice) -> Integers:
         """Return the first and last synthetic row that has each of a real row's rarest values."""

@@ -81,7 +81,8 @@ def _p_value(orders: Integers, is_train: Bools, alpha: float, rng: np.random.Gen
     sides, n_permutations = is_train.astype(np.float32), permutations_for(alpha)
     statistics, step = [features @ sides[:, None]], max(1, _SIDES_AT_ONCE // len(sides))
     for start in range(0, n_permutations, step):
-        permuted = rng.permuted(np.tile(sides, (min(step, n_permutations - start), 1)), axis=1)
+        permuted = np.tile(sides, (min(step, n_permutations - start), 1))
+        rng.permuted(permuted, axis=1, out=permuted)
         statistics.append(features @ permuted.T)
     p_value = fused_test(np.hstack(statistics, dtype=float), np.ones(len(features)))
     if p_value > 1.5 / (1 + n_permutations):
