@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rocarc.core.arrays import Integers
+from rocarc.core.arrays import Bools, Integers
 from rocarc.diagnostics import Remarks, refusal
 from rocarc.reading.cuts import Cut, Parts, cut_table
 from rocarc.reading.matching import position_of
@@ -36,9 +36,12 @@ class _Candidates(NamedTuple):
     parts: Integers
 
     def still_drawn(self, draw: Draw) -> "_Candidates":
-        kept = np.flatnonzero(draw.is_drawn(self.keys, self.parts))
-        if len(kept) == len(self.keys):
+        return self.where(draw.is_drawn(self.keys, self.parts))
+
+    def where(self, is_kept: Bools) -> "_Candidates":
+        if is_kept.all():
             return self
+        kept = np.flatnonzero(is_kept)
         return _Candidates(
             self.batch.take(kept), self.positions[kept], self.keys[kept], self.parts[kept]
         )
@@ -96,11 +99,13 @@ def draw_from_stream(
         if group is not None:
             cells = batch.cells.select([columns.index(group)])
             subjects = stream.joined([cells], pd.RangeIndex(len(cells)))(0)
-        codes: Integers = np.zeros(len(positions), np.int32)
-        if cut:
-            codes = look_up(batch.cells[columns.index(key)])
+        keys = draw.sort_keys(positions, subjects)
+        candidates = _Candidates(batch, positions, keys, np.zeros(len(keys), np.int32))
         # The limits only fall, so a thread that sees an old one keeps extra rows and loses none.
-        candidates = _Candidates(batch, positions, draw.sort_keys(positions, subjects), codes)
+        candidates = candidates.where(draw.may_be_drawn(keys))
+        if cut and len(candidates.keys):
+            cells = candidates.batch.cells[columns.index(key)]
+            candidates = candidates._replace(parts=look_up(cells))
         return start + len(positions), candidates.still_drawn(draw)
 
     shortlist, n_rows = _Shortlist(draw), 0
@@ -152,7 +157,8 @@ def _cut_by_distinct_cells(
 
     def look_up(cells: pa.ChunkedArray) -> Integers:
         keys, codes = look_ups[str(cells.type)]
-        found = pc.index_in(tally.keys(cells), keys).fill_null(-1).to_numpy()
-        return np.append(codes, np.int32(-1))[found]
+        cell_keys, n_repeats = tally.runs(cells)
+        found = pc.index_in(cell_keys, keys).fill_null(-1).to_numpy()
+        return np.append(codes, np.int32(-1)).take(found).repeat(n_repeats)
 
     return parts, look_up

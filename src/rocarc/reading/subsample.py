@@ -19,6 +19,8 @@ from rocarc.reading.parsing.spelling import category_key, written
 # The step of SplitMix64, whose mixing function is pandas' hash of integers.
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _NO_LIMIT = np.iinfo(np.uint64).max
+# So many keys stay in a core's cache while they are mixed.
+_KEYS_AT_ONCE = 2**15
 # So many subjects' numbers are remembered from batch to batch, in about 100 MB.
 _REMEMBERED_SUBJECTS = 2**19
 
@@ -42,14 +44,21 @@ class Draw:
         units = positions // block if block > 1 else positions
         if subjects is not None:
             units = self._subject_numbers(positions, subjects)
-        states = units.astype(np.uint64)
-        states *= _GOLDEN_GAMMA
-        states += np.uint64(self._subsample.seed)
-        return pd.util.hash_array(states)
+        keys = units.astype(np.uint64)
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            states = keys[start : start + _KEYS_AT_ONCE]
+            states *= _GOLDEN_GAMMA
+            states += np.uint64(self._subsample.seed)
+            states[:] = pd.util.hash_array(states)
+        return keys
+
+    def may_be_drawn(self, keys: Integers) -> Bools:
+        """Say which rows some part would draw, as things stand."""
+        return keys < self._limits.max()
 
     def is_drawn(self, keys: Integers, parts: Integers) -> Bools:
         """Say which rows are drawn, as things stand. One that is not will never be."""
-        return keys < self._limits[parts]
+        return keys < self._limits.take(parts)
 
     def offer(self, keys: Integers, parts: Integers) -> None:
         """Take note of further rows, which may push earlier ones out."""

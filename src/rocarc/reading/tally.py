@@ -43,12 +43,27 @@ class Tally:
     def count(self, batch: Batch, counts: Integers | None = None) -> Counted:
         """Reduce a batch to the rows that stand for the others. Threads may call this at once."""
         cells = _comparable(batch.cells[0])
-        codes = _encoded(self.keys(cells))[0]
-        totals = np.bincount(codes, counts).astype(int)
+        keys, n_repeats = self.runs(cells)
+        codes = _encoded(keys)[0]
         ranks = _ranks_in_time(cells) if self._is_by_calendar else None
-        first = _rows_of_least(codes, batch.rows if ranks is None else ranks)
-        kept = np.sort(first) if ranks is None else np.union1d(first, _rows_of_least(codes, ~ranks))
-        return Counted(batch.take(kept), np.where(np.isin(kept, first), totals[codes[kept]], 0))
+        if ranks is None:
+            # Codes are given out in the order in which the cells first appear.
+            highest = np.maximum.accumulate(codes)
+            first = last = highest.searchsorted(np.arange(highest[-1] + 1, dtype=codes.dtype))
+            totals = np.bincount(codes, counts)
+        elif len(codes) < len(cells):
+            # The cells are in order, so each key has one run.
+            ends = np.cumsum(n_repeats)
+            first, last = ends - n_repeats, ranks.searchsorted(ranks[ends - 1])
+            totals = n_repeats if counts is None else np.add.reduceat(counts, first)
+        else:
+            first, last = _rows_of_least(codes, ranks), _rows_of_least(codes, ~ranks)
+            totals = np.bincount(codes, counts)
+
+        kept = np.union1d(first, last)
+        kept_counts = np.zeros(len(kept), int)
+        kept_counts[kept.searchsorted(first)] = totals
+        return Counted(batch.take(kept), kept_counts)
 
     def add(self, counted: Counted) -> None:
         """Take in what ``count`` made of a batch."""
@@ -65,6 +80,18 @@ class Tally:
             counted[:] = [self.count(Batch(rows, cells), counts)]
         self.n_distinct = len(self)
         return [counted[0] for counted in self._by_type.values()]
+
+    def runs(self, cells: Any) -> tuple[pa.Array, Integers | int]:
+        """Return the cells' keys, and how many cells in a row have each.
+
+        Only timestamps in order are taken as runs. A log's are, and this reads it twice as fast.
+        """
+        cells = _comparable(cells)
+        keys = self.keys(cells)
+        if not (self._is_by_calendar and _are_timestamps_in_order(cells)):
+            return keys, 1
+        runs = pc.run_end_encode(keys)
+        return runs.values, np.diff(runs.run_ends.to_numpy(), prepend=0)
 
     def keys(self, cells: Any) -> pa.Array:
         """Return what is equal for the cells that count as one."""
@@ -109,6 +136,13 @@ def _is_text(cells: pa.Array) -> bool:
 def _as_integers(timestamps: pa.Array) -> Integers:
     """Return timestamps as integers. A missing one becomes the least, far from all others."""
     return timestamps.to_numpy(zero_copy_only=False).view(np.int64)
+
+
+def _are_timestamps_in_order(cells: pa.Array) -> bool:
+    if not pa.types.is_timestamp(cells.type):
+        return False
+    times = _as_integers(cells)
+    return bool((times[:-1] <= times[1:]).all())
 
 
 def _ranks_in_time(cells: pa.Array) -> Integers | None:
