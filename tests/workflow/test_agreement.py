@@ -25,14 +25,6 @@ def test_the_demo_agrees_and_its_report_opens_by_saying_so(demo, browse):
     assert "agrees with the reference" in browse(demo / "report.html").inner_text("#agreement")
 
 
-def test_it_agrees_with_a_seed_that_set_no_tolerance_and_bfloat16_features(checkout, copied):
-    changes = ("seed=2024", "shards=1", "precision=bfloat16")
-    checkout.run("demo", "--directory", copied, "--config", *changes)
-    results = copied / "results/demo"
-    assert json.loads((results / "provenance.json").read_text())["backbone"]["dtype"] == "bfloat16"
-    assert differing(results) == set()
-
-
 def test_shuffled_labels_differ(checkout, copied):
     path = copied / "results/demo/work/pooled.npz"
     arrays = dict(np.load(path))
@@ -70,16 +62,11 @@ def test_a_copy_with_another_cache_redraws_a_figure_and_nothing_else(checkout, c
 
 
 def test_the_locked_demo_is_staged_from_nothing_and_then_runs_without_a_network(checkout, tmp_path):
+    """A whole run is slow, so this one also has bfloat16, and a seed that set no tolerance."""
     if subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
         pytest.skip("needs the right to make a network namespace")
-    options = [
-        "--directory",
-        tmp_path,
-        "--conda-prefix",
-        tmp_path / "cache",
-        "--config",
-        "locked=true",
-    ]
+    changes = ["locked=true", "seed=2024", "shards=1", "precision=bfloat16"]
+    options = ["--directory", tmp_path, "--conda-prefix", tmp_path / "cache", "--config", *changes]
     checkout.run("demo", "stage", *options)
     only_loopback = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
     checkout.run(
@@ -90,7 +77,8 @@ def test_the_locked_demo_is_staged_from_nothing_and_then_runs_without_a_network(
         env={"HF_HOME": str(tmp_path / "none")},
     )
     assert differing(tmp_path / "results/demo") == set()
-    seen = json.loads((tmp_path / "results/demo/provenance.json").read_text())["environments"]
+    provenance = json.loads((tmp_path / "results/demo/provenance.json").read_text())
+    assert provenance["backbone"]["dtype"] == "bfloat16"
     for step, name in (("fit", "fit"), ("features", "features-cpu")):
         locked = yaml.safe_load((ROOT / f"envs/locked/{name}.yaml").read_text())
-        assert seen[step]["builds"] == locked["dependencies"]
+        assert provenance["environments"][step]["builds"] == locked["dependencies"]
