@@ -175,7 +175,7 @@ def test_memory_holds_a_few_batches_and_not_the_table(rows, monkeypatch):
     monkeypatch.setattr("rocarc.reading.sources.arrow._BATCH_BYTES", 10**6)
     before, in_use, offer = pa.total_allocated_bytes(), [], Draw.offer
     monkeypatch.setattr(
-        Draw, "offer", lambda *given: (in_use.append(pa.total_allocated_bytes()), offer(*given))
+        Draw, "offer", lambda *given: in_use.append(pa.total_allocated_bytes()) or offer(*given)
     )
     read_samples("t.parquet", "t.parquet", subsample=100)
     assert max(in_use) - before < 20 * 10**6

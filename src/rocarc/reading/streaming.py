@@ -36,12 +36,9 @@ class _Candidates(NamedTuple):
     parts: Integers
 
     def still_drawn(self, draw: Draw) -> "_Candidates":
-        return self.where(draw.is_drawn(self.keys, self.parts))
-
-    def where(self, is_kept: Bools) -> "_Candidates":
-        if is_kept.all():
+        kept = np.flatnonzero(draw.is_drawn(self.keys, self.parts))
+        if len(kept) == len(self.keys):
             return self
-        kept = np.flatnonzero(is_kept)
         return _Candidates(
             self.batch.take(kept), self.positions[kept], self.keys[kept], self.parts[kept]
         )
@@ -57,7 +54,6 @@ class _Shortlist:
 
     def add(self, candidates: _Candidates) -> None:
         """Take in the candidates of the next batch."""
-        self._draw.offer(candidates.keys, candidates.parts)
         self._append(candidates)
         if self._n_rows > 2 * self._draw.n_drawn:
             self.pruned()
@@ -91,22 +87,30 @@ def draw_from_stream(
         parts, look_up = _cut_by_distinct_cells(stream, key, cut, options, remarks)
     draw = Draw(options.subsample, len(parts.names) if parts else 1)
 
+    def parts_of(batch: Batch, is_wanted: Bools) -> Integers:
+        """Return the part of each wanted row, and none for the others, which saves parsing them."""
+        if not cut:
+            return np.zeros(len(is_wanted), np.int32)
+        cells = batch.cells[columns.index(key)]
+        if is_wanted.all():
+            return look_up(cells)
+        codes, wanted = np.full(len(is_wanted), -1, np.int32), np.flatnonzero(is_wanted)
+        if len(wanted):
+            codes[wanted] = look_up(cells.take(wanted))
+        return codes
+
     def sifted(numbered: tuple[int, Batch]) -> tuple[int, _Candidates]:
-        """Return the position after the batch, and those of its rows that may be drawn."""
+        """Return the position after the batch, and those of its rows that are drawn for now."""
         start, batch = numbered
-        positions = np.arange(start, start + len(batch.rows))
-        subjects = None
+        end, subjects = start + len(batch.rows), None
         if group is not None:
             cells = batch.cells.select([columns.index(group)])
             subjects = stream.joined([cells], pd.RangeIndex(len(cells)))(0)
-        keys = draw.sort_keys(positions, subjects)
-        candidates = _Candidates(batch, positions, keys, np.zeros(len(keys), np.int32))
+        keys = draw.sort_keys(range(start, end), subjects)
         # The limits only fall, so a thread that sees an old one keeps extra rows and loses none.
-        candidates = candidates.where(draw.may_be_drawn(keys))
-        if cut and len(candidates.keys):
-            cells = candidates.batch.cells[columns.index(key)]
-            candidates = candidates._replace(parts=look_up(cells))
-        return start + len(positions), candidates.still_drawn(draw)
+        codes = parts_of(batch, draw.may_be_drawn(keys))
+        drawn = draw.offer(keys, codes)
+        return end, _Candidates(batch.take(drawn), start + drawn, keys[drawn], codes[drawn])
 
     shortlist, n_rows = _Shortlist(draw), 0
     for end, candidates in in_threads(sifted, _with_starts(stream.batches(columns))):

@@ -7,6 +7,7 @@ value that is compared, or on how the rows are divided into batches.
 
 from functools import lru_cache
 from hashlib import blake2b
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -35,21 +36,21 @@ class Draw:
         # Rows are drawn if their key is below their part's limit. The last is for rows in no part.
         self._limits = np.append(np.full(n_parts, _NO_LIMIT, np.uint64), np.uint64(0))
         self._subject_number = lru_cache(_REMEMBERED_SUBJECTS, typed=True)(_subject_number)
+        self._lock = Lock()
         # At most so many of the rows so far are drawn.
         self.n_drawn = 0
 
-    def sort_keys(self, positions: Integers, subjects: pd.Series | None) -> Integers:
+    def sort_keys(self, positions: range, subjects: pd.Series | None) -> Integers:
         """Return the key of each row's unit, from its position in the table or from its subject."""
-        block = self._subsample.block
-        units = positions // block if block > 1 else positions
-        if subjects is not None:
-            units = self._subject_numbers(positions, subjects)
-        keys = units.astype(np.uint64)
+        numbers = None if subjects is None else self._subject_numbers(positions, subjects)
+        keys = np.empty(len(positions), np.uint64)
         for start in range(0, len(keys), _KEYS_AT_ONCE):
-            states = keys[start : start + _KEYS_AT_ONCE]
+            some = slice(start, start + _KEYS_AT_ONCE)
+            units = self._block_numbers(positions[some]) if numbers is None else numbers[some]
+            states = units.view(np.uint64)
             states *= _GOLDEN_GAMMA
             states += np.uint64(self._subsample.seed)
-            states[:] = pd.util.hash_array(states)
+            keys[some] = pd.util.hash_array(states)
         return keys
 
     def may_be_drawn(self, keys: Integers) -> Bools:
@@ -60,10 +61,22 @@ class Draw:
         """Say which rows are drawn, as things stand. One that is not will never be."""
         return keys < self._limits.take(parts)
 
-    def offer(self, keys: Integers, parts: Integers) -> None:
-        """Take note of further rows, which may push earlier ones out."""
-        is_candidate = self.is_drawn(keys, parts)
-        keys, parts = keys[is_candidate], parts[is_candidate]
+    def offer(self, keys: Integers, parts: Integers) -> Integers:
+        """Take note of further rows, and return the positions of those that are drawn for now.
+
+        They may push earlier rows out. Threads may call this in any order, with the same outcome.
+        """
+        # A batch of a log lies in few parts, so that one comparison rules most of its rows out.
+        parts_here = slice(max(0, parts.min(initial=len(self._least))), parts.max(initial=-1) + 1)
+        positions = np.flatnonzero(keys < self._limits[parts_here].max(initial=0))
+        positions = positions[self.is_drawn(keys[positions], parts[positions])]
+        keys, parts = keys[positions], parts[positions]
+        with self._lock:
+            self._lower_limits(keys, parts)
+        return positions[self.is_drawn(keys, parts)]
+
+    def _lower_limits(self, keys: Integers, parts: Integers) -> None:
+        """Merge these keys into their parts' least ones."""
         order = np.argsort(parts, kind="stable")
         counts = np.bincount(parts, minlength=len(self._least))
         ends, most = counts.cumsum(), self._subsample.most
@@ -77,7 +90,12 @@ class Draw:
             self.n_drawn += min(len(least), most) - min(len(self._least[part]), most)
             self._least[part] = least
 
-    def _subject_numbers(self, positions: Integers, subjects: pd.Series) -> Integers:
+    def _block_numbers(self, positions: range) -> Integers:
+        """Number each row's block. Without blocks, that is its position."""
+        numbers, block = np.arange(positions.start, positions.stop), self._subsample.block
+        return numbers // block if block > 1 else numbers
+
+    def _subject_numbers(self, positions: range, subjects: pd.Series) -> Integers:
         """Give a subject the same number in every batch, however its name is stored."""
         if subjects.dtype.kind in "iu" and not subjects.hasnans:
             return subjects.to_numpy().astype(np.int64)
@@ -89,7 +107,8 @@ class Draw:
         is_missing = np.array([number is None for number in found])
         numbers = np.array([number or 0 for number in found], np.int64)
         # Rows with no subject are drawn singly, so that the reader meets them and says so.
-        return np.where(is_missing[codes], ~positions, numbers[codes])
+        own_numbers = ~np.arange(positions.start, positions.stop)
+        return np.where(is_missing[codes], own_numbers, numbers[codes])
 
 
 def drawn_rows(
@@ -97,9 +116,8 @@ def drawn_rows(
 ) -> Integers:
     """Return the positions of the drawn rows of a table that is in memory."""
     draw = Draw(subsample, n_parts)
-    keys = draw.sort_keys(np.arange(len(parts)), subjects)
-    draw.offer(keys, parts)
-    return np.flatnonzero(draw.is_drawn(keys, parts))
+    keys = draw.sort_keys(range(len(parts)), subjects)
+    return draw.offer(keys, parts)
 
 
 def _subject_number(cell: Any) -> int | None:

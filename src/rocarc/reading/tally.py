@@ -84,14 +84,16 @@ class Tally:
     def runs(self, cells: Any) -> tuple[pa.Array, Integers | int]:
         """Return the cells' keys, and how many cells in a row have each.
 
-        Only timestamps in order are taken as runs. A log's are, and this reads it twice as fast.
+        Only a log's timestamps are taken as runs, whose ends are then found by bisection.
         """
         cells = _comparable(cells)
-        keys = self.keys(cells)
-        if not (self._is_by_calendar and _are_timestamps_in_order(cells)):
-            return keys, 1
-        runs = pc.run_end_encode(keys)
-        return runs.values, np.diff(runs.run_ends.to_numpy(), prepend=0)
+        if not (self._is_by_calendar and _are_dense_timestamps_in_order(cells)):
+            return self.keys(cells), 1
+        times, quarter_hour = _as_integers(cells), _QUARTER_HOUR[cells.type.unit]
+        quarters = np.arange(times[0] // quarter_hour, times[-1] // quarter_hour + 1)
+        starts = times.searchsorted(quarters[1:] * quarter_hour)
+        n_repeats = np.diff(starts, prepend=0, append=len(times))
+        return pa.array(quarters[n_repeats > 0]), n_repeats[n_repeats > 0]
 
     def keys(self, cells: Any) -> pa.Array:
         """Return what is equal for the cells that count as one."""
@@ -138,11 +140,13 @@ def _as_integers(timestamps: pa.Array) -> Integers:
     return timestamps.to_numpy(zero_copy_only=False).view(np.int64)
 
 
-def _are_timestamps_in_order(cells: pa.Array) -> bool:
-    if not pa.types.is_timestamp(cells.type):
+def _are_dense_timestamps_in_order(cells: pa.Array) -> bool:
+    """Say whether these are timestamps in order, with more than one to a quarter of an hour."""
+    if not (pa.types.is_timestamp(cells.type) and len(cells)):
         return False
     times = _as_integers(cells)
-    return bool((times[:-1] <= times[1:]).all())
+    is_dense = int(times[-1]) - int(times[0]) < len(times) * _QUARTER_HOUR[cells.type.unit]
+    return is_dense and bool((times[:-1] <= times[1:]).all())
 
 
 def _ranks_in_time(cells: pa.Array) -> Integers | None:

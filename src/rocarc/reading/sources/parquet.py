@@ -16,7 +16,7 @@ from rocarc.errors import InputError
 from rocarc.files import files_under
 from rocarc.reading.options import ReadOptions
 from rocarc.reading.sources.arrow import ArrowStream, flat_columns, rows_in_a_batch
-from rocarc.reading.sources.stream import Batch
+from rocarc.reading.sources.stream import Batch, in_threads
 from rocarc.reading.sources.table import (
     TOP_ROWS,
     EmptyError,
@@ -92,11 +92,27 @@ class _Part:
         with _opened(self.path) as file:
             # The footer knows of long cells below the top rows, but not of those that repeat.
             n_rows = min(most_rows, rows_in_a_batch(_stored_bytes_a_row(file.metadata, stored)))
-            for batch in file.iter_batches(n_rows, columns=[*dict.fromkeys(stored)]):
-                table = pa.Table.from_batches([batch])
+            for table in self._decoded(file, [*dict.fromkeys(stored)], n_rows):
                 for key in self.keys.keys() & names:
-                    table = table.append_column(key, pa.repeat(self.keys[key], len(batch)))
+                    table = table.append_column(key, pa.repeat(self.keys[key], len(table)))
                 yield table
+
+    def _decoded(self, file: ParquetFile, stored: list[str], most_rows: int) -> Iterator[pa.Table]:
+        """Decode row groups side by side if they fit into a batch, and else their columns."""
+        groups = range(file.num_row_groups)
+        longest = max((file.metadata.row_group(group).num_rows for group in groups), default=0)
+        # The top rows are wanted in one piece, and groups as short as that are not worth a thread.
+        if not TOP_ROWS < longest <= most_rows:
+            for batch in file.iter_batches(most_rows, columns=stored):
+                yield pa.Table.from_batches([batch])
+            return
+
+        def decoded(some_groups: range) -> pa.Table:
+            with _opened(self.path, file.metadata) as own_file:
+                return own_file.read_row_groups(some_groups, stored, use_threads=False)
+
+        step = most_rows // longest
+        yield from in_threads(decoded, (groups[start : start + step] for start in groups[::step]))
 
     def count_empty_rows_at_the_end(self) -> int:
         """Count the last rows in which every value is missing."""
@@ -182,11 +198,11 @@ def _is_bookkeeping(path: Path, root: Path) -> bool:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[ParquetFile]:
+def _opened(path: Path, footer: Any = None) -> Iterator[ParquetFile]:
     # In nanoseconds, Spark's old timestamps would wrap round after 2262.
     settings = {"coerce_int96_timestamp_unit": "us", "pre_buffer": False}
     try:
-        with ParquetFile(path, buffer_size=_BUFFER_BYTES, **settings) as file:
+        with ParquetFile(path, metadata=footer, buffer_size=_BUFFER_BYTES, **settings) as file:
             yield file
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         raise InputError(f"{path} is not a whole Parquet file.") from error
