@@ -13,6 +13,7 @@ import pytest
 from scipy.stats import chisquare
 
 from rocarc import InputError, compare, compare_many, read_samples
+from rocarc.reading.options import Subsample
 from rocarc.reading.sources import table as limits
 from rocarc.reading.subsample import Draw
 from tests.command import remarks, same_values
@@ -48,6 +49,46 @@ def test_every_source_gives_the_same_rows(rows):
     ):
         for found, side in zip(read_samples(source, **options), expected, strict=True):
             assert found.reset_index(drop=True).equals(side.reset_index(drop=True))
+
+
+@pytest.mark.parametrize("group_rows", [150, 300, 6000])
+@pytest.mark.parametrize("subsample", [None, 200])
+@pytest.mark.parametrize("group", [None, "team"])
+def test_repeated_texts_come_out_as_they_went_in(rows, group, subsample, group_rows, monkeypatch):
+    """Row groups that fit into a batch are read as codes, and shorter and longer ones as text."""
+    monkeypatch.setattr("rocarc.reading.sources.arrow._BATCH_ROWS", 1000)
+    rows["town"] = (rows["place"] // 700).map("town {}".format).mask(rows["place"] % 9 == 0)
+    rows["team"] = (rows["place"] // 20).map("team {}".format)
+    texts = dict.fromkeys(["kind", "town", "team"], pa.string())
+    schema = pa.schema({"place": pa.int64(), **texts})
+    with pq.ParquetWriter("t.parquet", schema) as writer:
+        writer.write_table(schema.empty_table())
+        writer.write_table(pa.Table.from_pandas(rows, schema), group_rows)
+    options = {"label": "kind", "positive": "odd", "subsample": subsample, "group": group}
+    expected = read_samples(rows[schema.names], **options)
+    for found, side in zip(read_samples("t.parquet", **options), expected, strict=True):
+        pd.testing.assert_frame_equal(found.reset_index(drop=True), side.reset_index(drop=True))
+
+
+def test_a_part_that_lacks_every_needed_column_still_has_its_rows(rows):
+    Path("parts").mkdir()
+    rows[["place"]].to_parquet("parts/0.parquet")
+    rows[["who"]].to_parquet("parts/1.parquet")
+    first, _ = read_samples("parts", "parts/0.parquet", columns=["place"], subsample=20_000)
+    assert first["place"].isna().tolist() == [False] * 6000 + [True] * 6000
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_batches_may_be_offered_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    keys, parts = rng.permutation(1000).astype(np.uint64), np.sort(rng.integers(-1, 4, 1000))
+    draw, is_kept = Draw(Subsample(most=30, seed=0, block=1), 4), np.zeros(1000, bool)
+    for batch in rng.permutation(np.arange(1000).reshape(10, 100)):
+        is_kept[batch[draw.offer(keys[batch], parts[batch])]] = True
+    ranks = pd.Series(keys).groupby(parts).rank()
+    expected = ((ranks <= 30) & (parts >= 0)).to_numpy()
+    assert np.array_equal(is_kept & draw.is_drawn(keys, parts), expected)
+    assert draw.n_drawn == 120
 
 
 def test_rows_are_drawn_evenly_and_independently_of_their_neighbours(rows):

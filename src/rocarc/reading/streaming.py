@@ -91,7 +91,7 @@ def draw_from_stream(
         """Return the part of each wanted row, and none for the others, which saves parsing them."""
         if not cut:
             return np.zeros(len(is_wanted), np.int32)
-        cells = batch.cells[columns.index(key)]
+        cells = batch.column(columns.index(key))
         if is_wanted.all():
             return look_up(cells)
         codes, wanted = np.full(len(is_wanted), -1, np.int32), np.flatnonzero(is_wanted)
@@ -104,7 +104,7 @@ def draw_from_stream(
         start, batch = numbered
         end, subjects = start + len(batch.rows), None
         if group is not None:
-            cells = batch.cells.select([columns.index(group)])
+            cells = pa.table({"subject": batch.column(columns.index(group))})
             subjects = stream.joined([cells], pd.RangeIndex(len(cells)))(0)
         keys = draw.sort_keys(range(start, end), subjects)
         # The limits only fall, so a thread that sees an old one keeps extra rows and loses none.

@@ -91,7 +91,7 @@ class Draw:
             self._least[part] = least
 
     def _block_numbers(self, positions: range) -> Integers:
-        """Number each row's block. Without blocks, that is its position."""
+        """Return the number of each row's block. Without blocks, that is its position."""
         numbers, block = np.arange(positions.start, positions.stop), self._subsample.block
         return numbers // block if block > 1 else numbers
 

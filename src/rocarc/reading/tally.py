@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from rocarc.core.arrays import Integers
 from rocarc.reading.sources.stream import Batch
@@ -46,6 +47,9 @@ class Tally:
         keys, n_repeats = self.runs(cells)
         codes = _encoded(keys)[0]
         ranks = _ranks_in_time(cells) if self._is_by_calendar else None
+        first: Integers
+        last: Integers
+        totals: ArrayLike
         if ranks is None:
             # Codes are given out in the order in which the cells first appear.
             highest = np.maximum.accumulate(codes)

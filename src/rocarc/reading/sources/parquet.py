@@ -31,6 +31,8 @@ _LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json", "Hudi": "
 _FEWEST_IMAGES = 10
 # Without a buffer, Arrow loads all of a row group's column at once.
 _BUFFER_BYTES = 2**18
+# A column of text that takes so few bytes a row is stored as codes.
+_CODE_BYTES = 2
 
 
 def is_parquet(path: Path) -> bool:
@@ -73,18 +75,22 @@ class _Part:
     # The columns that folders named KEY=VALUE give it.
     keys: dict[str, str]
     names: list[str]
+    # Its columns of text that have few distinct values.
+    repetitive: list[str]
 
     @classmethod
     def of(cls, path: Path, root: Path) -> Self:
         with _opened(path) as file:
             columns, n_rows = flat_columns(file.schema_arrow), file.metadata.num_rows
+            repetitive = _repetitive_texts(file)
         stored_names = dict(columns)
         keys: dict[str, str] = {}
         for folder in path.relative_to(root).parts[:-1]:
             key, is_key, value = map(unquote, folder.partition("="))
             if is_key and key not in stored_names:
                 keys.setdefault(key, value)
-        return cls(path, n_rows, stored_names, keys, [*(name for name, _ in columns), *keys])
+        names = [*(name for name, _ in columns), *keys]
+        return cls(path, n_rows, stored_names, keys, names, repetitive)
 
     def tables(self, names: Sequence[str], most_rows: int) -> Iterator[pa.Table]:
         """Yield its rows in those of these columns that it has."""
@@ -108,7 +114,9 @@ class _Part:
             return
 
         def decoded(some_groups: range) -> pa.Table:
-            with _opened(self.path, file.metadata) as own_file:
+            with _opened(
+                self.path, metadata=file.metadata, read_dictionary=self.repetitive
+            ) as own_file:
                 return own_file.read_row_groups(some_groups, stored, use_threads=False)
 
         step = most_rows // longest
@@ -164,11 +172,14 @@ class ParquetParts(ArrowStream):
         """Go over the parts in order of name. Rows are numbered from 1, across all parts."""
         names, n_read = [self.stored_names[j] for j in columns], 0
         for part in self._parts:
+            repetitive = [j for j, name in enumerate(names) if name in part.repetitive]
             for table in part.tables(names, self.rows_at_once(columns)):
                 n_rows = min(len(table), self._n_rows - n_read)
                 if n_rows:
                     rows = np.arange(n_read + 1, n_read + n_rows + 1)
-                    yield Batch(rows, self.arranged(table, columns).slice(0, n_rows))
+                    cells = self.arranged(table, columns).slice(0, n_rows)
+                    coded = [j for j in repetitive if pa.types.is_dictionary(cells[j].type)]
+                    yield Batch(rows, cells, tuple(coded))
                 n_read += n_rows
 
     def _count_empty_rows_at_the_end(self) -> int:
@@ -198,11 +209,11 @@ def _is_bookkeeping(path: Path, root: Path) -> bool:
 
 
 @contextmanager
-def _opened(path: Path, footer: Any = None) -> Iterator[ParquetFile]:
+def _opened(path: Path, **settings: Any) -> Iterator[ParquetFile]:
     # In nanoseconds, Spark's old timestamps would wrap round after 2262.
-    settings = {"coerce_int96_timestamp_unit": "us", "pre_buffer": False}
+    settings |= {"coerce_int96_timestamp_unit": "us", "pre_buffer": False}
     try:
-        with ParquetFile(path, metadata=footer, buffer_size=_BUFFER_BYTES, **settings) as file:
+        with ParquetFile(path, buffer_size=_BUFFER_BYTES, **settings) as file:
             yield file
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         raise InputError(f"{path} is not a whole Parquet file.") from error
@@ -218,6 +229,20 @@ def _stored_bytes_a_row(footer: Any, stored_names: list[str]) -> int:
         if wanted & {chunk.path_in_schema, chunk.path_in_schema.partition(".")[0]}:
             n_bytes += chunk.total_uncompressed_size
     return n_bytes // max(1, group.num_rows)
+
+
+def _repetitive_texts(file: ParquetFile) -> list[str]:
+    """Return the names of the columns of text that the first row group stores as codes."""
+    if not file.num_row_groups:
+        return []
+    group = file.metadata.row_group(0)
+    texts = {field.name for field in file.schema_arrow if field.type == pa.string()}
+    return [
+        chunk.path_in_schema
+        for chunk in map(group.column, range(group.num_columns))
+        if chunk.path_in_schema in texts
+        and chunk.total_uncompressed_size < _CODE_BYTES * group.num_rows
+    ]
 
 
 def _has_a_full_column(group: Any) -> bool:

@@ -34,14 +34,29 @@ class Batch(NamedTuple):
 
     rows: Integers
     cells: pa.Table
+    # Texts that repeat may come as codes, so that only the rows that are kept need spelling out.
+    # These are the positions of such columns.
+    coded: tuple[int, ...] = ()
+
+    def column(self, position: int) -> pa.ChunkedArray:
+        """Return one column's cells, in the type that the source has for them."""
+        cells = self.cells[position]
+        return cells.cast(pa.string()) if position in self.coded else cells
+
+    def decoded(self) -> "Batch":
+        """Return the batch with every column in the source's type."""
+        cells = self.cells
+        for position in self.coded:
+            cells = cells.set_column(position, cells.column_names[position], self.column(position))
+        return Batch(self.rows, cells)
 
     def take(self, positions: Integers) -> "Batch":
-        """Return a copy of the rows at these positions."""
-        return Batch(self.rows[positions], self.cells.take(positions))
+        """Return a decoded copy of the rows at these positions."""
+        return Batch(self.rows[positions], self.cells.take(positions), self.coded).decoded()
 
     def between(self, start: int, stop: int | None = None) -> "Batch":
         """Return a run of the rows, with no copy."""
-        return Batch(self.rows[start:stop], self.cells[start:stop])
+        return Batch(self.rows[start:stop], self.cells[start:stop], self.coded)
 
 
 class Stream(ABC):
@@ -62,7 +77,7 @@ class Stream(ABC):
 
     def table(self, batches: Iterable[Batch], columns: Sequence[int]) -> RawTable:
         """Gather batches of these columns into a table. Only those columns can be asked of it."""
-        batches = list(batches)
+        batches = [batch.decoded() for batch in batches]
         rows = pd.Index(np.concatenate([batch.rows for batch in batches]))
         joined = self.joined([batch.cells for batch in batches], rows)
         indices = {position: index for index, position in enumerate(columns)}
