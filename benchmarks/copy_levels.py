@@ -44,8 +44,8 @@ def measure() -> Iterator[Row]:
 
 def leaks_alone(synthetic: Any, train: Any, holdout: Any, rng: np.random.Generator) -> Leaks:
     """Run ``audit`` without its two comparisons, which take most of its time."""
-    reading, _, _ = read_synthetic_and_real([synthetic, train, holdout], AUDITED, ReadOptions())
-    made, *real_tables = reading.samples
+    tables = [synthetic, train, holdout]
+    made, *real_tables = read_synthetic_and_real(tables, AUDITED, ReadOptions())[0].samples
     is_train, real = pool_samples(real_tables)
     sides = Sides.of(is_train, np.arange(len(is_train)))
     return find_leaks(real, made.with_columns(real.columns), sides, 0.05, rng)[0]

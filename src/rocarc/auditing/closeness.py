@@ -88,6 +88,7 @@ def closeness(real: Sample, synthetic: Sample, rng: np.random.Generator) -> Clos
     else:
         points = coordinates(cells.scaled, cells.below, are_numbers, weights, rng)
         listed = nearest_rows(points[:n_real], points[n_real:], min(count, 200), rng)
+        del points
         rare = RareValues(cells.scaled, n_real)
 
     scores, twin = np.empty((4, n_real)), np.empty(n_real, np.intp)

@@ -89,4 +89,4 @@ class RareValues:
 
 def _nearest(rows: Floats, among: Floats, count: int) -> Integers:
     search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(among)
-    return search.kneighbors(rows, return_distance=False)
+    return search.kneighbors(rows, return_distance=False).astype(np.int32)
