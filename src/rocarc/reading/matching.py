@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from rocarc.diagnostics import Diagnostic, Remarks, refusal
 from rocarc.errors import InputError
 from rocarc.phrases import listed
 from rocarc.reading.columns.cells import Cells
-from rocarc.reading.options import OPTIONS, ReadOptions
+from rocarc.reading.options import DELIMITED, OPTIONS, ReadOptions
 from rocarc.reading.parsing.spelling import fold
 from rocarc.reading.sources.table import RawTable, skipped
 
@@ -61,6 +61,22 @@ class ColumnMatcher:
             if not cells:
                 raise InputError(f'{table.title} has no column "{name}".')
         return [*filter(None, found)]
+
+    def cells_of_each(self, names: Sequence[str], options: ReadOptions) -> Iterator[list[Cells]]:
+        """Yield ``cells`` for each name. Threads convert a text file's next columns meanwhile."""
+        if any(table.format != DELIMITED for table in self.tables):
+            return (self.cells(name, options) for name in names)
+        # Arrays and frames need no Arrow, and the workflow's simulations have none.
+        from rocarc.reading.sources.stream import in_threads
+
+        def converted(name: str) -> list[Cells]:
+            found = self.cells(name, options)
+            for cells in found:
+                # The property keeps its value, for the thread that types the column.
+                _ = cells.plain_numbers
+            return found
+
+        return in_threads(converted, names)
 
     def cells_if_any(self, name: str, options: ReadOptions) -> list[Cells | None]:
         """Return each table's cells of a column, or None for a table that lacks it."""

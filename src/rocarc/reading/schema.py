@@ -48,8 +48,8 @@ class Schema(Renamed):
         schema = cls({}, subject_labels, options, matcher.tables[0].names)
 
         typed_tables: list[list[tuple[Column, Floats]]] = [[] for _ in tables]
-        for name in matcher.compared(options):
-            cells = matcher.cells(name, options)
+        names = matcher.compared(options)
+        for name, cells in zip(names, matcher.cells_of_each(names, options), strict=True):
             schema.types[name] = infer_type(cells)
             for column, values in _read(schema.types[name], cells):
                 check_values(cells, column, values)

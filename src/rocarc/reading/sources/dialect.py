@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import charset_normalizer
+import numpy as np
 
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
@@ -29,7 +30,8 @@ def count_lines(path: Path, title: str) -> int:
     """Count a file's lines, however they end, and stop as soon as they are too many."""
     n_feeds, n_returns = 0, 0
     for chunk in _chunks(path):
-        n_feeds += chunk.count(b"\n")
+        # This is several times as fast as bytes.count.
+        n_feeds += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         n_returns += chunk.count(b"\r") if b"\r" in chunk else 0
         check_size(title, rows=max(n_feeds, n_returns) - 1)
     return max(n_feeds, n_returns)
