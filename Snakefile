@@ -20,9 +20,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/container.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
-include: "workflow/rules/fit.smk"
-include: "workflow/rules/metrics.smk"
-include: "workflow/rules/timing.smk"
+include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/simulations.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
@@ -35,16 +33,5 @@ rule all:
     """Make every figure, the verdicts and the report."""
     default_target: True
     input:
-        rules.report.output,
+        "<run>/report.html",
         rules.latex.output,
-        expand(f"{OUT}/figures/{{name}}.{{kind}}", name=FIGURES, kind=["pdf", "png"]),
-
-
-rule simulations:
-    """Draw every figure that needs no images."""
-    input:
-        expand(
-            f"{OUT}/figures/{{name}}.{{kind}}",
-            name=SIMULATED_FIGURES,
-            kind=["pdf", "png"],
-        ),

@@ -7,7 +7,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_info
 
 from benchmarks.tables import markdown
-from rocarc.paper.records import describe_hardware
+from rocarc.paper.jobs import describe_hardware
 
 SECTIONS = (
     "solvers",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rocarc.core.arrays import Bools, Floats
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 
 def hard_case(name: str, n: int) -> tuple[Floats, Bools]:

@@ -11,7 +11,7 @@ from benchmarks.tables import Row, row_of
 from rocarc import ArctanRatio, PairwiseAUC, TwoStepAUC
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.roc import auc
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 # Positives, negatives, repeats, and LibAUC's epochs. Those and its rate were chosen on stream 2.
 _SIZES = ((120, 1000, 21, 150), (25_000, 25_000, 7, 3), (500_000, 500_000, 3, 1))

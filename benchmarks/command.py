@@ -12,7 +12,7 @@ import duckdb
 import pandas as pd
 
 from benchmarks.tables import Row
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 # A child's peak memory starts at its parent's, so a small process starts the one measured.
 _MEASURED = (

@@ -10,7 +10,7 @@ from torchvision.transforms import v2
 from benchmarks.race import race
 from benchmarks.tables import Row
 from rocarc.core.arrays import Floats
-from rocarc.paper.datasets.obtain import read_digits
+from rocarc.paper.data.obtain import read_digits
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import inference_type, torch_threads
 from rocarc.vision.networks import load_backbone

@@ -17,7 +17,7 @@ import pandas as pd
 from benchmarks.command import measured
 from benchmarks.copy_levels import leaks_alone
 from benchmarks.tables import Row
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 _EVENTS = """
     SELECT TIMESTAMP '2024-01-01' + to_seconds(range * 0.05) AS created, random() AS x,

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.real import TABLES, as_numbers, load
 from benchmarks.tables import Row
 from rocarc import ArctanRatio
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 _ALPHAS = np.logspace(1, -4, 6)
 

@@ -8,7 +8,7 @@ from benchmarks.race import race
 from benchmarks.tables import Row, row_of
 from rocarc import ArctanRatioCV
 from rocarc.core.arrays import Bools, Floats
-from rocarc.paper.experiments.distributions import Runs, unit_normals
+from rocarc.paper.simulations.distributions import Runs, unit_normals
 
 _SEEDS = 5
 _GRID = np.linspace(-2, 2, 81)[:, None]

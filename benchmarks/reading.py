@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.race import race
 from benchmarks.tables import Row, row_of
 from rocarc import read_samples
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 
 def measure() -> Iterator[Row]:

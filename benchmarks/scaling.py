@@ -8,7 +8,7 @@ from itertools import product
 from benchmarks.race import race
 from benchmarks.tables import Row
 from rocarc import ArctanRatio, TwoStepAUC
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 
 def measure() -> Iterator[Row]:

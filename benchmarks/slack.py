@@ -11,7 +11,7 @@ from scipy import stats
 
 from benchmarks.tables import Row
 from rocarc import compare
-from rocarc.paper.experiments.distributions import Scenario
+from rocarc.paper.simulations.distributions import Scenario
 
 _DRAWS = 60
 # Units in each sample, the rows of each unit, and the shift.

@@ -9,7 +9,7 @@ from benchmarks.tables import Row, row_of
 from rocarc import ArctanRatio
 from rocarc.core.arctan import fit_arctan
 from rocarc.core.design import Solution
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.simulations.distributions import clipped_columns
 
 
 def measure() -> Iterator[Row]:

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.tables import Row
 from rocarc import compare
 from rocarc.core.arrays import Floats
-from rocarc.paper.experiments.distributions import Scenario, labels
+from rocarc.paper.simulations.distributions import Scenario, labels
 
 _ROWS = 3000
 _SEEDS = range(10)

@@ -2,13 +2,18 @@
 
 import argparse
 import subprocess
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from maintenance import ROOT, interface, pictures, publishing, quotes, recording
 from maintenance.markdown import rewritten_pages
 
+PARTS = ("demo", "default", "cifar10", "paper-cpu", "tables")
+
 parser = argparse.ArgumentParser("./run reference", description=__doc__)
 parser.add_argument("data", nargs="?", help="cifar10, or a lossless copy; default: the demo alone")
+parser.add_argument("--only", choices=PARTS, help="run and record this one folder of reference/")
 parser.add_argument("--name", default="cifar10", help="how the folders under results/ start")
 parser.add_argument(
     "--paper", action="store_true", help="only train and publish our rebuild of the network"
@@ -48,28 +53,36 @@ def run_resnet18(data: str, name: str) -> None:
     run("snakemake", "study", *full, *fewer, "backbones=[resnet18,resnet50]")
 
 
-if args.paper and not args.docs:
-    data = args.data or "cifar10"
-    run("snakemake", "--configfile", "config/paper-cpu.yaml", "--config", f"data={data}")
-    publishing.publish(Path("results/paper-cpu"))
-    # The reference comes from the features as they are published, in float16.
-    run("paper")
-    publishing.record(Path("results/published"))
-elif not args.docs:
-    run("demo", "--config", "device=cpu", "precision=full")
-    run_study("demo", "demo")
-    if args.data:
-        run_default(args.data, f"{args.name}-default")
-        run_resnet18(args.data, args.name)
+def run_part(part: str, data: str) -> Callable[[], None]:
+    """Run one folder of reference/, and return the function that records it."""
+    if part == "demo":
+        run("demo", "--config", "device=cpu", "precision=full")
+        run_study("demo", "demo")
+        return partial(recording.record, Path("results/demo"), part)
+    if part == "default":
+        run_default(data, f"{args.name}-default")
+        return partial(recording.record, Path("results", f"{args.name}-default"), part)
+    if part == "cifar10":
+        run_resnet18(data, args.name)
+        return partial(recording.record, Path("results", args.name), part)
+    if part == "paper-cpu":
         run("paper")
-        run("snakemake", "leaderboard", "--configfile", "config/tables.yaml")
-    # Only now is the checkout changed, so that all runs name a clean commit.
-    recording.record(Path("results/demo"), "demo")
-    if args.data:
-        recording.record(Path("results", f"{args.name}-default"), "default")
-        recording.record(Path("results", args.name), "cifar10")
-        publishing.record(Path("results/published"))
-        recording.record_leaderboard(Path("results/tables"))
+        return partial(publishing.record, Path("results/published"))
+    run("snakemake", "leaderboard", "--configfile", "config/tables.yaml")
+    return partial(recording.record_leaderboard, Path("results/tables"))
+
+
+if not args.docs:
+    images = args.data or "cifar10"
+    parts = [args.only] if args.only else list(PARTS) if args.data else ["demo"]
+    if args.paper:
+        run("snakemake", "--configfile", "config/paper-cpu.yaml", "--config", f"data={images}")
+        publishing.publish(Path("results/paper-cpu"))
+        # The reference comes from the features as they are published, in float16.
+        parts = ["paper-cpu"]
+    # The checkout is changed only after the last run, so that all runs name a clean commit.
+    for record in [run_part(part, images) for part in parts]:
+        record()
 pictures.draw_idea()
 pictures.draw_rule_graph()
 for page, text in rewritten_pages([*quotes.PASSAGES, *interface.PASSAGES]).items():

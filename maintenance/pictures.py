@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from scipy.stats import norm
 
 from maintenance import ROOT
-from rocarc.presentation.style import BAND, BLUE, GREY, ORANGE, RED, house_style
+from rocarc.presentation.colours import BLUE, GREY, ORANGE, RED
+from rocarc.presentation.style import BAND, house_style
 
 _FOLDER = ROOT / "docs/figures"
 _POSITIVES, _NEGATIVES = norm(0.75), norm(-0.75)

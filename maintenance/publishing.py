@@ -8,9 +8,10 @@ import pandas as pd
 
 from maintenance import REFERENCE, recording
 from rocarc.files import sha256_of
-from rocarc.paper.claims import CLAIMS
-from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.datasets.published import FEATURES, FOLDER, ORIGIN, WEIGHTS
+from rocarc.paper.claims.catalogue import CLAIMS
+from rocarc.paper.claims.step import judge
+from rocarc.paper.data.labelled import FeatureSet
+from rocarc.paper.data.published import FEATURES, FOLDER, ORIGIN, WEIGHTS
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 
 _GROUPS = 12
@@ -22,7 +23,7 @@ def publish(results: Path) -> None:
     recording.check_lossless(run)
     FOLDER.mkdir(exist_ok=True)
     shutil.copyfile(results / "work/paper.safetensors", FOLDER / WEIGHTS)
-    found = FeatureSet.load(results / "work/features.npz")
+    found = FeatureSet.load(results / "work/figure6/data.npz")
     np.savez_compressed(
         FOLDER / FEATURES,
         classes=found.classes,
@@ -54,7 +55,7 @@ def draw_tolerances(auc: pd.DataFrame) -> pd.Series:
         means = group.groupby(["method", "n_pos"])["auc"].mean()
         rows.append(
             {f"auc:{method}:{n_pos}": mean for (method, n_pos), mean in means.items()}
-            | {claim.id: claim.judge(group).value for claim in CLAIMS if claim.table == "auc"}
+            | {claim.id: judge(claim, group).value for claim in CLAIMS if claim.table == "auc"}
         )
     # A whole run averages the groups, and varies that much less.
     scaled = pd.DataFrame(rows) / np.sqrt(_GROUPS)

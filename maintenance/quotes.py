@@ -6,10 +6,10 @@ import pandas as pd
 
 from maintenance import REFERENCE
 from maintenance.markdown import markdown_table
-from rocarc.paper.experiments.published import PEERS
-from rocarc.paper.findings import by_basis, findings
-from rocarc.paper.judges import FAILS, HOLDS, INCONCLUSIVE
-from rocarc.paper.methods import BUILT_IN
+from rocarc.paper.simulations.published import PEERS
+from rocarc.paper.report.findings import by_basis, findings
+from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
+from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table
 
 _DEFAULT, _RESNET, _TABLES = (REFERENCE / name for name in ("default", "cifar10", "tables"))

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from maintenance import REFERENCE, ROOT
 from rocarc.files import sha256_of
-from rocarc.paper.datasets.cifar import SHA256
+from rocarc.paper.data.cifar import SHA256
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 
 SEEDS = list(range(10))
@@ -27,7 +27,17 @@ _FIGURES = {
     "default": ("fig6_auc", "fig7_timing", "fig8_arctan_ratio"),
     "cifar10": ("study_differences",),
 }
-_RULES = ("images", "backbone", "head", "fit", "baselines", "ceiling", "timing", "simulate")
+# Where each rule's jobs leave their time and memory, under benchmarks/.
+_BENCHMARKS = {
+    "images": "images.tsv",
+    "backbone": "backbone.tsv",
+    "head": "head.tsv",
+    "fit": "figure6/fit.*/*.tsv",
+    "baselines": "figure6/baselines.*/*.tsv",
+    "ceiling": "ceiling.tsv",
+    "timing": "timing.tsv",
+    "simulate": "simulate/*.tsv",
+}
 # How often one row of a sound run may lie outside its tolerance.
 _FALSE_ALARM = 0.002
 
@@ -95,15 +105,15 @@ def tolerances(exact: pd.DataFrame, rounded: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by_seed(study: Path, seeds: list[int]) -> pd.DataFrame:
-    paths = (study / f"seed-{seed}/values.csv" for seed in seeds)
+    paths = (study / f"seed-{seed}/numbers.csv" for seed in seeds)
     return pd.DataFrame([read_table(path).set_index("id")["value"] for path in paths], index=seeds)
 
 
 def _resources(benchmarks: Path) -> pd.DataFrame:
     """Return the time of each rule's jobs in all, and the most time and memory that one took."""
     rows = []
-    for rule in _RULES:
-        jobs = pd.concat(pd.read_csv(path, sep="\t") for path in benchmarks.glob(f"{rule}*.tsv"))
+    for rule, pattern in _BENCHMARKS.items():
+        jobs = pd.concat(pd.read_csv(path, sep="\t") for path in benchmarks.glob(pattern))
         figures = (jobs["s"].sum(), jobs["s"].max(), jobs["max_rss"].max())
         rows.append((rule, len(jobs), *map(round, figures)))
     return pd.DataFrame(rows, columns=["rule", "jobs", "total_seconds", "seconds", "megabytes"])
@@ -121,7 +131,8 @@ def _lock(environments: dict[str, Any]) -> None:
 
 def without_paths(run: Any, data: str) -> Any:
     """Return a provenance without the machine's paths, and the builds that envs/locked has."""
-    run["configuration"] |= {"data": data, "cache": None, "sources": None}
+    if "data" in run["configuration"]:
+        run["configuration"]["data"] = data
     run["data"] |= {"data": data, "stamp": data}
     del run["environments"], run["files"]
     return run

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from rocarc.paper.datasets.cifar import CLASSES
+from rocarc.paper.data.cifar import CLASSES
 
 _RNG = np.random.default_rng(0)
 IMAGES = _RNG.integers(0, 256, (120, 32, 32, 3), dtype=np.uint8)

@@ -31,7 +31,7 @@ def pytest_collection_modifyitems(items):
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Serves `files` with ranges. A path in `faults` is cut off halfway, or stalls."""
+    """Serves `files` with ranges. A path in `faults` is cut off halfway, stalls, or errs once."""
 
     def do_GET(self):
         server = self.server
@@ -42,6 +42,8 @@ class Handler(BaseHTTPRequestHandler):
         content, fault = server.files[self.path], server.faults.get(self.path)
         if fault == "stall":
             return time.sleep(3)
+        if isinstance(fault, int):
+            return self.send_error(server.faults.pop(self.path))
         if start >= len(content):
             return self.send_error(416)
         self.send_response(206 if start else 200)

@@ -4,9 +4,6 @@ jobs: 50
 cores: 8
 retries: 2
 latency-wait: 60
-set-threads:
-  timing: 1
-  own_timing: 1
 group-components:
   figures: 16
   simulations: 4

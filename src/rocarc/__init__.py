@@ -4,7 +4,7 @@ The names in ``__all__`` are the public interface. They load on first use, so th
 step's environment needs only what that step imports.
 """
 
-from importlib import import_module  # noqa: TID251 - the imports below name what it loads
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rocarc.reading.api import read_samples
     from rocarc.reporting.records import Finding
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ArctanRatio",
     "ArctanRatioCV",

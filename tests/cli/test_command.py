@@ -187,7 +187,7 @@ def test_labels_stay_text_and_cannot_command_the_terminal(rocarc, table, browse)
 
 def test_two_folders_of_images(rocarc, browse, monkeypatch):
     pytest.importorskip("torchvision")
-    from rocarc.paper.datasets.obtain import read_digits
+    from rocarc.paper.data.obtain import read_digits
 
     digits = read_digits().test
     unpack(

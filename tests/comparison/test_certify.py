@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from rocarc import AssumptionWarning, InputError, certify
-from rocarc.paper.experiments.distributions import Scenario
+from rocarc.paper.simulations.distributions import Scenario
 
 Y = np.arange(3000) % 3 == 0
 SCORES = np.random.default_rng(0).normal(Y)

@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
 from rocarc import compare
-from rocarc.paper.experiments.distributions import Scenario
+from rocarc.paper.simulations.distributions import Scenario
 from tests.command import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")

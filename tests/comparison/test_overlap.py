@@ -18,8 +18,8 @@ from rocarc.comparison.scoring.discriminator import Discriminator
 from rocarc.diagnostics import Remarks
 from rocarc.inference.levels import Level
 from rocarc.inference.units import split_rows
-from rocarc.paper.experiments.designs import design_levels
-from rocarc.paper.experiments.distributions import Runs
+from rocarc.paper.simulations.designs import design_levels
+from rocarc.paper.simulations.distributions import Runs
 from rocarc.reading.opening import open_table
 from rocarc.reading.options import ReadOptions
 from rocarc.reading.schema import Schema

@@ -14,7 +14,7 @@ from rocarc.core import design, solver, working_set
 from rocarc.core.arctan import area_weights, fit_arctan, two_step_path
 from rocarc.core.moments import Moments
 from rocarc.core.objective import ArctanLoss
-from rocarc.paper.experiments.distributions import clipped_columns, labels
+from rocarc.paper.simulations.distributions import clipped_columns, labels
 
 CASES = [
     "plain",

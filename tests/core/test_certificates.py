@@ -11,7 +11,7 @@ from rocarc.core import certificates
 from rocarc.core.betting import mean_lower, p_value_above_half
 from rocarc.core.certificates import Scored, proportion_lower
 from rocarc.core.permutation import fused_test, rank_test
-from rocarc.paper.experiments.distributions import labels
+from rocarc.paper.simulations.distributions import labels
 
 CHANCES = np.linspace(0.02, 0.98, 49)
 

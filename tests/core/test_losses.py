@@ -13,7 +13,7 @@ from rocarc.core.design import balanced
 from rocarc.core.pairwise import PAIR_LOSSES, all_pairs, sorted_hinge
 from rocarc.core.roc import auc, roc_curve
 from rocarc.core.unconstrained import arc_loss, balanced_logistic
-from rocarc.paper.experiments.distributions import labels, unit_normals
+from rocarc.paper.simulations.distributions import labels, unit_normals
 
 tied_scores = st.lists(st.integers(-6, 6), min_size=4, max_size=40).map(lambda v: np.array(v) / 2)
 DEFINITIONS = {

@@ -13,7 +13,7 @@ from rocarc.core import design
 from rocarc.core.design import Design, balanced
 from rocarc.core.kernels import GaussianMap
 from rocarc.core.soft import fit_many, fit_soft, soft_gain
-from rocarc.paper.experiments.distributions import exact, labels, random_discrete, unit_normals
+from rocarc.paper.simulations.distributions import exact, labels, random_discrete, unit_normals
 
 CASES = ["plain", "imbalance", "heavy tails", "rare indicators", "separable", "badly scaled"]
 needs_trust_region = pytest.mark.skipif(

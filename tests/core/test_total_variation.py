@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rocarc import tv_bounds
-from rocarc.paper.experiments.distributions import Scenario, exact, random_discrete, shifted_normals
+from rocarc.paper.simulations.distributions import Scenario, exact, random_discrete, shifted_normals
 
 # Shift; arc length, maximal AUC, total variation; the paper's lower bound and the sharp bounds.
 REFERENCE = [

@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from benchmarks.references import Problem, slsqp
 from rocarc import ArctanRatio, ArctanRatioCV, LogRatio, PairwiseAUC, TwoStepAUC
-from rocarc.paper.experiments.distributions import labels, unit_normals
+from rocarc.paper.simulations.distributions import labels, unit_normals
 
 FIVE = [ArctanRatio(), ArctanRatioCV(), TwoStepAUC(), LogRatio(), PairwiseAUC()]
 UNPENALISED = [ArctanRatio(alpha=0), TwoStepAUC(alpha=0), LogRatio(alpha=0), PairwiseAUC(alpha=0)]

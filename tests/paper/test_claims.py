@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rocarc.paper import intervals
-from rocarc.paper.claims import CLAIMS, judge_all
-from rocarc.paper.experiments.distributions import Runs
-from rocarc.paper.experiments.simulations import SIMULATIONS, arctan_ratio
+from rocarc.paper.benchmark import intervals
+from rocarc.paper.claims.catalogue import CLAIMS
+from rocarc.paper.claims.step import judge, judge_all
+from rocarc.paper.simulations.distributions import Runs
+from rocarc.paper.simulations import statements
+from rocarc.paper.simulations.statements import arctan_ratio
 
 BY_ID = {claim.id: claim for claim in CLAIMS}
 
@@ -17,7 +19,7 @@ BY_ID = {claim.id: claim for claim in CLAIMS}
 def tables():
     """Real simulations where they are quick, and made-up tables on which the claims hold."""
     real = ["tv_bounds", "stationarity", "roc_area", "roc_hull", "log_ratio"]
-    made = {name: SIMULATIONS[name](Runs(0)) for name in real}
+    made = {name: getattr(statements, name)(Runs(0)) for name in real}
     noise = np.random.default_rng(0).normal
 
     runs = pd.DataFrame(product([100, 400, 1600, 6400], range(100)), columns=["n", "run"])
@@ -115,7 +117,7 @@ def test_all_hold_on_sound_tables_and_each_has_a_break(tables):
 )
 def test_a_changed_table_changes_the_verdict(name, change, verdict, tables):
     claim = BY_ID[name]
-    assert claim.judge(change(tables[claim.table]))[1] == verdict
+    assert judge(claim, change(tables[claim.table]))[1] == verdict
 
 
 def test_as_good_as_always_names_its_margin():

@@ -9,13 +9,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import NearestCentroid
 
-from rocarc.paper import intervals
-from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import arctan_methods, baselines, coverage, power, published, sweep
-from rocarc.paper.experiments.auc import Draw, Protocol, fit_each, make_draw, score_shard
-from rocarc.paper.experiments.distributions import Runs
-from rocarc.paper.experiments.simulations import hull_length
+from rocarc.errors import InputError
+from rocarc.paper.benchmark import baselines, intervals
+from rocarc.paper.benchmark.draws import Draw, Protocol, make_draw
+from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import read_table, write_table
+from rocarc.paper.simulations import coverage, power, published, sweep
+from rocarc.paper.simulations.distributions import Runs
+from rocarc.paper.simulations.statements import hull_length
 
 PROTOCOL = Protocol(seed=0, n_pos=[6, 12], n_neg=50, trials=2, folds=3, alphas=[0.1, 1], shards=1)
 
@@ -25,19 +26,6 @@ def features():
     classes = np.arange(300) % 3
     train, test = np.random.default_rng(0).normal(3 * np.eye(3)[classes], 1, (2, 300, 3))
     return FeatureSet(["007", "NA", 'a,"b"'], train, classes, test, classes)
-
-
-@pytest.mark.parametrize("family", [arctan_methods, baselines])
-@pytest.mark.parametrize("tuning", ["PLAIN", "TUNED"])
-def test_shards_partition_the_protocol(family, tuning, features):
-    methods = fit_each(getattr(family, tuning))
-    whole = score_shard(features, PROTOCOL, 0, methods)[0]
-    parts = pd.concat(
-        score_shard(features, replace(PROTOCOL, shards=5), k, methods)[0] for k in range(5)
-    )
-    assert len(whole) == 3 * 2 * 2 * whole["method"].nunique()
-    assert sorted(parts.to_numpy().tolist()) == sorted(whole.to_numpy().tolist())
-    assert whole["auc"].mean() > 0.95
 
 
 def test_a_draw_has_distinct_training_rows_of_the_right_classes(features):
@@ -58,7 +46,7 @@ def test_a_method_that_is_not_tuned_gets_the_same_rows_without_the_tuning_keys(f
 @pytest.mark.parametrize("steps", [400, 1], ids=["together", "out of steps"])
 @pytest.mark.parametrize("width", [3, 100])
 def test_tuning_chooses_as_a_grid_search_would(steps, width, monkeypatch):
-    monkeypatch.setattr("rocarc.paper.experiments.folds._MAX_STEPS", steps)
+    monkeypatch.setattr("rocarc.paper.benchmark.folds._MAX_STEPS", steps)
     rng, y, alphas = np.random.default_rng(0), np.arange(90) < 30, [100, 1, 0.01]
     # The shift is along a narrow direction, which a large penalty hides.
     X = rng.normal(size=(90, width)) * 0.3 + rng.normal(size=(90, 1)) * 2
@@ -67,7 +55,7 @@ def test_tuning_chooses_as_a_grid_search_would(steps, width, monkeypatch):
     grid = {"C": [2 / (alpha * 60) for alpha in alphas]}
     model = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
     search = GridSearchCV(model, grid, scoring="roc_auc", cv=PredefinedSplit(draw.folds)).fit(X, y)
-    (choice,) = baselines.TUNED["logistic_tuned"](draw).choices
+    (choice,) = baselines.logistic_tuned(draw).choices
     assert float(choice.value) == alphas[search.best_index_] < 100
 
 
@@ -86,12 +74,6 @@ def test_the_difference_of_means_classifies_as_the_nearest_centroid_does(feature
     expected = NearestCentroid().fit(draw.X, draw.positive).predict(features.test)
     scores = baselines.mean_difference(draw).model.scores(features.test)
     np.testing.assert_array_equal(scores > 0, expected)
-
-
-def test_both_steps_at_once_give_each_steps_own_fit(features):
-    draw = make_draw(features, PROTOCOL, 0, 12, 0)
-    for method, fit in arctan_methods.fit_both_steps(draw).items():
-        np.testing.assert_array_equal(fit.model.coef, arctan_methods.PLAIN[method](draw).model.coef)
 
 
 def test_tables_read_back_exactly(features, tmp_path):
@@ -130,6 +112,18 @@ def test_the_time_budget_stops_only_the_slow_method(monkeypatch):
     counts = times.groupby(["method", "n"]).size()
     assert counts["fast"].to_dict() == {10: 3, 100: 3, 1000: 2}
     assert counts["slow"].to_dict() == {10: 3, 100: 2}
+
+
+def test_a_method_that_raises_is_timed_up_to_that_size():
+    def fit(X, y):
+        if len(X) > 100:
+            raise InputError("too many rows")
+
+    limits = {"timing_sizes": [10, 100, 1000], "timing_repeats": 1, "timing_budget": 9, "seed": 0}
+    times = sweep.sweep({"m": (fit, 1)}, records_failures=True, **limits)
+    assert times[["n", "failure"]].fillna("").to_numpy().tolist() == [[10, ""], [100, "too many rows"]]
+    with pytest.raises(InputError):
+        sweep.sweep({"m": (fit, 1)}, **limits)
 
 
 def rejects_the_level(table):

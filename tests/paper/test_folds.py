@@ -8,8 +8,8 @@ from rocarc.core.arctan import soft_path, two_step_path
 from rocarc.core.design import Design
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.core.tuning import stratified_folds
-from rocarc.paper.experiments import folds as together
-from rocarc.paper.experiments.distributions import clipped_columns
+from rocarc.paper.benchmark import folds as together
+from rocarc.paper.simulations.distributions import clipped_columns
 
 # Far beyond 300, step 1's angles differ by less than the rounding that decides their ties.
 ALPHAS = [300, 10, 0.1, 0.01]

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from rocarc.errors import InputError
-from rocarc.paper.preflight import apptainer
-from rocarc.paper.preflight.host import detect_device
+from rocarc.paper.launch import apptainer
+from rocarc.paper.launch.host import detect_device
 
 STATUS = Path(__file__).parents[2] / "profiles/cluster-generic/bin/rocarc-slurm-status"
 
@@ -45,6 +45,8 @@ def test_a_gpu_that_cuda_has_dropped_is_left_alone_with_a_word(answer, device, s
         ("echo PENDING", "running"),
         ("echo COMPLETED", "success"),
         ("echo OUT_OF_MEMORY", "failed"),
+        ("echo squeue: warning: slow >&2; echo CANCELLED", "failed"),
+        ("echo squeue: warning: slow >&2; echo COMPLETED", "success"),
         ("echo Invalid job id specified >&2; exit 1", "success"),
         ("echo Socket timed out >&2; exit 1", "running"),
     ],
@@ -58,6 +60,12 @@ def test_slurms_states(answer, status, job, asked, heading, stand_in):
     assert subprocess.check_output([STATUS, job], text=True) == f"{status}\n"
 
 
+def test_a_job_is_cancelled_on_the_cluster_that_sbatch_named(stand_in):
+    stand_in("scancel", 'echo "$*"')
+    asked = subprocess.check_output([STATUS.with_name("rocarc-slurm-cancel"), "7", "101;east"], text=True)
+    assert sorted(asked.splitlines()) == ["--clusters east 101", "7"]
+
+
 def test_lsf_is_cancelled_by_the_number_of_its_job(stand_in):
     bsub = STATUS.with_name("rocarc-bsub")
     stand_in("bsub", 'echo "Job <$2> is submitted to queue <gpu2>."')
@@ -66,7 +74,7 @@ def test_lsf_is_cancelled_by_the_number_of_its_job(stand_in):
     assert subprocess.run([bsub]).returncode == 255
 
 
-@pytest.mark.parametrize(("visible", "device"), [("", "cpu"), ("-1", "cpu"), ("1,0", "cuda")])
+@pytest.mark.parametrize(("visible", "device"), [("", "cpu"), ("-1", "cpu"), ("NoDevFiles", "cpu"), ("1", "cpu"), ("0,1", "cuda")])
 def test_a_hidden_gpu_is_not_taken(visible, device, stand_in, monkeypatch):
     stand_in("nvidia-smi", '[ "$1" = --list-gpus ] && echo GPU 0: Some || echo 9.0, 580.65')
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)

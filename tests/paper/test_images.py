@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from rocarc.errors import InputError
-from rocarc.paper.__main__ import run_step
-from rocarc.paper.datasets import cifar
-from rocarc.paper.datasets.labelled import ImageSet
-from rocarc.paper.datasets.local import read_local
+from rocarc.paper.data import cifar
+from rocarc.paper.data.labelled import ImageSet
+from rocarc.paper.data.local import read_local
+from rocarc.paper.data.obtain import write_images
 from rocarc.vision import pictures
 from tests import cifar_files as files
 
@@ -27,17 +27,15 @@ def expected():
 
 
 def images_step(folder, **settings):
-    outputs = [
-        "--n_pos=2",
-        "--n_neg=2",
-        f"--images={folder}/out.npz",
-        f"--summary={folder}/out.json",
-    ]
-    run_step(
-        "datasets.obtain:write_images",
-        [json.dumps({"image_size": 64, "stamp": "", "cache": str(folder), **settings}), *outputs],
-    )
-    return json.loads((folder / "out.json").read_text())
+    outputs = folder / "out.npz", folder / "out.json"
+    write_images(*outputs, image_size=64, stamp="", n_pos=2, n_neg=2, **settings)
+    return json.loads(outputs[1].read_text())
+
+
+def download_step(folder, sources, monkeypatch):
+    monkeypatch.setenv("SOURCES", json.dumps(sources))
+    download = {"sources_variable": "SOURCES", "cache": str(folder), "timeout": 5}
+    return images_step(folder, data="cifar10", download=download | {"same_network": "weights=w"})
 
 
 @pytest.mark.parametrize("mode", [None, "w", "w:gz", "w:xz"])
@@ -159,7 +157,7 @@ def test_pictures_are_read_as_they_look(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["parquet", "archive"])
-def test_each_source_gives_the_same_images_and_is_downloaded_once(kind, serve, tmp_path, expected):
+def test_each_source_gives_the_same_images_and_is_downloaded_once(kind, serve, tmp_path, expected, monkeypatch):
     server = serve()
     if kind == "parquet":
         source = {
@@ -170,6 +168,12 @@ def test_each_source_gives_the_same_images_and_is_downloaded_once(kind, serve, t
     missing = {"archive": {"url": server.url + "/missing", "sha256": "0" * 64}}
     for _ in range(2):
         assert (
-            images_step(tmp_path, data="cifar10", sources=[missing, source])["sha256"] == expected
+            download_step(tmp_path, [missing, source], monkeypatch)["sha256"] == expected
         )
     assert len(server.requests) == 1 + len(source)
+
+
+def test_a_failed_download_gives_the_line_that_runs_the_same_experiment(serve, tmp_path, monkeypatch):
+    missing = {"archive": {"url": serve().url + "/missing", "sha256": "0" * 64}}
+    with pytest.raises(InputError, match=r"--config data=PATH\S+ weights=w$"):
+        download_step(tmp_path, [missing], monkeypatch)

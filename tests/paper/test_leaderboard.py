@@ -8,15 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from rocarc.core.roc import auc
 from rocarc.errors import InputError
-from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import baselines
-from rocarc.paper.experiments.auc import Draw, Protocol, make_draw
-from rocarc.paper.intervals import mean_interval
-from rocarc.paper.leaderboard import datasets, statistics
-from rocarc.paper.leaderboard.splits import Table, encoded, is_test_row
+from rocarc.paper.benchmark import baselines, intervals, ranks
+from rocarc.paper.benchmark.draws import Draw, Protocol, make_draw
+from rocarc.paper.benchmark.intervals import mean_interval
+from rocarc.paper.data import tables
+from rocarc.paper.data.labelled import FeatureSet
+from rocarc.paper.data.splits import Table, encoded, is_test_row, load_dataset
 from rocarc.paper.records import read_json
 
 DATA, SUMMARY = Path("data.npz"), Path("summary.json")
@@ -39,21 +41,20 @@ def read(tmp_path, monkeypatch):
         frame.to_csv("t.csv", index=False)
         if "features" not in entry:
             entry = {"table": "t.csv", "label": "sick", "ignore": []} | entry
-        datasets.write_dataset(
-            DATA, SUMMARY, dataset_name="t", dataset=entry, n_pos=[8, 96], n_neg=500
-        )
+        entry |= {"name": "t", "sha256": {}}
+        tables.write_dataset([], DATA, SUMMARY, entry=entry, seed=0, splits=3, n_pos=[8, 96], n_neg=500)
         return read_json(SUMMARY)
 
     return run
 
 
 def test_a_table_keeps_its_rows_in_order_and_the_rarer_class_is_positive(read):
-    summary, table = read(), Table.load(DATA)
+    summary, table = read(), load_dataset(DATA)
     np.testing.assert_array_equal(table.positive, FRAME["sick"] == "No")
     np.testing.assert_array_equal(table.numbers[:, 0], FRAME["size"])
     np.testing.assert_array_equal(table.numbers[:, 1] - table.numbers[0, 1], ROWS % 50)
     assert len(set(zip(table.categories[:, 0], ROWS % 3, strict=True))) == 3
-    assert (summary["n_pos"], summary["n_neg"], summary["positive"]) == ([8], 112, "sick = No")
+    assert (summary["n_pos"], table.supply(), summary["positive"]) == ([8], (28, 112), "sick = No")
     assert "28 positives, so draws of 96 are left out" in " ".join(summary["notes"])
 
 
@@ -69,7 +70,7 @@ def test_a_table_keeps_its_rows_in_order_and_the_rarer_class_is_positive(read):
 )
 def test_the_positive_class_is_found_as_yaml_reads_it(classes, positive, read):
     read(FRAME.assign(sick=np.where(ROWS % 5 == 0, *classes)), positive=positive)
-    np.testing.assert_array_equal(Table.load(DATA).positive, ROWS % 5 > 0)
+    np.testing.assert_array_equal(load_dataset(DATA).positive, ROWS % 5 > 0)
 
 
 @pytest.mark.parametrize(
@@ -91,13 +92,14 @@ def test_a_wrong_entry_gets_one_message(frame, entry, cause, read):
 def test_a_run_with_no_draw_at_all_stops_before_its_fits(read):
     read(FRAME[:40])
     with pytest.raises(InputError, match="5 positives at most"):
-        datasets.write_checked([SUMMARY], Path("checked.json"))
+        tables.write_checked([SUMMARY], Path("checked.json"))
 
 
 def test_the_published_features_keep_their_split_and_their_ten_classes(read):
     summary = read(features="published")
-    assert (len(summary["labels"]), summary["test_ratio"], summary["n_pos"]) == (10, 0, [8, 96])
-    assert read(features="published", positive="cat")["labels"] == [3]
+    assert (len(load_dataset(DATA).labels), summary["test_ratio"], summary["n_pos"]) == (10, 0, [8, 96])
+    read(features="published", positive="cat")
+    assert load_dataset(DATA).labels == [3]
     assert FeatureSet.load(DATA).test.shape == (10_000, 50)
 
 
@@ -110,7 +112,7 @@ def test_splits_are_stratified_and_differ():
 
 def test_nothing_in_the_test_split_moves_the_encoding(read):
     read()
-    table = Table.load(DATA)
+    table = load_dataset(DATA)
     is_test = is_test_row(table.positive, 0, 0)
     before = encoded(table, is_test)
     table.numbers[np.flatnonzero(is_test)[1:]] = [np.nan, 1e9]
@@ -123,10 +125,26 @@ def test_nothing_in_the_test_split_moves_the_encoding(read):
     assert before.train.std(axis=0) == pytest.approx(np.ones(6))
 
 
+@pytest.mark.parametrize("n_categories", [2, 19, 20, 21, 60])
+def test_the_encoding_is_scikit_learns(n_categories):
+    rng, is_test = np.random.default_rng(n_categories), ROWS % 4 == 0
+    numbers = np.where(rng.random((200, 4)) < [0, 0.2, 1, 0], np.nan, rng.normal(size=(200, 4)))
+    numbers[:, 3] = 0.1
+    codes = rng.integers(-1, n_categories - 1, (200, 2))
+    codes[0] = 99
+    found = encoded(Table(numbers, codes, ROWS < 50, None), is_test)
+    imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    indicators = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=20)
+    filled = imputer.fit(numbers[~is_test]).transform(numbers)
+    columns = np.hstack([filled, indicators.fit(codes[~is_test]).transform(codes).toarray()])
+    expected = StandardScaler().fit(columns[~is_test]).transform(columns[is_test])
+    np.testing.assert_allclose(found.test, expected, atol=1e-12)
+
+
 def test_the_corrected_interval_is_nadeau_and_bengios():
     values = np.random.default_rng(0).normal(size=10)
     margin = stats.t.ppf(0.975, 9) * np.sqrt((1 / 10 + 30 / 70) * values.var(ddof=1))
-    found = statistics.resampled_interval(values, 30 / 70)
+    found = mean_interval(values, 30 / 70)
     assert found[1:] == pytest.approx((values.mean() - margin, values.mean() + margin))
 
 
@@ -137,7 +155,7 @@ def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives):
     rng, shift = np.random.default_rng(0), np.array([1.0, 0.5, 0, 0, 0])
     covariance = 0.5 + 0.5 * np.eye(5)
     protocol = Protocol(seed=0, n_pos=[24], n_neg=150, trials=10, shards=1)
-    methods = [baselines.PLAIN[name] for name in ("pairwise_squared", "mean_difference")]
+    methods = [baselines.pairwise, baselines.mean_difference]
 
     def sample(size, n_pos):
         positive = np.arange(size) < n_pos
@@ -162,9 +180,9 @@ def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives):
     covered = []
     for _ in range(200):
         X, positive = sample(n_rows, n_positives)
-        table = Table(X, np.empty((n_rows, 0), int), positive)
+        table = Table(X, np.empty((n_rows, 0), int), positive, None)
         gains = [measured_gain(table, split) for split in range(10)]
-        both = (statistics.resampled_interval(gains, 3 / 7), mean_interval(gains))
+        both = (mean_interval(gains, 3 / 7), mean_interval(gains))
         covered.append([interval.low <= truth <= interval.high for interval in both])
     corrected, plain = np.mean(covered, axis=0)
     print(f"{truth=:.4f} {corrected=} {plain=}")
@@ -179,7 +197,7 @@ def test_holms_p_values_reject_what_the_step_down_procedure_does(p_values, level
         if p_values[index] * (len(p_values) - len(rejected)) > level:
             break
         rejected.add(index)
-    assert set(np.flatnonzero(statistics.holm(p_values) <= level)) == rejected
+    assert set(np.flatnonzero(ranks.holm(p_values) <= level)) == rejected
 
 
 def test_across_tables_each_counts_once_and_a_failure_costs_only_its_method():
@@ -190,15 +208,15 @@ def test_across_tables_each_counts_once_and_a_failure_costs_only_its_method():
         for split in range(3 + table)
         for method, value in {"two_step": gain, "logistic": 0, "mine": 0.4}.items()
         if (method, table) != ("mine", 0)
-    ).set_axis(["dataset", "split", "n_pos", "method", "metric", "value"], axis=1)
-    ratios = dict.fromkeys(values["dataset"], 0.5)
-    differences = statistics.differences_within(values, ratios, [["mine", "logistic"]])
-    tests = statistics.contrasts_across(differences).set_index("method")
+    ).set_axis(["dataset", "trial", "n_pos", "method", "metric", "value"], axis=1)
+    by_table = values.groupby(["dataset", "metric"])
+    differences = by_table.apply(intervals.paired_differences, [["mine", "logistic"]]).reset_index()
+    tests = ranks.contrasts_across(differences).set_index("method")
     assert tests.loc["two_step", "mean"] == pytest.approx(np.mean([*gains.values()]))
     # Of the 128 patterns of signs, two are as extreme on each side. The other pair has 1 in 64.
     assert tests["p_value"].tolist() == pytest.approx([4 / 128, 2 / 64])
     assert tests["p_holm"].tolist() == pytest.approx([8 / 128] * 2)
     assert tests[["datasets", "wins", "losses"]].to_numpy().tolist() == [[7, 6, 1], [6, 6, 0]]
-    means = statistics.means_within(values, ratios)
-    ranks = statistics.mean_ranks(means, ["mine", "two_step", "logistic"])
-    assert ranks["rank"].tolist() == pytest.approx([9 / 7, 14 / 7, 19 / 7])
+    means = by_table.apply(intervals.method_means).reset_index()
+    ranked = ranks.mean_ranks(means, ["mine", "two_step", "logistic"])
+    assert ranked["rank"].tolist() == pytest.approx([9 / 7, 14 / 7, 19 / 7])

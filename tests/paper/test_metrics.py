@@ -8,53 +8,39 @@ import pytest
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from rocarc.errors import InputError
-from rocarc.paper import metrics
-from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import arctan_methods, user_methods
-from rocarc.paper.experiments.auc import Choice, write_joined
-from rocarc.paper.experiments.user_code import load
-from rocarc.paper.figures import auc as figures
-from rocarc.paper.findings import edge_warnings
-from rocarc.paper.methods import BUILT_IN
-from rocarc.paper.preflight.user_methods import SCORERS, metric_functions
+from rocarc.paper.benchmark import figure6
+from rocarc.paper.benchmark.draws import TEST_AUC, Choice
+from rocarc.paper.benchmark.methods import BUILT_IN
+from rocarc.paper.benchmark.outcomes import edge_warnings
+from rocarc.paper.benchmark.user_code import load
+from rocarc.paper.data.labelled import FeatureSet
+from rocarc.paper.launch.comparisons import SCORERS, metric_functions
 from rocarc.paper.records import read_table
-
-DRAWS = {"seed": 0, "n_pos": [6, 9], "n_neg": 30, "trials": 2, "shards": 1}
-FEATURES = Path("features.npz")
-PARTS, FITS = ([Path(f"{name}.{kind}") for name in ("ours", "own")] for kind in ("csv", "npz"))
+from rocarc.paper.report.figures import auc as figures
+from tests.paper import benchmarking
 
 
 @pytest.fixture
-def measure(tmp_path, monkeypatch):
+def measure(elsewhere):
     """After fits of ours, which are linear, and of a user's method called None, which is not."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path / "restored afterwards")
     labels = np.arange(120) % 2
     train, test = np.random.default_rng(0).normal(np.eye(3)[labels], 1, (2, 120, 3))
-    FeatureSet(["007", "NA"], train, labels, test, labels).save(FEATURES)
-    arctan_methods.write_shard(FEATURES, 0, PARTS[0], FITS[0], tuning="plain", **DRAWS)
-    method = {"class": "sklearn.svm:SVC"}
-    user_methods.write_shard(FEATURES, 0, PARTS[1], FITS[1], name="None", method=method, **DRAWS)
-
-    def run(function):
-        metrics.write_measured(FEATURES, PARTS, FITS, Path("m.csv"), name="m", function=function)
-        return read_table(Path("m.csv"))
-
-    return run
+    FeatureSet(["007", "NA"], train, labels, test, labels).save(benchmarking.DATA)
+    methods = benchmarking.built_in("arctan", "two_step") | {"None": {"class": "sklearn.svm:SVC"}}
+    stored = benchmarking.fit(methods)
+    return lambda function: benchmarking.measure(stored, m=function).query("metric == 'm'")
 
 
 def test_what_the_fits_kept_gives_their_auc_again_by_scikit_learn(measure):
-    write_joined(PARTS, Path("auc.csv"), Path("tuning.csv"))
-    measured, expected = measure("sklearn.metrics:roc_auc_score"), read_table(Path("auc.csv"))
-    pd.testing.assert_frame_equal(
-        measured.drop(columns="metric").rename(columns={"value": "auc"}), expected
-    )
+    measured = measure("sklearn.metrics:roc_auc_score")["value"]
+    values = read_table(benchmarking.VALUES)
+    np.testing.assert_allclose(measured, values["value"][values["metric"] == TEST_AUC])
 
 
 def test_a_contrast_is_taken_once_and_in_the_order_given(measure):
     means = measure("sklearn.metrics:average_precision_score").groupby("method")["value"].mean()
     contrasts = [["two_step", "None"]] * 2
-    metrics.write_tables([Path("m.csv")], Path("all.csv"), Path("d.csv"), contrasts=contrasts)
+    figure6.write_metrics(benchmarking.VALUES, Path("all.csv"), Path("d.csv"), contrasts=contrasts)
     rows = read_table(Path("d.csv"))
     assert rows[["baseline", "n_pos"]].to_numpy().tolist() == [["None", n] for n in ("all", *"69")]
     assert rows["mean"][0] == pytest.approx(means["two_step"] - means["None"])
@@ -87,7 +73,7 @@ def test_figure_6_keeps_the_papers_methods_apart_from_our_additions():
 
 def test_with_two_classes_a_metric_is_drawn_for_each_and_never_as_their_mean(measure):
     table = measure("sklearn.metrics:average_precision_score")
-    figure = figures.metric(table, show=["None", "two_step"], labels={})
+    figure = figures.metric(table, metric="m", show=["None", "two_step"], labels={})
     assert legend_of(figure.legends[0]) == ["None", "Two-step"]
     for axes, (name, rows) in zip(figure.axes, table.groupby("class"), strict=True):
         means = rows[rows["method"] == "None"].groupby("n_pos")["value"].mean()
@@ -140,7 +126,7 @@ def test_the_report_warns_where_most_fits_chose_one_edge():
         {"method": method, **Choice.among("C", value, [0.1, 1, 10])._asdict()}
         for method, values in chosen.items()
         for value in values
-    ).replace("", None)
+    )
     assert edge_warnings(tuning) == [
         "stuck chose the highest C of its grid, 10, in 75% of its fits."
     ]

@@ -10,24 +10,20 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from rocarc.errors import InputError
-from rocarc.paper.datasets.given_features import read_features
-from rocarc.paper.datasets.labelled import FeatureSet
-from rocarc.paper.experiments import user_methods
-from rocarc.paper.experiments.auc import Protocol, make_draw, write_joined
-from rocarc.paper.features import standardised
+from rocarc.paper.benchmark.draws import Protocol, make_draw
+from rocarc.paper.benchmark.outcomes import tuning_of
+from rocarc.paper.data import standardised
+from rocarc.paper.data.given_features import read_features
+from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import read_table
+from rocarc.paper.simulations.own_methods import write_checked
+from tests.paper import benchmarking
 
+pytestmark = pytest.mark.usefixtures("elsewhere")
 LABELS = np.arange(120) % 3
 TRAIN, TEST = np.random.default_rng(0).normal(np.eye(3)[LABELS], 1, (2, 120, 3))
 ARRAYS = {"train": TRAIN, "train_labels": LABELS, "test": TEST, "test_labels": LABELS}
-SIZES = {"seed": 0, "n_pos": [9], "n_neg": 40, "folds": 3}
-SHARD = Path("shard.csv"), Path("shard.npz")
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path / "restored afterwards")
+PROTOCOL = benchmarking.PROTOCOL | {"n_pos": [9], "n_neg": 40, "folds": 3}
 
 
 def read(**changes):
@@ -36,21 +32,20 @@ def read(**changes):
 
 
 def test_a_method_is_tuned_on_the_draws_own_folds():
-    features, protocol = read(), SIZES | {"trials": 2, "alphas": [1], "shards": 1}
-    features.save(Path("f.npz"))
+    features = read()
+    features.save(benchmarking.DATA)
     grid = {"n_neighbors": [1, 5, 15]}
     method = {"class": "sklearn.neighbors:KNeighborsClassifier", "grid": grid}
-    user_methods.write_shard(Path("f.npz"), 0, *SHARD, name="NA", method=method, **protocol)
-    draw = make_draw(features, Protocol(**protocol), 2, 9, 1)
+    values = benchmarking.measure(benchmarking.fit({"NA": method}, **PROTOCOL))
+    draw = make_draw(features, Protocol(**PROTOCOL), 2, 9, 1)
     search = GridSearchCV(
         KNeighborsClassifier(), grid, scoring="roc_auc", cv=PredefinedSplit(draw.folds)
     )
     scores = search.fit(draw.X, draw.positive).predict_proba(features.test)[:, 1]
     expected = ["2", 9, 1, "NA", pytest.approx(roc_auc_score(LABELS == 2, scores))]
-    write_joined([SHARD[0]], Path("auc.csv"), Path("tuning.csv"))
-    assert read_table(Path("auc.csv")).iloc[-1].tolist() == expected
-    chosen = read_table(Path("tuning.csv")).iloc[-1].tolist()
-    assert chosen[:6] == [*expected[:4], "n_neighbors", search.best_params_["n_neighbors"]]
+    assert values.drop(columns="metric").iloc[-1].tolist() == expected
+    chosen = tuning_of(read_table(benchmarking.FITS)).iloc[-1].tolist()
+    assert chosen[:6] == [*expected[:4], "n_neighbors", str(search.best_params_["n_neighbors"])]
 
 
 BASE = "from sklearn.svm import SVC\nclass Mine(SVC):\n"
@@ -74,13 +69,13 @@ def test_a_broken_method_gets_one_line_before_any_features(code, cause):
 
 
 def check(method, head):
-    user_methods.write_checked(Path("checked"), name="m", method=method, head=head, **SIZES)
+    write_checked(Path("checked"), methods={"m": method}, protocol=PROTOCOL, head=head)
 
 
 def test_without_a_head_a_method_is_not_tried_on_fifty_columns():
     Path("wide.py").write_text(BASE + "  def fit(self, X, y): X[:, 400]")
     check({"class": "wide.py:Mine"}, head="none")
-    assert "Mine(" in Path("checked").read_text()
+    assert "Mine" in Path("checked").read_text()
 
 
 def test_without_a_head_the_training_split_alone_sets_the_scale():

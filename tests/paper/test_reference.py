@@ -12,14 +12,14 @@ from maintenance import REFERENCE, ROOT, interface, publishing, quotes, recordin
 from maintenance.markdown import rewritten_pages
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
-from rocarc.paper.agreement import write_agreement
-from rocarc.paper.claims import CLAIMS
-from rocarc.paper.datasets import published
-from rocarc.paper.datasets.cifar import SHA256
-from rocarc.paper.methods import BUILT_IN
+from rocarc.paper.claims.agreement import write_agreement
+from rocarc.paper.claims.catalogue import CLAIMS
+from rocarc.paper.data import published
+from rocarc.paper.data.cifar import SHA256
+from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table, write_json, write_table
-from rocarc.paper.report import agreement_line
-from rocarc.paper.study import stability
+from rocarc.paper.report.page import agreement_line
+from rocarc.paper.report.study import stability
 
 
 @pytest.fixture
@@ -33,7 +33,8 @@ def agreement(tmp_path):
             table.loc[name, column] = value
         write_json(tmp_path / "run.json", run)
         write_table(tmp_path / "values.csv", table.reset_index())
-        write_agreement(tmp_path / "values.csv", tmp_path / "run.json", REFERENCE, tmp_path / "a")
+        files = (tmp_path / name for name in ("values.csv", "run.json", "a"))
+        write_agreement(*files, references=REFERENCE, sha256="")
         return read_table(tmp_path / "a")
 
     return judge
@@ -139,7 +140,7 @@ def test_damaged_published_features_are_named(tmp_path, monkeypatch):
     (tmp_path / published.FEATURES).write_text("cut short")
     monkeypatch.setattr(published, "FOLDER", tmp_path)
     with pytest.raises(InputError, match="is not the published file"):
-        published.write_given(8, 100, *[tmp_path / "out"] * 3, features="published", stamp="")
+        published.write_given(*[tmp_path / "out"] * 3, features="published", stamp="", n_pos=8, n_neg=100)
 
 
 def test_the_docs_are_not_stale():

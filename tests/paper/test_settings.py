@@ -5,22 +5,22 @@ import pytest
 import yaml
 
 from rocarc.errors import InputError
-from rocarc.paper.preflight.results_folder import (
+from rocarc.paper.launch import recorded
+from rocarc.paper.launch.results_folder import (
     check_backbone,
     check_data,
+    check_tables,
     choose_backbone,
     with_backbone,
 )
-from rocarc.paper.preflight.settings import load_settings
+from rocarc.paper.launch.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 
 
 def load(text):
-    return load_settings(
-        DEFAULTS | yaml.safe_load(text), ROOT / "workflow/schemas/config.schema.yaml"
-    )
+    return load_settings(yaml.safe_load(text), ROOT)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,6 @@ def load(text):
         ("show: two_step, logistic", ["two_step", "logistic"]),
         ("methods: {m: {class: 'a:C', timed: 'false'}}", {"m": {"class": "a:C", "timed": False}}),
         ("backbones: timm/vit_tiny_patch16_224", ["timm/vit_tiny_patch16_224"]),
-        ("methods: {mean_difference: 'a:C'}", {"mean_difference": {"class": "a:C"}}),
         ("methods: {5: 'a.b:C'}", {"5": {"class": "a.b:C"}}),
         (
             "methods: {m: {class: 'a:C', grid: {C: [1e-3, '2', auto]}}}",
@@ -52,7 +51,7 @@ def load(text):
     ],
 )
 def test_values_get_their_schemas_type(text, value):
-    assert repr(load(text)[text.partition(":")[0]]) == repr(value)
+    assert repr(getattr(load(text), text.partition(":")[0])) == repr(value)
 
 
 @pytest.mark.parametrize(
@@ -82,6 +81,8 @@ def test_values_get_their_schemas_type(text, value):
         ("splits: 1", "less than the minimum of 2"),
         ("backbones: [auto]", "It takes resnet18"),
         ("methods: {Logistic: 'a:B'}", "'Logistic' is taken"),
+        ("methods: {mean_difference: 'a:B'}", "'mean_difference' is taken"),
+        ("name: 1.10", "arrived as the number 1.1,"),
         ("methods: {m: 'absent.py:B'}", "methods.m: .*absent.py does not exist"),
         ("methods: {m: sklearn.svm.SVC}", "FILE.py:Class or package.module:Class"),
         ("methods: {m: {class: 'a:B', grids: {}}}", "'grids' was unexpected"),
@@ -108,13 +109,13 @@ def test_a_bad_setting_is_named(text, message, monkeypatch):
 def test_two_data_sets_never_share_a_folder(tmp_path):
     (tmp_path / "my {pets}.tar.gz").touch()
     settings_of_pets = load(f"data: '{tmp_path}/my {{pets}}.tar.gz'")
-    assert (settings_of_pets["name"], load("data: digits")["name"], load("seed: 1")["name"]) == (
+    assert (settings_of_pets.name, load("data: digits").name, load("seed: 1").name) == (
         "my_pets_",
         "digits",
         "cifar10",
     )
     (tmp_path / "images.json").write_text(
-        json.dumps({"data": settings_of_pets["data"], "stamp": "old"})
+        json.dumps({"data": settings_of_pets.data, "stamp": "old"})
     )
     check_data(tmp_path, settings_of_pets, "new")
     with pytest.raises(InputError, match=r"holds results for .*pets"):
@@ -172,7 +173,7 @@ def test_auto_takes_the_papers_set_up_and_changes_no_earlier_choice(
     choice = choose_backbone(tmp_path, load(text))
     check_backbone(tmp_path, load(text), choice)
     settings = with_backbone(load(text), choice)
-    assert (settings["backbone"], settings["weights"], settings["image_size"]) == expected
+    assert (settings.backbone, settings.weights, settings.image_size) == expected
 
 
 @pytest.mark.parametrize(
@@ -189,3 +190,23 @@ def test_another_backbone_does_not_overwrite_the_first(text, held, tmp_path):
     (tmp_path / "backbone.json").write_text(json.dumps({"title": held}))
     with pytest.raises(InputError, match="Keep both with --config name=NAME"):
         check_backbone(tmp_path, load(text), choose_backbone(tmp_path, load(text)))
+
+
+def test_a_leaderboard_replaces_one_that_shares_a_table_and_no_other(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (tmp_path / "leaderboard").mkdir()
+    (tmp_path / "leaderboard.html").touch()
+    held = {"datasets": [{"source": "./README.md"}, {"source": "gone.csv"}]}
+    (tmp_path / "leaderboard/overview.json").write_text(json.dumps(held))
+    check_tables(tmp_path, tmp_path, load("datasets: {new: {table: README.md, label: y}}"))
+    with pytest.raises(InputError, match="other tables.*name=leaderboard"):
+        check_tables(tmp_path, tmp_path, load("datasets: {t: {table: LICENSE, label: y}}"))
+
+
+def test_the_provenance_has_no_setting_that_played_no_part_and_no_secret():
+    method = "methods: {m: {class: 'a:B', parameters: {api_key: KEY, max_tokens: 5}}}"
+    found = recorded.of_paper(load(f"{{features: published, {method}}}"))["configuration"]
+    assert not {"data", "backbone", "image_size", "head_epochs", "sources", "splits"} & set(found)
+    assert found["methods"]["m"]["parameters"] == {"api_key": "hidden", "max_tokens": 5}
+    trained = recorded.of_paper(load("backbone: paper"))["configuration"]
+    assert {"data", "backbone_epochs", "head_epochs"} <= set(trained)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from rocarc.paper.datasets import given_features, obtain, published
-from rocarc.paper.datasets.labelled import FeatureSet, ImageSet, LabelledImages
+from rocarc.paper.data import given_features, obtain, published
+from rocarc.paper.data.labelled import FeatureSet, ImageSet, LabelledImages
 from rocarc.paper.features import backbone, head, training
 from rocarc.paper.versions import VERSIONS
 from rocarc.vision.weights import PRETRAINED
@@ -54,7 +54,7 @@ def rows(tmp_path):
 
 def test_images(tmp_path):
     outputs = tmp_path / "images.npz", tmp_path / "images.json"
-    obtain.write_images(8, 100, *outputs, data="digits", stamp="", image_size=64)
+    obtain.write_images(*outputs, data="digits", stamp="", image_size=64, n_pos=8, n_neg=100)
     assert ImageSet.load(outputs[0]).sha256() == expected("images")
 
 
@@ -72,18 +72,33 @@ def test_given_features(rows):
 def test_train_backbone(recipe, few_digits, tmp_path):
     settings = {"backbone_epochs": 1, "image_size": 8, "seed": 0, "training_threads": 1}
     weights = tmp_path / "w.safetensors"
-    training.write_weights(few_digits, weights, device="cpu", backbone_recipe=recipe, **settings)
+    training.write_weights(few_digits, weights, work=tmp_path, device="cpu", backbone_recipe=recipe, **settings)
     (checkpoint,) = tmp_path.glob("checkpoints/*.pt")
     name, values = expected("train_backbone")[recipe]
     assert checkpoint.stem == name
     assert digest(load_file(weights)["conv1.weight"]) == pytest.approx(values, abs=2e-3)
 
 
+@pytest.mark.parametrize("lost", ["checkpoints/*", "paper.*"])
+def test_weights_are_adopted_on_any_device_if_their_settings_match(lost, few_digits, tmp_path, capfd):
+    def train(**changes):
+        settings = {"backbone_epochs": 1, "image_size": 8, "seed": 0, "training_threads": 1}
+        settings |= {"backbone_recipe": "standard", "work": tmp_path, "device": "cpu"}
+        training.write_weights(few_digits, tmp_path / "w", **settings | changes)
+        return (tmp_path / "w").read_bytes(), "Epoch 1/1" in capfd.readouterr().err
+
+    first, _ = train()
+    for path in tmp_path.glob(lost):
+        path.unlink()
+    assert train(device="cuda") == (first, False)
+    assert train(seed=1)[1]
+
+
 def test_backbone(few_digits, tmp_path):
     outputs = tmp_path / "pooled.npz", tmp_path / "backbone.json"
-    settings = {"image_size": 32, "device": "cpu", "precision": "full", "own_weights": False}
+    settings = {"image_size": 32, "device": "cpu", "precision": "full", "own_weights": None}
     weights = published.FOLDER / published.WEIGHTS
-    backbone.write_pooled(few_digits, weights, 1, *outputs, backbone="paper", **settings)
+    backbone.write_pooled(few_digits, [weights], *outputs, threads=1, backbone="paper", **settings)
     assert digest(FeatureSet.load(outputs[0]).test) == pytest.approx(expected("backbone"), abs=1e-4)
 
 

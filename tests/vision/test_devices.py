@@ -7,7 +7,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from rocarc.errors import InputError
-from rocarc.paper.datasets.labelled import LabelledImages
+from rocarc.paper.data.labelled import LabelledImages
 from rocarc.paper.features import training
 from rocarc.paper.features.head import fit_and_apply
 from rocarc.vision.extraction import Backbone, pooled_features

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from rocarc.paper.datasets.obtain import read_digits
+from rocarc.paper.data.obtain import read_digits
 from rocarc.paper.features.training import Recipe, train_epochs
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import choose_device, inference_type

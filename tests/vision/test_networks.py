@@ -12,8 +12,8 @@ from torchvision.models import get_model
 from torchvision.transforms import v2
 
 from rocarc.errors import InputError
-from rocarc.paper.datasets.labelled import FeatureSet, LabelledImages
-from rocarc.paper.datasets.obtain import read_digits
+from rocarc.paper.data.labelled import FeatureSet, LabelledImages
+from rocarc.paper.data.obtain import read_digits
 from rocarc.paper.features.fast_recipe import orthogonalised
 from rocarc.paper.features.head import train_head
 from rocarc.paper.features.standard_recipe import trains_in_bfloat16

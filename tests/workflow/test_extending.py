@@ -15,7 +15,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import StandardScaler
 
 from rocarc.files import sha256_of
-from rocarc.paper import tex
+from rocarc.paper.report import tex
 from tests.workflow.conftest import ROOT, planned, rules, shell
 
 pytestmark = pytest.mark.workflow

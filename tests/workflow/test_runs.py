@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import torch
 
-from rocarc.paper.claims import CLAIMS
+from rocarc.paper.claims.catalogue import CLAIMS
 from tests import cifar_files
 from tests.workflow.conftest import Checkout, planned, rules
 

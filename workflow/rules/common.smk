@@ -1,11 +1,13 @@
-# The checked settings, and the lists that rules share.
+# The settings, the results folder, and how every rule calls Python:
 #
-# Every rule runs one function of rocarc.paper, as MODULE:FUNCTION, with these params:
-#   python    the command that starts the function
-#   settings  the configuration keys that it reads, as JSON
-#   code      a hash of the code that it imports, so that an edit reruns the rule
-#   version   in place of `code` for a costly step, which reruns only when its output would change
+#     conda: environment("fit")                        the file envs/fit.yaml
+#     params: **step("MODULE:FUNCTION", seed=0)        a function of rocarc.paper, and its settings
+#     shell: STEP
+#
+# The function gets the named inputs, outputs and settings as keywords, apart from the inputs
+# `after` and `checks`. A job reruns when they change, or its code, or its environment's pins.
 
+import os
 import sys
 
 from snakemake.exceptions import WorkflowError
@@ -13,73 +15,68 @@ from snakemake.exceptions import WorkflowError
 sys.path.insert(0, str(ROOT / "src"))
 
 from rocarc.errors import InputError
-from rocarc.paper.preflight import engine, fingerprints
-from rocarc.paper.preflight.jobs import checksums_of, doubled_on_retry, untracked
-from rocarc.paper.preflight.start import prepare_run
+from rocarc.paper import fingerprints
+from rocarc.paper.launch import start
+from rocarc.paper.launch.backbones import Backbones
+from rocarc.paper.launch.benchmark import Benchmark, any_of, path_word
+from rocarc.paper.launch.figures import Figures
+from rocarc.paper.launch.settings import load_settings
+from rocarc.paper.launch.steps import STEP, Steps, doubled_on_retry, untracked
+from rocarc.paper.versions import VERSIONS
 
 try:
-    jobs = prepare_run(workflow, config, ROOT)
+    settings = load_settings(config, ROOT)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-SETTINGS = jobs.config
-OUT = f"results/{SETTINGS['name']}"
-WORK = f"{OUT}/work"
-STUDY = f"{WORK}/study"
-CAPTIONS = ROOT / "workflow/report"
 
-ON_GPU = SETTINGS["device"] == "cuda"
-TORCH = "features-cuda" if ON_GPU else "features-cpu"
-HAS_HEAD = SETTINGS["head"] != "none"
-MAIN_BACKBONE = "features" if SETTINGS["features"] else SETTINGS["backbone"]
-BACKBONES = SETTINGS["backbones"] or [MAIN_BACKBONE]
+# `provenance.json` belongs to what the configuration is for. The other record has a longer name.
+pathvars:
+    run=f"<results>/{settings.name}",
+    work="<run>/work",
+    logs="<run>/logs",
+    benchmarks="<run>/benchmarks",
+    provenance=f"<run>/{'paper_' * settings.is_for_leaderboard}provenance.json",
+    leaderboard_provenance=f"<run>/{'leaderboard_' *(not settings.is_for_leaderboard)}provenance.json",
 
-# The user's methods, each by a word that can stand in a path, and those that join Figure 7.
-METHODS = list(jobs.methods)
-TIMED_METHODS = [
-    word
-    for word, name in jobs.methods.items()
-    if SETTINGS["methods"][name].get("timed")
-]
-METRICS = list(jobs.metrics)
-# `snakemake --containerize` refuses a function as an environment.
-METHOD_ENVIRONMENT = (
-    jobs.environment("baselines")
-    if engine.is_containerizing()
-    else jobs.method_environment
-)
 
-# The names of the files among which Figure 6's fits are shared out.
-SHARDS = expand(
-    "{family}_{tuning}_{shard}",
-    family=["fit", "baselines"],
-    tuning=["plain", "tuned"],
-    shard=range(SETTINGS["shards"]),
-)
-SHARDS += expand(
-    "own_method/{method}/{shard}", method=METHODS, shard=range(SETTINGS["shards"])
-)
+rule folder:
+    """Name the results folder, wherever path variables and a module's prefix put it."""
+    input:
+        "<run>",
+        "<work>",
 
-# The simulations from which claims are judged, and then all of them.
-JUDGED_SIMULATIONS = [
-    "arctan_ratio",
-    "convergence",
-    "log_ratio",
-    "roc_area",
-    "roc_hull",
-    "stationarity",
-    "tv_bounds",
-]
-SIMULATIONS = [*JUDGED_SIMULATIONS, "averaged_ratio", "coverage"]
+
+try:
+    RUN = start.start_run(settings, ROOT, *map(Path, rules.folder.input))
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+
+envvars:
+    RUN.variable,
+
+
+settings = RUN.settings
+steps = Steps(RUN)
+environment, step = steps.environment, steps.step
+backbones = Backbones(settings)
+plan = Benchmark(settings)
+figures = Figures(settings, plan.timed())
+FIRST_SEEN = local(str(RUN.first_seen))
+
+# Snakemake calls `onstart` once the environments are built, but never a module's.
+IS_MAIN = Path(workflow.basedir).absolute() in (ROOT, ROOT / "workflow")
+start.hide_user_packages(until_start=IS_MAIN)
+if IS_MAIN:
+
+    onstart:
+        start.environments_are_built()
 
 
 wildcard_constraints:
     backbone=r"resnet18|resnet50|paper|features|timm/[\w.-]+",
-    built_in=r"\w+",
-    dataset=r"[\w-]+",
-    method=r"[\w-]+",
-    metric=r"\w+",
+    dataset=r"figure6|study/.+/seed-\d+|leaderboard/[\w-]+",
     seed=r"\d+",
     shard=r"\d+",
-    simulation="|".join(SIMULATIONS),
-    tuning="plain|tuned",
+    table=r"[\w-]+",

@@ -1,115 +1,118 @@
-# From the images to the columns that Figure 6's methods see.
+# From the images to the columns that Figure 6's methods see. The device is untracked, so results
+# from a GPU stay current on a machine that has none.
 
+ON_GPU = settings.device == "cuda"
 # The fast recipe is for CPUs alone. Apple's GPU, for which the device stays `auto`, trains only
 # when it is asked for, since a checkpoint belongs to one device.
-TRAINING_DEVICE = SETTINGS["device"]
-if SETTINGS["backbone_recipe"] == "fast" or TRAINING_DEVICE == "auto":
+TRAINING_DEVICE = settings.device
+if settings.backbone_recipe == "fast" or settings.device == "auto":
     TRAINING_DEVICE = "cpu"
 MINUTES_AN_EPOCH = 0.5 if TRAINING_DEVICE == "cuda" else 10
-IS_SMALL_NETWORK = {MAIN_BACKBONE, *BACKBONES} <= {"resnet18", "paper"}
 
-if HAS_HEAD and SETTINGS["features"] != "published":
-    HEAD_MODULE, HEAD_ENVIRONMENT = "features.head", TORCH
-    HEAD_SETTINGS = jobs.settings("head_epochs", "seed")
-    HEAD_VERSION = jobs.version("head", TORCH)
-else:
-    # Nothing is trained: the published features have passed the head already.
-    HEAD_MODULE = "datasets.published" if HAS_HEAD else "features.standardised"
-    HEAD_ENVIRONMENT = "fit"
-    HEAD_SETTINGS = jobs.settings()
-    HEAD_VERSION = jobs.code_hash(HEAD_MODULE, "fit")
+# The published features have passed the head already.
+TRAINS_HEAD = settings.head != "none" and settings.features != "published"
+HEAD_ENVIRONMENT = "features" if TRAINS_HEAD else "fit"
 
 
 rule train_backbone:
-    """Train our rebuild of the paper's network. Each epoch's checkpoint outlives the job."""
+    """Train our rebuild of the paper's network, unless the folder holds it already."""
     input:
-        images=f"{WORK}/images.npz",
+        images="<work>/images.npz",
     output:
-        weights=f"{WORK}/paper.safetensors",
+        weights="<work>/trained.safetensors",
     log:
-        f"{OUT}/logs/train_backbone.log",
+        "<logs>/train_backbone.log",
     benchmark:
-        f"{OUT}/benchmarks/train_backbone.tsv"
+        "<benchmarks>/train_backbone.tsv"
     conda:
-        jobs.environment(TORCH)
-    threads: SETTINGS["training_threads"]
+        environment("features", pinned=False)
+    threads: settings.training_threads
     resources:
         **doubled_on_retry(
             mem_mb=4000,
-            runtime=10 + SETTINGS["backbone_epochs"] * MINUTES_AN_EPOCH,
+            runtime=10 + settings.backbone_epochs * MINUTES_AN_EPOCH,
             gpu=TRAINING_DEVICE == "cuda",
         ),
     params:
-        python=jobs.python,
-        settings=jobs.settings(
-            "backbone_epochs",
-            "backbone_recipe",
-            "image_size",
-            "seed",
-            "training_threads",
-            device=TRAINING_DEVICE,
+        **step(
+            "features.training:write_weights",
+            version=VERSIONS["train_backbone"],
+            backbone_recipe=settings.backbone_recipe,
+            backbone_epochs=settings.backbone_epochs,
+            image_size=settings.image_size,
+            seed=settings.seed,
+            training_threads=settings.training_threads,
+            device=untracked(TRAINING_DEVICE),
+            work=untracked(str(RUN.work)),
         ),
-        version=jobs.version("train_backbone"),
     shell:
-        "{params.python} features.training:write_weights {params.settings:q}"
-        " --images {input.images:q} --weights {output.weights:q} 2>&1 | tee -a {log:q}"
+        STEP
 
 
 rule backbone:
     """Run the frozen backbone once over all images."""
     input:
-        images=f"{WORK}/images.npz",
-        weights=engine.weights_for_extraction(workflow, jobs),
+        images="<work>/images.npz",
+        weights=backbones.weights,
     output:
-        pooled=f"{WORK}/pooled.npz",
-        summary=f"{WORK}/backbone.json",
+        pooled="<work>/pooled.npz",
+        summary="<work>/backbone.json",
     log:
-        f"{OUT}/logs/backbone.log",
+        "<logs>/backbone.log",
     benchmark:
-        f"{OUT}/benchmarks/backbone.tsv"
+        "<benchmarks>/backbone.tsv"
     conda:
-        jobs.environment(TORCH)
+        environment("features")
     threads: 4 if ON_GPU else 8
     resources:
         **doubled_on_retry(
-            mem_mb=2500 if IS_SMALL_NETWORK and not ON_GPU else 4000,
-            runtime=10 if ON_GPU else 40 if IS_SMALL_NETWORK else 120,
+            mem_mb=2500 if backbones.are_small and not ON_GPU else 4000,
+            runtime=10 if ON_GPU else 40 if backbones.are_small else 120,
             gpu=ON_GPU,
         ),
     params:
-        python=jobs.python,
-        settings=jobs.settings(
-            "backbone", "image_size", "device", "precision", "own_weights"
+        **step(
+            "features.backbone:write_pooled",
+            version=VERSIONS["backbone"],
+            backbone=backbones.name,
+            own_weights=backbones.own_weights,
+            image_size=backbones.image_size,
+            precision=settings.precision,
+            device=untracked(settings.device),
         ),
-        version=jobs.version("backbone", TORCH),
     shell:
-        "{params.python} features.backbone:write_pooled {params.settings:q} --workers {threads}"
-        " --images {input.images:q} --weights {input.weights:q}"
-        " --pooled {output.pooled:q} --summary {output.summary:q} 2>&1 | tee {log:q}"
+        STEP
 
 
 rule head:
     """Train the clipped 50-dimensional layer on the pooled features, or only standardise them."""
     input:
-        pooled=f"{WORK}/pooled.npz",
+        pooled="<work>/pooled.npz",
     output:
-        features=f"{WORK}/features.npz",
-        summary=f"{WORK}/head.json",
-        environment=f"{WORK}/environments/features/head.json",
+        data="<work>/figure6/data.npz",
+        summary="<work>/head.json",
     log:
-        f"{OUT}/logs/head.log",
+        "<logs>/head.log",
     benchmark:
-        f"{OUT}/benchmarks/head.tsv"
+        "<benchmarks>/head.tsv"
     conda:
-        jobs.environment(HEAD_ENVIRONMENT)
+        environment(HEAD_ENVIRONMENT)
     resources:
-        **doubled_on_retry(mem_mb=1200 if IS_SMALL_NETWORK else 2500, runtime=5),
+        **doubled_on_retry(mem_mb=1200 if backbones.are_small else 2500, runtime=5),
     params:
-        python=jobs.python,
-        module=untracked(HEAD_MODULE),
-        settings=HEAD_SETTINGS,
-        version=HEAD_VERSION,
+        **(
+            step(
+                "features.head:write_features",
+                version=VERSIONS["head"],
+                head_epochs=settings.head_epochs,
+                seed=plan.seed,
+            )
+            if TRAINS_HEAD
+            else step(
+                "data.standardised:write_features"
+                if settings.head == "none"
+                else "data.published:write_features"
+            )
+        ),
     shell:
-        "{params.python} {params.module}:write_features {params.settings:q}"
-        " --pooled {input.pooled:q} --features {output.features:q} --summary {output.summary:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log:q}"
+        STEP

@@ -1,157 +1,133 @@
 # The verdicts, the record of the run, and what is made of them.
 
+from rocarc.paper.claims.catalogue import JUDGED_SIMULATIONS
+from rocarc.paper.launch import recorded
+
+METRICS_TABLE = ["<run>/tables/metrics.csv"] if settings.metrics else []
+RECORDS = untracked(str(RUN.records))
+
 
 rule claims:
     """Judge each claim from the run's tables."""
     input:
-        auc=f"{OUT}/tables/auc.csv",
-        timing=f"{OUT}/tables/timing.csv",
-        simulations=[f"{OUT}/tables/{name}.csv" for name in JUDGED_SIMULATIONS],
+        values="<work>/figure6/values.csv",
+        tables=expand("<run>/tables/{name}.csv", name=["timing", *JUDGED_SIMULATIONS]),
     output:
         claims=report(
-            f"{OUT}/tables/claims.csv",
-            caption=f"{CAPTIONS}/claims.rst",
+            "<run>/tables/claims.csv",
+            caption="../report/claims.rst",
             category="Verdicts",
         ),
-        differences=f"{OUT}/tables/auc_differences.csv",
-        numbers=f"{WORK}/values.csv",
+        differences="<run>/tables/auc_differences.csv",
+        numbers="<work>/values.csv",
     log:
-        f"{OUT}/logs/claims.log",
+        "<logs>/claims.log",
     localrule: True
     conda:
-        jobs.environment("figures")
+        environment("figures")
     params:
-        python=jobs.python,
-        settings=jobs.settings("contrasts"),
-        code=jobs.code_hash("claims", "figures"),
+        **step("claims.step:write_claims", contrasts=settings.contrasts),
     shell:
-        "{params.python} claims:write_claims {params.settings:q} --tables {input:q}"
-        " --claims {output.claims:q} --differences {output.differences:q}"
-        " --values {output.numbers:q} 2>&1 | tee {log:q}"
+        STEP
 
 
 rule provenance:
     """Record the configuration, the hashes, and the packages of each kind of step."""
     input:
-        images=f"{WORK}/images.json",
-        backbone=f"{WORK}/backbone.json",
-        head=f"{WORK}/head.json",
-        environments=[
-            f"{WORK}/environments/download/images.json",
-            f"{WORK}/environments/features/head.json",
-            f"{WORK}/environments/fit/plain_0.json",
-            f"{WORK}/environments/baselines/plain_0.json",
-            *expand(f"{WORK}/environments/method-{{method}}/0.json", method=METHODS),
-            f"{WORK}/environments/timing/timing.json",
-            *expand(
-                f"{WORK}/environments/timing-{{method}}/timing.json",
-                method=TIMED_METHODS,
-            ),
-            f"{WORK}/environments/simulations/arctan_ratio.json",
-            # Redrawing a figure changes no result.
-            ancient(f"{WORK}/environments/figures/fig6_auc.json"),
-        ],
-        # It is rewritten whenever a result is, so that its commit is the one that made them.
-        results=[f"{OUT}/tables/claims.csv", *METRIC_TABLES],
+        images="<work>/images.json",
+        backbone="<work>/backbone.json",
+        head="<work>/head.json",
+        results=expand(
+            "<run>/tables/{name}.csv", name=["claims", *figures.report_tables]
+        ),
     output:
-        provenance=f"{OUT}/provenance.json",
+        provenance="<provenance>",
     log:
-        f"{OUT}/logs/provenance.log",
+        "<logs>/provenance.log",
     localrule: True
     conda:
-        jobs.environment("figures")
+        environment("figures")
     params:
-        python=jobs.python,
-        settings=jobs.settings(configuration=SETTINGS, files=jobs.user_files()),
-        code=jobs.code_hash("provenance", "figures"),
+        **step(
+            "report.provenance:write_paper",
+            records=RECORDS,
+            **recorded.of_paper(settings),
+        ),
     shell:
-        "{params.python} provenance:write_provenance {params.settings:q}"
-        " --images {input.images:q} --backbone {input.backbone:q} --head {input.head:q}"
-        " --environments {input.environments:q} --provenance {output.provenance:q}"
-        " 2>&1 | tee {log:q}"
+        STEP
 
 
 rule agreement:
     """Set this run's numbers beside those of the reference run."""
     input:
-        numbers=f"{WORK}/values.csv",
-        provenance=f"{OUT}/provenance.json",
+        numbers="<work>/values.csv",
+        provenance="<provenance>",
     output:
-        table=f"{OUT}/tables/agreement.csv",
+        table="<run>/tables/agreement.csv",
     log:
-        f"{OUT}/logs/agreement.log",
+        "<logs>/agreement.log",
     localrule: True
     conda:
-        jobs.environment("figures")
+        environment("figures")
     params:
-        python=jobs.python,
-        references=untracked(ROOT / "reference"),
-        contents=fingerprints.of_contents(sorted(ROOT.glob("reference/*/*"))),
-        code=jobs.code_hash("agreement", "figures"),
+        **step(
+            "claims.agreement:write_agreement",
+            references=untracked(str(ROOT / "reference")),
+            sha256=lambda wildcards: fingerprints.of_contents(ROOT / "reference"),
+        ),
     shell:
-        "{params.python} agreement:write_agreement --values {input.numbers:q}"
-        " --provenance {input.provenance:q} --references {params.references:q}"
-        " --table {output.table:q} 2>&1 | tee {log:q}"
+        STEP
 
 
 rule latex:
     """Write tables and number macros for a manuscript."""
     input:
-        claims=f"{OUT}/tables/claims.csv",
-        differences=f"{OUT}/tables/auc_differences.csv",
-        numbers=f"{WORK}/values.csv",
-        metrics=METRIC_TABLES[:1],
-        provenance=f"{OUT}/provenance.json",
+        claims="<run>/tables/claims.csv",
+        differences="<run>/tables/auc_differences.csv",
+        numbers="<work>/values.csv",
+        metrics=METRICS_TABLE,
+        provenance="<provenance>",
     output:
-        verdicts=f"{OUT}/latex/claims.tex",
-        means=f"{OUT}/latex/auc.tex",
-        pairs=f"{OUT}/latex/auc_differences.tex",
-        macros=f"{OUT}/latex/numbers.tex",
+        verdicts="<run>/latex/claims.tex",
+        means="<run>/latex/auc.tex",
+        pairs="<run>/latex/auc_differences.tex",
+        macros="<run>/latex/numbers.tex",
     log:
-        f"{OUT}/logs/latex.log",
+        "<logs>/latex.log",
     localrule: True
     conda:
-        jobs.environment("figures")
+        environment("figures")
     params:
-        python=jobs.python,
-        code=jobs.code_hash("latex", "figures"),
+        **step("report.latex:write_latex"),
     shell:
-        "{params.python} latex:write_latex --claims {input.claims:q}"
-        " --differences {input.differences:q} --values {input.numbers:q}"
-        " --metrics {input.metrics:q} --provenance {input.provenance:q}"
-        " --verdicts {output.verdicts:q} --means {output.means:q} --pairs {output.pairs:q}"
-        " --macros {output.macros:q} 2>&1 | tee {log:q}"
+        STEP
 
 
 rule report:
     """Write one self-contained page: what was found, Figure 6, the verdicts and the other figures."""
     input:
-        claims=f"{OUT}/tables/claims.csv",
-        numbers=f"{WORK}/values.csv",
-        differences=f"{OUT}/tables/auc_differences.csv",
-        metrics=METRIC_TABLES[:1],
-        ceiling=f"{OUT}/tables/auc_ceiling.csv",
-        tuning=f"{OUT}/tables/tuning.csv",
-        provenance=f"{OUT}/provenance.json",
-        agreement=f"{OUT}/tables/agreement.csv",
-        figures=expand(f"{OUT}/figures/{{name}}.png", name=FIGURES),
-        pdfs=expand(f"{OUT}/figures/{{name}}.pdf", name=FIGURES),
+        claims="<run>/tables/claims.csv",
+        numbers="<work>/values.csv",
+        differences="<run>/tables/auc_differences.csv",
+        metrics=METRICS_TABLE,
+        ceiling="<run>/tables/auc_ceiling.csv",
+        fits="<work>/figure6/fits.csv",
+        provenance="<provenance>",
+        agreement="<run>/tables/agreement.csv",
+        figures=expand("<run>/figures/{name}.png", name=figures.in_report),
     output:
-        page=f"{OUT}/report.html",
+        page="<run>/report.html",
     log:
-        f"{OUT}/logs/report.log",
+        "<logs>/report.log",
     localrule: True
     conda:
-        jobs.environment("figures")
+        environment("figures")
     params:
-        python=jobs.python,
-        captions=untracked(CAPTIONS),
-        contents=fingerprints.of_contents(sorted(CAPTIONS.glob("*.rst"))),
-        code=jobs.code_hash("report", "figures"),
+        **step(
+            "report.page:write_report",
+            captions=figures.captions,
+            records=RECORDS,
+            other_targets=["leaderboard", "study", "power", "levels"],
+        ),
     shell:
-        "{params.python} report:write_report --claims {input.claims:q}"
-        " --values {input.numbers:q} --differences {input.differences:q}"
-        " --metrics {input.metrics:q} --ceiling {input.ceiling:q} --tuning {input.tuning:q}"
-        " --agreement {input.agreement:q} --provenance {input.provenance:q}"
-        " --figures {input.figures:q} --captions {params.captions:q}"
-        " --page {output.page:q} 2>&1 | tee {log:q}"
+        STEP

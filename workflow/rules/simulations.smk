@@ -1,73 +1,140 @@
-# Simulations on distributions whose answers are known. None needs images.
+# Experiments on made-up rows. None needs images.
+
+from rocarc.paper.simulations.catalogue import SIMULATIONS
 
 POWER_JOBS = 7
+SWEEP = {
+    "timing_sizes": settings.timing_sizes,
+    "timing_repeats": settings.timing_repeats,
+    "timing_budget": settings.timing_budget,
+    "seed": settings.seed,
+}
+# A timing uses one core. On this machine it claims all of them, so as to run alone. No directive
+# can say that and still ask a cluster for one, so this asks Snakemake where jobs run.
+TIMING_THREADS = lambda wildcards: 4096 if workflow.local_exec else 1
+TIMING_RESOURCES = doubled_on_retry(
+    mem_mb=500 + max(settings.timing_sizes) / 400, runtime=15
+)
+
+
+wildcard_constraints:
+    simulation=any_of(SIMULATIONS),
 
 
 rule simulate:
     """Try one of the paper's statements on distributions whose answers are known."""
+    input:
+        after=FIRST_SEEN,
     output:
-        table=f"{OUT}/tables/{{simulation}}.csv",
-        environment=f"{WORK}/environments/simulations/{{simulation}}.json",
+        table="<run>/tables/{simulation}.csv",
     log:
-        f"{OUT}/logs/simulate_{{simulation}}.log",
+        "<logs>/simulate/{simulation}.log",
     benchmark:
-        f"{OUT}/benchmarks/simulate_{{simulation}}.tsv"
-    # Started late, the long `coverage` would leave cores idle while the rules that need all wait.
-    priority: lambda wildcards: int(wildcards.simulation == "coverage")
+        "<benchmarks>/simulate/{simulation}.tsv"
     group:
         "simulations"
     conda:
-        jobs.environment("simulations")
+        environment("simulations")
     resources:
         **doubled_on_retry(mem_mb=500, runtime=15),
     params:
-        python=jobs.python,
-        module=jobs.simulation_module,
-        settings=jobs.settings("seed", "max_runs"),
-        code=jobs.code_hash(jobs.simulation_module, "simulations"),
+        **step(
+            "simulations.step:write_simulation",
+            function=lambda wildcards: SIMULATIONS[wildcards.simulation],
+            seed=plan.seed,
+            max_runs=settings.max_runs,
+        ),
     shell:
-        "{params.python} {params.module}:write_simulation {params.settings:q}"
-        " --simulation {wildcards.simulation} --table {output.table:q}"
-        " --environment {output.environment:q} 2>&1 | tee {log:q}"
+        STEP
+
+
+rule timing:
+    """Time each method as the sample grows."""
+    input:
+        after=FIRST_SEEN,
+    output:
+        table="<run>/tables/timing.csv",
+    log:
+        "<logs>/timing.log",
+    benchmark:
+        "<benchmarks>/timing.tsv"
+    conda:
+        environment("timing")
+    threads: TIMING_THREADS
+    resources:
+        **TIMING_RESOURCES,
+    params:
+        **step("simulations.timing:write_timing", **SWEEP),
+    shell:
+        STEP
+
+
+for timed in plan.user_rules("own_timing", label="timing"):
+
+    rule:
+        """Time one of the user's methods. Its table is kept apart, so that no verdict sees it."""
+        name:
+            timed.name
+        input:
+            after=FIRST_SEEN,
+        output:
+            table="<run>/tables/own_timing/{group}.csv",
+        log:
+            "<logs>/own_timing/{group}.log",
+        wildcard_constraints:
+            group=timed.groups,
+        conda:
+            environment(timed.environment, label=timed.label)
+        threads: TIMING_THREADS
+        resources:
+            **TIMING_RESOURCES,
+        params:
+            **step(
+                "simulations.own_methods:write_timing", methods=plan.methods, **SWEEP
+            ),
+        shell:
+            STEP
 
 
 rule power_part:
     """Measure one share of the rows of the table of power, or of the table of levels."""
+    input:
+        after=FIRST_SEEN,
     output:
-        table=f"{WORK}/power/{{kind,power|levels}}_{{part,\\d+}}.csv",
+        table=r"<work>/power/{kind,power|levels}_{part,\d+}.csv",
     log:
-        f"{OUT}/logs/power/{{kind}}_{{part}}.log",
+        "<logs>/power/{kind}_{part}.log",
     conda:
-        jobs.environment("simulations")
+        environment("simulations")
     resources:
         **doubled_on_retry(mem_mb=600, runtime=30),
     params:
-        python=jobs.python,
-        settings=jobs.settings("seed", "max_runs", parts=POWER_JOBS),
-        code=jobs.code_hash("experiments.power", "simulations"),
+        **step(
+            "simulations.power:write_part",
+            kind=lambda wildcards: wildcards.kind,
+            part=lambda wildcards: int(wildcards.part),
+            parts=POWER_JOBS,
+            seed=settings.seed,
+            max_runs=settings.max_runs,
+        ),
     shell:
-        "{params.python} experiments.power:write_part {params.settings:q}"
-        " --kind {wildcards.kind} --part {wildcards.part} --table {output.table:q}"
-        " 2>&1 | tee {log:q}"
+        STEP
 
 
 rule power:
     """Set `compare` beside published two-sample tests, and measure its levels over 1,000 runs."""
     input:
-        rows=expand(f"{WORK}/power/power_{{part}}.csv", part=range(POWER_JOBS)),
-        scenarios=expand(f"{WORK}/power/levels_{{part}}.csv", part=range(POWER_JOBS)),
+        rows=expand("<work>/power/power_{part}.csv", part=range(POWER_JOBS)),
+        scenarios=expand("<work>/power/levels_{part}.csv", part=range(POWER_JOBS)),
     output:
-        power=f"{OUT}/tables/power.csv",
-        levels=f"{OUT}/tables/levels.csv",
+        power="<run>/tables/power.csv",
+        levels="<run>/tables/levels.csv",
     log:
-        f"{OUT}/logs/power.log",
+        "<logs>/power.log",
     localrule: True
     conda:
-        jobs.environment("simulations")
+        environment("simulations")
     params:
-        python=jobs.python,
-        code=jobs.code_hash("experiments.power", "simulations"),
+        **step("simulations.power:write_joined"),
     shell:
-        "{params.python} experiments.power:write_joined --rows {input.rows:q}"
-        " --scenarios {input.scenarios:q} --power {output.power:q} --levels {output.levels:q}"
-        " 2>&1 | tee {log:q}"
+        STEP

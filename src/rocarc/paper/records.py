@@ -1,11 +1,8 @@
-"""The files in which steps hand on their results, and a record of their environment."""
+"""The files in which steps hand on their results. None may hold a secret or a home folder."""
 
 import json
 import os
-import platform
 import re
-import sys
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
@@ -16,7 +13,24 @@ if TYPE_CHECKING:
 # Marks a parameter of a step as a file to write. It gets its real name only on success.
 Output: TypeAlias = Annotated[Path, "output"]
 # The columns of tables that hold names.
-_NAMES = ("class", "method", "baseline", "metric", "dataset")
+_NAMES = ("class", "method", "baseline", "metric", "dataset", "failure")
+# A spreadsheet takes a cell that starts like this for a formula, unless it is a number or has an
+# apostrophe in front.
+_FORMULA = r"(?!-?[\d.]+$)'*[=+@-]"
+# An address, in which only the scheme, the host and the file's name are safe to show.
+_ADDRESS = re.compile(
+    r"(?P<scheme>\w+://)([^\s\"/]*@)?(?P<host>[^\s\"/?#\\]*)"
+    r"([^\s\"?#\\]*(?P<file>/[^\s\"/?#\\]*))?([?#][^\s\"\\]*)?"
+)
+
+
+def without_secrets(text: str) -> str:
+    """Write ``~`` for the home folder, and drop what may be a password or token from addresses."""
+    # Inside an image, HOME is the working folder.
+    home = os.environ.get("ROCARC_HOME") or str(Path.home())
+    for spelling in {home.rstrip("/"), os.path.realpath(home)} - {"", "/"}:
+        text = re.sub(rf"(?<![\w./-]){re.escape(spelling)}(?![\w.-])", "~", text)
+    return _ADDRESS.sub(r"\g<scheme>\g<host>\g<file>", text)
 
 
 def read_json(path: Path) -> Any:
@@ -26,7 +40,8 @@ def read_json(path: Path) -> Any:
 
 def write_json(path: Path, record: Any) -> None:
     """Write a record."""
-    path.write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    text = json.dumps(record, indent=2, ensure_ascii=False)
+    path.write_text(without_secrets(text) + "\n", "utf-8")
 
 
 def read_table(path: Path) -> "pd.DataFrame":
@@ -34,35 +49,20 @@ def read_table(path: Path) -> "pd.DataFrame":
     # The steps that handle images have no pandas.
     import pandas as pd
 
-    return pd.read_csv(path, converters=dict.fromkeys(_NAMES, str), float_precision="round_trip")
+    table = pd.read_csv(path, converters=dict.fromkeys(_NAMES, str), float_precision="round_trip")
+    return _with_names_replaced(table, f"^'(?={_FORMULA})", "")
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
-    """Write a table."""
-    table.to_csv(path, index=False, lineterminator="\n")
+    """Write a table, in which a name stays text when a spreadsheet opens it."""
+    guarded = _with_names_replaced(table, f"^(?={_FORMULA})", "'")
+    guarded.to_csv(path, index=False, lineterminator="\n")
 
 
-def describe_environment() -> dict[str, Any]:
-    """Return the prefix, Python's and conda's packages in it, conda's builds and the machine."""
-    records = Path(sys.prefix).glob("conda-meta/*-*-*.json")
-    conda = sorted(path.stem.rsplit("-", 2) for path in records)
-    packages = {name: version for name, version, _ in conda}
-    packages |= {package.name.lower(): package.version for package in distributions()}
-    return {
-        "prefix": sys.prefix,
-        "packages": dict(sorted(packages.items())),
-        "builds": ["=".join(package) for package in conda],
-        "hardware": describe_hardware(),
+def _with_names_replaced(table: "pd.DataFrame", pattern: str, text: str) -> "pd.DataFrame":
+    changes = {
+        column: {name: re.sub(pattern, text, name) for name in names if re.match(pattern, name)}
+        for column in table.columns.intersection(_NAMES)
+        for names in [table[column].dropna().astype(str).unique()]
     }
-
-
-def describe_hardware() -> dict[str, Any]:
-    """Return the CPU, the cores, the memory and the operating system."""
-    cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    return {
-        "processor": model[1] if model else platform.processor(),
-        "cores": os.cpu_count(),
-        "memory_gib": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30, 1),
-        "system": f"{platform.system()} {platform.machine()}",
-    }
+    return table.replace({column: names for column, names in changes.items() if names})

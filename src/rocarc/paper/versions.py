@@ -2,8 +2,7 @@
 
 Raise a version when the same settings would give another output, and only then: every user's
 results folder repeats that step, and all that follows it. ``tests/paper/test_versions.py`` pins
-each step's output, and so fails when a version is due. Snakemake also reruns a rule whose
-``shell`` text has changed, so leave that of these rules as it is.
+each step's output, and so fails when a version is due.
 """
 
 VERSIONS = {

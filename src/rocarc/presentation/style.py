@@ -8,14 +8,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE = "#0072b2"
-SKY = "#56b4e9"
-GREEN = "#009e73"
-ORANGE = "#e69f00"
-RED = "#d55e00"
-PINK = "#cc79a7"
-GREY = "#666666"
+from rocarc.presentation.colours import BLUE as BLUE
+from rocarc.presentation.colours import GREY as GREY
+from rocarc.presentation.colours import RED as RED
+
 BAND = 0.18
 
 

@@ -1,13 +1,14 @@
 """Run the frozen backbone over a data set."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
-from rocarc.paper.datasets.labelled import FeatureSet, ImageSet
-from rocarc.paper.datasets.sizes import PUBLISHED_WEIGHTS, TITLES
+from rocarc.paper.data.labelled import FeatureSet, ImageSet
+from rocarc.paper.data.sizes import PUBLISHED_WEIGHTS, TITLES
 from rocarc.paper.records import Output, write_json
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import choose_device, device_name, inference_type
@@ -18,8 +19,7 @@ _ORIGINS = {"resnet18": "ImageNet", "resnet50": "ImageNet", "paper": "trained he
 
 def write_pooled(
     images: Path,
-    weights: Path,
-    workers: int,
+    weights: list[Path],
     pooled: Output,
     summary: Output,
     *,
@@ -27,12 +27,18 @@ def write_pooled(
     image_size: int,
     device: str,
     precision: str,
-    own_weights: bool,
+    threads: int,
+    own_weights: Mapping[str, str] | None,
 ) -> None:
-    """Write the pooled features of both splits, and how they were made."""
+    """Write the pooled features of both splits, and how they were made.
+
+    ``weights`` holds the file that the workflow made. It is empty if ``own_weights`` gives the
+    ``path`` and the ``sha256`` of the user's.
+    """
+    file = Path(own_weights["path"]) if own_weights else weights[0]
     chosen = choose_device(device)
     dtype = inference_type(chosen, precision)
-    network, found = _load(backbone, weights, image_size), ImageSet.load(images)
+    network, found = _load(backbone, file, image_size), ImageSet.load(images)
     train, test = (
         pooled_features(
             network,
@@ -40,17 +46,19 @@ def write_pooled(
             len(split.images),
             device=chosen,
             dtype=dtype,
-            workers=workers,
+            workers=threads,
         )
         for split in (found.train, found.test)
     )
     if not (np.isfinite(train).all() and np.isfinite(test).all()):
-        raise InputError(f"{weights} gives NaN or infinite features in {dtype}.")
+        raise InputError(f"{file} gives NaN or infinite features in {dtype}.")
     FeatureSet(found.classes, train, found.train.labels, test, found.test.labels).save(pooled)
-    origin = weights.name if own_weights else _origin(backbone, weights)
+    origin = file.name if own_weights else _origin(backbone, file)
     record = {
+        "name": backbone,
+        "has_published_weights": origin == PUBLISHED_WEIGHTS,
         "title": f"{TITLES.get(backbone, backbone)} ({origin}) at {network.image_size} px",
-        "weights_sha256": sha256_of(weights),
+        "weights_sha256": sha256_of(file),
         "device": device_name(chosen),
         "dtype": str(dtype).removeprefix("torch."),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from rocarc.paper.datasets.labelled import FeatureSet
+from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import Output, write_json
 from rocarc.vision.hardware import torch_threads
 
@@ -54,10 +54,10 @@ def fit_and_apply(
 
 
 def write_features(
-    pooled: Path, features: Output, summary: Output, *, head_epochs: int, seed: int
+    pooled: Path, data: Output, summary: Output, *, head_epochs: int, seed: int
 ) -> None:
     """Write the 50-dimensional features, and the head's accuracy on the test split."""
     clipped, accuracy = train_head(FeatureSet.load(pooled), head_epochs, seed)
-    clipped.save(features)
+    clipped.save(data)
     write_json(summary, {"test_accuracy": accuracy})
     print(f"The head's test accuracy is {accuracy:.1%}.")

@@ -15,7 +15,7 @@ from rocarc.vision.extraction import Backbone
 from rocarc.vision.networks import load_weights
 
 
-def write_weights(backbone: str, weights: Output) -> None:
+def write_weights(weights: Output, *, backbone: str) -> None:
     """Download through timm, which converts some checkpoints, into a file that nodes can see."""
     _create(backbone)
     try:

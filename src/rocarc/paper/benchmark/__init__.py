@@ -1,0 +1,1 @@
+"""One benchmark: data set × methods × shard, then the fits, then one long table."""

@@ -1,0 +1,126 @@
+"""Figure 6's protocol: each class against the rest, from few positives."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.design import Solution
+from rocarc.core.roc import auc
+from rocarc.core.tuning import PenaltyPath, cross_validate, held_out_metric, stratified_folds
+from rocarc.paper.data.labelled import FeatureSet
+from rocarc.paper.data.splits import Dataset
+
+# What tells one fit from another, in every table of a data set.
+FIT = ["class", "n_pos", "trial", "method"]
+# Our own metric in a long table. No function of a user's can have this name.
+TEST_AUC = "test AUC"
+
+# Rows, labels, folds and penalties in. Coefficients of shape (folds, penalties, columns) out, or
+# None if they did not converge.
+FoldFits: TypeAlias = Callable[[Floats, Bools, Integers, Sequence[float]], Floats | None]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The configuration keys of the same names. A method that is not tuned lacks the last two."""
+
+    seed: int
+    n_pos: Sequence[int]
+    n_neg: int
+    trials: int
+    shards: int
+    folds: int = 1
+    alphas: Sequence[float] = ()
+
+    def within(self, dataset: Dataset) -> "Protocol":
+        """Leave out the sizes that a data set cannot supply, and take at most all its negatives."""
+        positives, negatives = dataset.supply()
+        sizes = sorted(size for size in self.n_pos if size <= positives)
+        return replace(self, n_pos=sizes, n_neg=min(self.n_neg, negatives))
+
+
+class Choice(NamedTuple):
+    """A tuned parameter's value. ``edge`` is ``low`` or ``high`` at an end of a numeric grid."""
+
+    parameter: str
+    value: str
+    edge: str
+
+    @classmethod
+    def among(cls, parameter: str, value: Any, grid: Sequence[Any]) -> "Choice":
+        """Describe a choice. A grid of one value has no edge, nor has one of names or switches."""
+        is_range = all(type(point) in (int, float) for point in grid) and len(set(grid)) > 1
+        edge = {min(grid): "low", max(grid): "high"}.get(value, "") if is_range else ""
+        return cls(parameter, str(value), edge)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model that has ``scores`` and ``converged``, and what tuning chose for it."""
+
+    model: Any
+    choices: Sequence[Choice] = ()
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The training rows, folds and candidate penalties that every method gets."""
+
+    X: Floats
+    positive: Bools
+    folds: Integers
+    alphas: Sequence[float]
+
+    def fit(self, path: PenaltyPath, alpha: float) -> Solution:
+        """Fit to all of the draw."""
+        return next(iter(path(self.X, self.positive, [alpha])))
+
+    def best_alpha(self, path: PenaltyPath) -> float:
+        """Return the penalty with the highest cross-validated AUC, or the largest of a tie."""
+        aucs = cross_validate(path, self.X, self.positive, self.folds, self.alphas, auc)
+        return self.alphas[int(aucs.argmax())]
+
+    def tuned(self, path: PenaltyPath, together: FoldFits) -> Fit:
+        """Choose a penalty with ``together``, which fits all folds at once, and fit by ``path``."""
+        # With more columns than rows, principal axes would cost more than they save.
+        is_tall = len(self.X) > self.X.shape[1]
+        coefs = together(self.X, self.positive, self.folds, self.alphas) if is_tall else None
+        if coefs is None:
+            alpha = self.best_alpha(path)
+        else:
+            aucs = held_out_metric(coefs, self.X, self.positive, self.folds, auc)
+            alpha = self.alphas[int(aucs.argmax())]
+        return Fit(self.fit(path, alpha), [Choice.among("alpha", alpha, self.alphas)])
+
+
+# A method: a draw in, and its fit out.
+Fitter: TypeAlias = Callable[[Draw], Fit]
+
+
+def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int) -> Draw:
+    """Return a draw. It depends on its coordinates alone, not on the shard or on other draws."""
+    rng = np.random.default_rng([protocol.seed, label, n_pos, trial])
+    is_positive = features.train_labels == label
+    rows = np.append(
+        rng.choice(np.flatnonzero(is_positive), n_pos, replace=False),
+        rng.choice(np.flatnonzero(~is_positive), protocol.n_neg, replace=False),
+    )
+    folds = stratified_folds(is_positive[rows], protocol.folds, rng)
+    alphas = sorted(protocol.alphas, reverse=True)
+    return Draw(features.train[rows].astype(np.float64), is_positive[rows], folds, alphas)
+
+
+def each_draw(
+    dataset: Dataset, protocol: Protocol, shard: int
+) -> Iterator[tuple[dict[str, Any], FeatureSet, Draw]]:
+    """Yield every ``shards``-th draw, after its coordinates and its split."""
+    protocol = protocol.within(dataset)
+    coordinates = product(range(protocol.trials), dataset.labels, protocol.n_pos)
+    for trial, label, n_pos in islice(coordinates, shard, None, protocol.shards):
+        split = dataset.split(trial)
+        key = {"class": split.classes[label], "label": label, "n_pos": n_pos, "trial": trial}
+        yield key, split, make_draw(split, protocol, label, n_pos, trial)

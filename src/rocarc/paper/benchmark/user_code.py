@@ -1,0 +1,84 @@
+"""Loading the user's own code, and saying in one line where it went wrong."""
+
+import errno
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+from rocarc.errors import InputError
+
+# How libraries that raise no MemoryError say that memory ran out, or that a worker was killed.
+_OUT_OF_MEMORY = re.compile(
+    r"out ?of ?memory|(can't|cannot|unable to|failed to) allocate|bad_alloc|resource_?exhausted"
+    r"|TerminatedWorkerError|BrokenProcessPool",
+    re.IGNORECASE,
+)
+
+
+def load(address: str, kind: str) -> Any:
+    """Load the class or function at ``FILE.py:name`` or ``package.module:name``."""
+    home, _, name = address.rpartition(":")
+    module = _module(home)
+    if not hasattr(module, name):
+        raise InputError(f"{home} has no {kind} {name}.")
+    return getattr(module, name)
+
+
+def _module(home: str) -> Any:
+    """Import a file, which may import its neighbours, or a package from the working folder."""
+    sys.path.append(str(Path(home).parent if home.endswith(".py") else Path.cwd()))
+    # Python would reuse compiled code after an edit of the same length within the same second.
+    sys.dont_write_bytecode = True
+    if not home.endswith(".py"):
+        return import_module(home)
+    # Under a name of its own, since the file may be called like a module that is already loaded.
+    spec: Any = spec_from_file_location("user_code", home)
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Turn any error into one line, which names the last line of the user's code that ran.
+
+    What is the machine's fault is no ``InputError``, so that it is never stored as a result.
+    """
+    try:
+        yield
+    except Exception as error:
+        if _is_machines_fault(error):
+            raise SystemExit(
+                f"rocarc: error: {culprit} ran out of memory or disk space: {error!r}"
+            ) from error
+        if isinstance(error, InputError):
+            raise InputError(f"{culprit}: {error}") from error
+        ours = (sys.prefix, str(Path(__file__).parents[2]), "<")
+        frames = traceback.extract_tb(error.__traceback__)
+        locations = [
+            f" at {f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)
+        ]
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"{culprit} raised {type(error).__name__}{''.join(locations[-1:])}: {cause}"
+        ) from error
+
+
+def _is_machines_fault(error: BaseException | None) -> bool:
+    """Say whether this error, or one that led to it, comes from a lack of memory or disk space."""
+    if error is None:
+        return False
+    is_full = isinstance(error, OSError) and error.errno in (
+        errno.ENOMEM,
+        errno.ENOSPC,
+        errno.EDQUOT,
+    )
+    if is_full or isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(repr(error)):
+        return True
+    return _is_machines_fault(error.__cause__ or error.__context__)

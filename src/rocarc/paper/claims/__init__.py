@@ -1,0 +1,1 @@
+"""The claims, their judges, and the agreement of a run with its reference."""

@@ -1,0 +1,1 @@
+"""Images, given features and tables: downloads, readers and splits."""

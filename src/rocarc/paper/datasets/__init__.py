@@ -1,1 +1,0 @@
-"""CIFAR-10 and other labelled images: downloads and readers."""

@@ -1,1 +1,0 @@
-"""Arrays and settings in; tidy tables out."""

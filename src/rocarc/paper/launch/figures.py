@@ -1,0 +1,54 @@
+"""The figures that a configuration asks for, and what the rule ``figure`` asks about one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rocarc.paper.launch.settings import Settings
+from rocarc.paper.launch.steps import Wildcards
+from rocarc.paper.report.figures import catalogue
+from rocarc.paper.report.figures.catalogue import FEATURES, IMAGES, SIMULATED, TABLES
+
+
+class Figures:
+    """The declared figures, and one for each metric. ``timed`` holds the user's timed methods."""
+
+    def __init__(self, settings: Settings, timed: Sequence[str]) -> None:
+        self._settings = settings
+        metrics = list(settings.metric_functions)
+        of_metrics = {f"metric_{metric}": catalogue.METRIC for metric in metrics}
+        of_tables = {f"leaderboard_{metric}": catalogue.LEADERBOARD for metric in ["auc", *metrics]}
+        first, *others = catalogue.FIGURES.items()
+        self.all = dict([first, *of_metrics.items(), *others]) | of_tables
+        timing = self.all["fig7_timing"]
+        own_timings = (f"own_timing/{word}" for word in timed)
+        self.all["fig7_timing"] = timing._replace(tables=(*timing.tables, *own_timings))
+
+        self.in_report = [name for name, figure in self.all.items() if figure.is_in_report]
+        self.simulated = [name for name in self.in_report if self.all[name].subject == SIMULATED]
+        self.of_leaderboard = [
+            name for name, figure in self.all.items() if figure.subject == TABLES
+        ]
+        self.captions = {name: self.all[name].caption for name in self.in_report}
+        self.report_tables = sorted({t for name in self.in_report for t in self.all[name].tables})
+
+    def tables(self, wildcards: Wildcards) -> list[str]:
+        """Return the files of a figure's tables."""
+        return [f"<run>/tables/{table}.csv" for table in self.all[wildcards.figure].tables]
+
+    def subject(self, wildcards: Wildcards) -> list[str]:
+        """Return the summaries whose titles stand under a figure."""
+        of_features = ["images", "backbone", *["head"] * (self._settings.head == "none")]
+        names = {IMAGES: ["images"], FEATURES: of_features}
+        return [f"<work>/{name}.json" for name in names.get(self.all[wildcards.figure].subject, [])]
+
+    def is_simulated(self, wildcards: Wildcards) -> bool:
+        """Say whether a figure rests on made-up rows."""
+        return self.all[wildcards.figure].subject == SIMULATED
+
+    def options(self, wildcards: Wildcards) -> dict[str, Any]:
+        """Return the keywords of a figure's function."""
+        name = wildcards.figure
+        options = {key: getattr(self._settings, key) for key in self.all[name].settings}
+        return (
+            options if name in catalogue.FIGURES else options | {"metric": name.partition("_")[2]}
+        )

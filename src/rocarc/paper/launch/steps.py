@@ -1,0 +1,166 @@
+"""How every rule calls Python: with ``environment(…)``, ``step(…)`` and ``STEP``."""
+
+import json
+import os
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from rocarc.paper import fingerprints
+from rocarc.paper.launch.comparisons import environment_files
+from rocarc.paper.launch.start import Run
+from rocarc.paper.records import read_json
+
+# A job's values for the {wildcards} in its paths. Snakemake's own class has these as attributes.
+Wildcards: TypeAlias = Any
+
+STEP = "{params.command} <<< {params.job:q} 2>&1 | tee {log:q}"
+# On a cluster, two Snakemake processes share each job's memory with its step.
+_SNAKEMAKE_MB = 400
+
+
+@dataclass(frozen=True)
+class untracked:
+    """Marks a setting that decides no result, so that changing it reruns nothing."""
+
+    value: Any
+
+
+class Steps:
+    """The ``environment`` and the ``step`` of one run's rules."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._environment: tuple[str, str | None] | None = None
+
+    def environment(self, name: str | Path, *, label: str = "", pinned: bool = True) -> str:
+        """Return the path of ``envs/NAME.yaml`` or of a user's file, for a rule's ``conda``.
+
+        The rule's ``step`` then reruns when the file's pins change, unless ``pinned`` is false.
+        ``label`` is the environment's name in the provenance, and may hold wildcards.
+        """
+        if isinstance(name, Path):
+            file = name.absolute()
+            tracked = environment_files(file)
+        elif name == "features":
+            # Features stay current on a machine with another device.
+            cpu, cuda = map(self._file_of, ("features-cpu", "features-cuda"))
+            file = cuda if self._run.settings.device == "cuda" else cpu
+            tracked = [cpu, cuda]
+        else:
+            file = self._file_of(name)
+            tracked = [file]
+        hashes = [fingerprints.of_code(part.suffix, part.read_bytes())[:16] for part in tracked]
+        self._environment = (label or str(name), " ".join(hashes) if pinned else None)
+        return str(file)
+
+    def step(
+        self,
+        function: str,
+        /,
+        *,
+        version: str | None = None,
+        is_shared: bool = False,
+        title: Any = None,
+        **settings: Any,
+    ) -> dict[str, Any]:
+        """Return the ``params`` with which ``STEP`` calls ``MODULE:FUNCTION`` of ``rocarc.paper``.
+
+        The function gets the rule's named inputs and outputs and these settings, as keywords. The
+        inputs ``after`` and ``checks`` only order jobs, and are left out. A job is not repeated for
+        its ``checks``. A setting may be a function of
+        the wildcards. A job reruns when a setting changes, or code that it ran. A costly step
+        gives a ``version``, which counts in place of its code. If the output ``is_shared``
+        with other runs, neither counts. ``title`` names a job that is killed.
+        """
+        if self._environment is None:
+            raise ValueError(f"The rule of {function} needs conda: environment(…) above params.")
+        (label, pins), self._environment = self._environment, None
+        run = self._run
+        decisive = {n: value for n, value in settings.items() if not isinstance(value, untracked)}
+        others = {n: value.value for n, value in settings.items() if isinstance(value, untracked)}
+
+        def key_of(wildcards: Wildcards) -> str:
+            identity = repr((function, sorted(wildcards.items())))
+            return fingerprints.of_bytes(identity.encode())[:10]
+
+        # All that is tracked is one text, since Snakemake compares parameters as an unnamed set.
+        def tracked(wildcards: Wildcards) -> str:
+            made_by = [version, run.settings.container, self._run_that_made(key_of(wildcards))]
+            values = _for_job(decisive, wildcards)
+            return _canonical([function, pins, values, *([] if is_shared else made_by)])
+
+        # Snakemake does not track a parameter whose function takes `input`.
+        def job(wildcards: Wildcards, input: Any, output: Any, threads: Any) -> str:
+            key = key_of(wildcards)
+            description = {
+                "function": function,
+                "settings": _for_job(decisive | others, wildcards),
+                "input": {name: files for name, files in input.items() if name != "checks"},
+                "output": dict(output.items()),
+                "threads": threads,
+                "version": version,
+                "environment": label.format(**dict(wildcards.items())),
+                "in_container": bool(run.settings.container),
+                "record": str(run.records / f"{key}.json"),
+                "run": self._run_that_made(key),
+            }
+            return json.dumps(description)
+
+        def command(wildcards: Wildcards, input: Any) -> str:
+            script = str(run.root / "workflow/scripts/step")
+            name = title(wildcards) if title else f"the step {function}"
+            return shlex.join(["env", f"ROCARC_HOME={Path.home()}", "bash", script, name])
+
+        return {"tracked": tracked, "job": job, "command": command}
+
+    def _run_that_made(self, key: str) -> str:
+        """Return the run whose results a job may keep, or this run if the job must be repeated.
+
+        The job writes the answer into its record, so it is the same when the next run asks.
+        """
+        record = self._run.records / f"{key}.json"
+        if key in self._run.outdated or not record.exists():
+            return self._run.id
+        return read_json(record)["run"]
+
+    def _file_of(self, name: str) -> Path:
+        """Return an environment's file, or its locked form if that is asked for and exists."""
+        locked = self._run.root / f"envs/locked/{name}.yaml"
+        is_locked = self._run.settings.locked and locked.exists()
+        return locked if is_locked else self._run.root / f"envs/{name}.yaml"
+
+
+def doubled_on_retry(mem_mb: Any, runtime: Any, *, gpu: bool = False) -> dict[str, Any]:
+    """Return a job's resources. Its memory, and its runtime in minutes, double with each retry.
+
+    Each may be a function of the wildcards and of the megabytes in the input ``data``.
+    """
+
+    def doubling(first: Any, extra: int = 0) -> Callable[..., int]:
+        def of_attempt(wildcards: Wildcards, input: Any, attempt: int) -> int:
+            amount = first(wildcards, _megabytes(input.data)) if callable(first) else first
+            return int(amount + extra) * 2 ** (attempt - 1)
+
+        return of_attempt
+
+    memory = doubling(mem_mb, _SNAKEMAKE_MB)
+    return {"mem_mb": memory, "runtime": doubling(runtime), "gpu": int(gpu)}
+
+
+def _megabytes(file: str) -> float:
+    """Return a file's size. Snakemake asks again once the job that writes it has finished."""
+    return os.path.getsize(file) / 1e6 if os.path.exists(file) else 0  # noqa: PTH110, PTH202
+
+
+def _for_job(settings: Mapping[str, Any], wildcards: Wildcards) -> dict[str, Any]:
+    return {
+        name: value(wildcards) if callable(value) else value for name, value in settings.items()
+    }
+
+
+def _canonical(value: Any) -> str:
+    """Write JSON that does not depend on the order of keys, which need not all be texts."""
+    return json.dumps(json.loads(json.dumps(value)), sort_keys=True)

@@ -1,0 +1,1 @@
+"""What a run hands on: figures, pages, LaTeX and the record of what made them."""

@@ -1,0 +1,116 @@
+"""A run's tables and numbers as LaTeX, for a manuscript to input. The tables need booktabs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rocarc.paper.benchmark.intervals import classes_to_part, paired_differences
+from rocarc.paper.benchmark.methods import BUILT_IN, user_methods
+from rocarc.paper.records import Output, read_json, read_table
+from rocarc.paper.report import tex
+
+
+def write_latex(
+    claims: Path,
+    differences: Path,
+    numbers: Path,
+    metrics: list[Path],
+    provenance: Path,
+    verdicts: Output,
+    means: Output,
+    pairs: Output,
+    macros: Output,
+) -> None:
+    """Write three tabulars, and the macros. ``metrics`` is empty, or holds their one table."""
+    run = read_json(provenance)
+    configuration = run["configuration"]
+    values = read_table(numbers)
+    aucs = values.dropna(subset="n_pos").astype({"n_pos": int})
+    auc_differences = read_table(differences)
+
+    def label(method: str) -> str:
+        return tex.text(configuration["methods"].get(method, {}).get("label", method))
+
+    verdicts.write_text(_verdicts_table(read_table(claims)), "utf-8")
+    means.write_text(_means_table(aucs, label), "utf-8")
+    pairs.write_text(_differences_table(auc_differences, label), "utf-8")
+
+    keys = _run_keys(run) | _claim_keys(values.dropna(subset="verdict"))
+    keys |= _mean_keys("auc", aucs) | _difference_keys("difference", auc_differences)
+    for path in metrics:
+        keys |= _metric_keys(read_table(path), configuration["contrasts"])
+    macros.write_text(tex.macros(keys, configuration["name"], "numbers"), "utf-8")
+
+
+def _verdicts_table(claims: pd.DataFrame) -> str:
+    rows = claims[["claim", "measured", "verdict"]].map(tex.text).to_numpy()
+    columns = r"p{0.36\linewidth}p{0.38\linewidth}l"
+    return tex.tabular(columns, ["Claim", "Measured", "Verdict"], rows)
+
+
+def _means_table(aucs: pd.DataFrame, label: Callable[[str], str]) -> str:
+    wide = aucs.pivot(index="method", columns="n_pos", values="value")
+    methods = [*BUILT_IN, *user_methods(wide.index)]
+    rows = [[label(method), *map(tex.number, wide.loc[method])] for method in methods]
+    return tex.tabular("l" + "r" * wide.shape[1], ["Positives", *map(str, wide.columns)], rows)
+
+
+def _differences_table(differences: pd.DataFrame, label: Callable[[str], str]) -> str:
+    rows = []
+    for row in differences.query("n_pos == 'all'").itertuples():
+        interval = f"[{tex.signed(row.low)}, {tex.signed(row.high)}]"
+        rows.append([label(row.method), label(row.baseline), tex.signed(row.mean), interval])
+    return tex.tabular("llrr", ["Method", "Baseline", "Difference", r"95\% interval"], rows)
+
+
+def _run_keys(run: Any) -> dict[str, Any]:
+    keys = {
+        "data": tex.text(run["data"]["title"]),
+        "backbone": tex.text(run["backbone"]["title"]),
+        "trials": run["configuration"]["trials"],
+    }
+    if (accuracy := run["head"]["test_accuracy"]) is not None:
+        keys["accuracy"] = f"{100 * accuracy:.1f}"
+    return keys
+
+
+def _claim_keys(judged: pd.DataFrame) -> dict[str, Any]:
+    """Return each verdict, and counts of all claims and of each origin under its first word."""
+    keys: dict[str, Any] = {}
+    suffixes = "/" + judged["origin"].str.split().str[0]
+    for suffix, claims in [("", judged), *judged.groupby(suffixes)]:
+        keys[f"claims{suffix}"] = len(claims)
+        keys[f"holds{suffix}"] = (claims["verdict"] == "holds").sum()
+    return keys | {f"verdict/{row.id}": row.verdict for row in judged.itertuples()}
+
+
+def _metric_keys(metrics: pd.DataFrame, contrasts: Any) -> dict[str, str]:
+    """Return each metric's means and differences, and those of each class if there are two."""
+    keys: dict[str, str] = {}
+    for metric, rows in metrics.groupby("metric"):
+        parts = {f"/class/{tex.key(name)}": part for name, part in classes_to_part(rows)}
+        for suffix, part in ({"": rows} | parts).items():
+            prefix = f"metric/{tex.key(metric)}{suffix}"
+            differences = paired_differences(part, contrasts)
+            keys |= _mean_keys(prefix, part) | _difference_keys(f"{prefix}/difference", differences)
+    return keys
+
+
+def _mean_keys(prefix: str, table: pd.DataFrame) -> dict[str, str]:
+    means = table.groupby(["method", "n_pos"])["value"].mean()
+    return {
+        f"{prefix}/{tex.key(method)}/{n_pos}": tex.number(mean)
+        for (method, n_pos), mean in means.items()
+    }
+
+
+def _difference_keys(prefix: str, differences: pd.DataFrame) -> dict[str, str]:
+    keys = {}
+    for row in differences.itertuples():
+        size = "" if row.n_pos == "all" else f"/{row.n_pos}"
+        name = f"{prefix}/{tex.key(row.method)}/{tex.key(row.baseline)}{size}"
+        for suffix, value in (("", row.mean), ("/low", row.low), ("/high", row.high)):
+            keys[name + suffix] = tex.signed(value)
+    return keys

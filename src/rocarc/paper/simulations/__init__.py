@@ -1,0 +1,1 @@
+"""Experiments on made-up rows: the paper's statements, timings, and the library's levels."""

@@ -1,0 +1,137 @@
+"""How a step is run, and how the next run learns that it is out of date."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rocarc.paper import fingerprints, jobs
+from rocarc.paper.data.labelled import FeatureSet
+from rocarc.paper.launch.benchmark import path_word
+from rocarc.paper.records import read_json, read_table, without_secrets, write_table
+from tests.cifar_files import unpack
+from tests.paper.benchmarking import DATA, PROTOCOL
+
+pytestmark = pytest.mark.usefixtures("elsewhere")
+STEP = Path(__file__).parents[2] / "workflow/scripts/step"
+# Each of its helpers is reached in a way that no reading of import statements could follow.
+METHOD = """
+import importlib, importlib.util, runpy, sys
+from sklearn.naive_bayes import GaussianNB
+sys.path.append("far")
+class Mine(GaussianNB):
+    def fit(self, X, y):
+        importlib.import_module("by" + "_name")
+        spec = importlib.util.spec_from_file_location("x", "far/by_path.py")
+        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+        runpy.run_path("far/script.py")
+        return super().fit(X, y)
+"""
+HELPERS = ["far/by_name.py", "far/by_path.py", "far/script.py"]
+
+
+def fit_step(code):
+    labels = np.arange(80) % 2
+    FeatureSet(["a", "b"], *[np.eye(80), labels] * 2).save(DATA)
+    unpack({"mine.py": code.encode()} | dict.fromkeys([*HELPERS, "unused.py"], b"x = 1"), Path())
+    settings = {"methods": {"m": {"class": "mine.py:Mine"}}, "protocol": PROTOCOL}
+    job = {
+        "function": "benchmark.fit:write_fits",
+        "settings": settings | {"shard": 0, "records_failures": False},
+        "input": {"data": str(DATA)},
+        "output": {"fits": "fits.npz"},
+        "record": "jobs/a.json",
+    }
+    job |= {"version": None, "environment": "e", "in_container": False, "run": "r"}
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    command = [STEP, "the fit of m to t"]
+    return subprocess.run(command, input=json.dumps(job), text=True, capture_output=True, env=env)
+
+
+def is_current():
+    jobs._is_unchanged.cache_clear()
+    return jobs.is_current(read_json(Path("jobs/a.json")))
+
+
+def test_a_job_is_current_until_code_that_it_ran_changes_or_a_file_is_gone():
+    assert fit_step(METHOD).returncode == 0
+    record = read_json(Path("jobs/a.json"))
+    assert set(record["user_code"]) == {"mine.py", *HELPERS}
+    assert "core/roc.py" in record["code"]
+    assert "paper/benchmark/methods.py" not in record["code"]
+    Path("unused.py").write_text("x = 2")
+    for helper in map(Path, HELPERS):
+        helper.write_text("x = 2")
+        assert not is_current()
+        helper.write_text('"""Said."""\nx = 1  # and commented')
+        assert is_current()
+    for file in (DATA, Path("fits.npz")):
+        hidden = file.rename("hidden")
+        assert not is_current()
+        hidden.rename(file)
+
+
+def test_a_job_that_is_killed_says_so_and_leaves_no_output():
+    done = fit_step("import os\nos.kill(os.getpid(), 9)")
+    assert (done.returncode, "the fit of m to t was killed" in done.stderr) == (137, True)
+    assert not {"fits.npz", "jobs"} & {path.name for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "plain", "commented", "changed"),
+    [
+        (
+            ".py",
+            "def f():\n  return '#'",
+            '"""Hi."""\ndef f():\n\n    """Ho."""\n    return "#"  # why',
+            "def f():\n  return '##'",
+        ),
+        (".html", "<p>a</p>\n", "{# one\ntwo #}\n<p>a{# why #}</p>\n", "<p>b</p>\n"),
+        (".mplstyle", "font.size: 9\n", "# why\nfont.size: 9\n", "font.size: 8\n"),
+        (".yaml", "a:\n  - b=1", "# why\na:\n  - b=1  # and why", "a:\n  - b=2"),
+    ],
+)
+def test_a_hash_sees_code_and_no_comment(suffix, plain, commented, changed):
+    hashes = [fingerprints.of_code(suffix, text.encode()) for text in (plain, commented, changed)]
+    assert hashes[0] == hashes[1] != hashes[2]
+
+
+def test_a_folders_hash_sees_contents_and_neither_times_nor_clutter(tmp_path):
+    before = fingerprints.of_contents(unpack({"train/cat/1.png": b"a"}, tmp_path))
+    unpack({"train/.DS_Store": b"", "train/cat/Thumbs.db": b""}, tmp_path)
+    os.utime("train/cat/1.png", (5, 5))
+    assert fingerprints.of_contents(tmp_path) == before
+    os.utime(unpack({"train/cat/1.png": b"b"}, tmp_path) / "train/cat/1.png", (5, 5))
+    assert fingerprints.of_contents(tmp_path) != before
+
+
+def test_names_get_distinct_words_that_are_safe_in_a_path():
+    words = [path_word(name) for name in ("knn", "kNN", "k/NN", "k NN", "{k}", "近傍")]
+    assert len({word.lower() for word in words if word.replace("-", "_").isidentifier()}) == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('"/home/ann/a.csv" at /home/ann/m.py:3', '"~/a.csv" at ~/m.py:3'),
+        ("/home/anna/a /data/home/ann/a", "/home/anna/a /data/home/ann/a"),
+        ("https://ann:p@ss@host:9/KEY/c.tar?token=T#x failed", "https://host:9/c.tar failed"),
+        ("http://host?token=T", "http://host"),
+    ],
+)
+def test_home_folders_and_credentials_are_left_out(text, shown, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/ann")
+    assert without_secrets(text) == shown
+
+
+def test_a_name_stays_text_in_a_spreadsheet_and_reads_back_as_it_was():
+    names = ["=1+1", "+a", "-b", "@c", "'=d", "'e", "-1", "a=b"]
+    write_table(Path("t.csv"), pd.DataFrame({"method": names, "value": -0.5}))
+    guarded = ["'=1+1", "'+a", "'-b", "'@c", "''=d", "'e", "-1", "a=b"]
+    assert Path("t.csv").read_text().split()[1:] == [f"{name},-0.5" for name in guarded]
+    assert read_table(Path("t.csv"))["method"].tolist() == names
