@@ -30,6 +30,10 @@ methods: {}
 metrics: []
 contrasts: []
 show: null
+labels: {}
+
+# The target `manuscript`
+figures: { width: 5.5, style: null, formats: [pdf], colours: {} }
 
 # The target `study`
 seeds: [0, 1, 2, 3, 4]
@@ -46,6 +50,7 @@ timing_budget: 10
 
 # Simulations
 max_runs: null
+runs: {}
 
 # Where `data: cifar10` comes from, in order of preference
 cache: null

@@ -1,5 +1,6 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 description: The keys that config/README.md explains.
+# `x-coerce` gives the values inside a mapping their types too, since --config passes them as text.
 type: object
 additionalProperties: false
 properties:
@@ -51,6 +52,19 @@ properties:
       maxItems: 2
       items: { type: string }
   show: { type: [array, "null"], minItems: 1, uniqueItems: true, items: { type: string } }
+  labels:
+    type: [object, "null"]
+    x-coerce: true
+    additionalProperties: { type: string, minLength: 1 }
+  figures:
+    type: [object, "null"]
+    x-coerce: true
+    additionalProperties: false
+    properties:
+      width: { type: number, minimum: 3, maximum: 7, title: inches from 3 to 7 }
+      style: { type: [string, "null"], minLength: 1 }
+      formats: { type: array, minItems: 1, uniqueItems: true, items: { enum: [pdf, svg, png] } }
+      colours: { type: [object, "null"], x-coerce: true, additionalProperties: { type: string } }
   seeds: { type: array, minItems: 1, uniqueItems: true, items: *seed }
   backbones:
     type: [array, "null"]
@@ -84,6 +98,10 @@ properties:
   timing_repeats: { type: integer, minimum: 1 }
   timing_budget: { type: number, exclusiveMinimum: 0 }
   max_runs: { type: [integer, "null"], minimum: 2 }
+  runs:
+    type: [object, "null"]
+    x-coerce: true
+    additionalProperties: { type: integer, minimum: 2 }
   cache: { type: [string, "null"], minLength: 1 }
   download_timeout: { type: number, exclusiveMinimum: 0 }
   sources:

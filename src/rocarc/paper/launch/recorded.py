@@ -8,7 +8,7 @@ from rocarc.paper.launch.settings import BUILT_IN_DATA, PUBLISHED, Settings
 
 _OF_BENCHMARK = (
     *("name", "seed", "locked", "container", "n_pos", "n_neg", "folds", "alphas"),
-    *("methods", "metrics", "contrasts", "show"),
+    *("methods", "metrics", "contrasts", "show", "labels"),
 )
 _OF_PAPER = ("trials", "shards", "timing_sizes", "timing_repeats", "timing_budget", "max_runs")
 _SECRET = re.compile(r"pass(word|wd|phrase)|(^|_)token$|secret|(api|access)_?key|credential", re.I)
@@ -19,7 +19,7 @@ def of_paper(settings: Settings) -> dict[str, Any]:
 
     The device is left out. The backbone's summary names the one that really made the features.
     """
-    keys = [*_OF_BENCHMARK, *_OF_PAPER, "head"]
+    keys = [*_OF_BENCHMARK, *_OF_PAPER, "runs", "head"]
     if settings.head != "none" and settings.features != PUBLISHED:
         keys.append("head_epochs")
     if settings.features:

@@ -25,6 +25,7 @@ from rocarc.paper.launch.comparisons import (
     checked_comparisons,
     metric_functions,
 )
+from rocarc.paper.launch.presentation import checked_presentation
 from rocarc.paper.records import without_secrets
 
 BUILT_IN_DATA = ("cifar10", "digits")
@@ -67,6 +68,8 @@ class Settings:
     metrics: list[str]
     contrasts: list[list[str]]
     show: list[str] | None
+    labels: dict[str, str]
+    figures: dict[str, Any]
     seeds: list[int]
     backbones: list[str] | None
     datasets: dict[str, dict[str, Any]]
@@ -75,6 +78,7 @@ class Settings:
     timing_repeats: int
     timing_budget: float
     max_runs: int | None
+    runs: dict[str, int]
     cache: str | None
     download_timeout: float
     sources: list[dict[str, dict[str, str]]]
@@ -93,11 +97,6 @@ class Settings:
     def is_for_leaderboard(self) -> bool:
         """Say whether the configuration names tables, and no images or features."""
         return bool(self.datasets) and (self.features or self.data) == "cifar10"
-
-    @property
-    def labels(self) -> dict[str, str]:
-        """Return the names that the user has given to methods, for figures, pages and LaTeX."""
-        return {name: entry["label"] for name, entry in self.methods.items() if "label" in entry}
 
     @property
     def metric_functions(self) -> dict[str, str]:
@@ -159,6 +158,7 @@ def load_settings(given: Mapping[str, Any], root: Path) -> Settings:
     if settings["locked"] and (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise InputError("Configuration key locked: the locked builds are for Linux on x86-64.")
     settings |= checked_comparisons(settings)
+    settings |= checked_presentation(settings)
     datasets = settings["datasets"] or {}
     settings["datasets"] = {str(n): _checked_dataset(str(n), d) for n, d in datasets.items()}
     if datasets and "auc" in metric_functions(settings["metrics"]):
@@ -242,6 +242,9 @@ def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
         return [
             _coerce(v, schema["items"]) for v in (items if isinstance(items, list) else [items])
         ]
+    if isinstance(value, dict) and schema.get("x-coerce"):
+        known, other = schema.get("properties", {}), schema.get("additionalProperties") or {}
+        return {str(key): _coerce(item, known.get(key, other)) for key, item in value.items()}
     if value is None or isinstance(value, bool | list | dict):
         return value
     if "string" in types:
