@@ -26,6 +26,7 @@ include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/study.smk"
 include: "workflow/rules/leaderboard.smk"
+include: "workflow/rules/manuscript.smk"
 include: "workflow/rules/stage.smk"
 
 

@@ -27,9 +27,10 @@ rule figure:
     params:
         **step(
             "report.figures.step:write_figure",
-            function=lambda wildcards: figures.all[wildcards.figure].function,
+            function=figures.function,
             options=figures.options,
             is_simulated=figures.is_simulated,
+            style=figures.style,
         ),
         caption=lambda wildcards, input: figures.all[wildcards.figure].caption,
     shell:

@@ -26,7 +26,11 @@ rule claims:
     conda:
         environment("figures")
     params:
-        **step("claims.step:write_claims", contrasts=settings.contrasts),
+        **step(
+            "claims.step:write_claims",
+            contrasts=settings.contrasts,
+            n_neg=settings.n_neg,
+        ),
     shell:
         STEP
 

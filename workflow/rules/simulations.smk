@@ -1,5 +1,6 @@
 # Experiments on made-up rows. None needs images.
 
+from rocarc.paper.benchmark.methods import TIMED
 from rocarc.paper.simulations.catalogue import SIMULATIONS
 
 POWER_JOBS = 7
@@ -40,9 +41,10 @@ rule simulate:
     params:
         **step(
             "simulations.step:write_simulation",
-            function=lambda wildcards: SIMULATIONS[wildcards.simulation],
+            function=lambda wildcards: SIMULATIONS[wildcards.simulation].function,
             seed=plan.seed,
             max_runs=settings.max_runs,
+            count=lambda wildcards: settings.runs.get(wildcards.simulation),
         ),
     shell:
         STEP
@@ -64,7 +66,14 @@ rule timing:
     resources:
         **TIMING_RESOURCES,
     params:
-        **step("simulations.timing:write_timing", **SWEEP),
+        **step(
+            "simulations.timing:write_timing",
+            methods={
+                name: (method.classifier, method.parameters, method.power)
+                for name, method in TIMED.items()
+            },
+            **SWEEP,
+        ),
     shell:
         STEP
 

@@ -7,3 +7,7 @@ ORANGE = "#e69f00"
 RED = "#d55e00"
 PINK = "#cc79a7"
 GREY = "#666666"
+# Three more, from Paul Tol's palettes.
+INDIGO = "#332288"
+WINE = "#882255"
+BROWN = "#997700"

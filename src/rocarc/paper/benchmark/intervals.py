@@ -17,6 +17,7 @@ ALL_SIZES = "all"
 _TAIL = 0.025
 _ACTIVE_SLACK = 1e-6
 _RESAMPLES = 2000
+_MOST_DECIMALS = 8
 # With fewer rows, many resamples repeat one or two of them, and have next to no variance.
 _FEWEST_TO_RESAMPLE = 10
 
@@ -27,6 +28,22 @@ class Interval(NamedTuple):
     mean: float
     low: float
     high: float
+
+    def decimals(self, fewest: int) -> int:
+        """Return the decimals that show a digit of the estimate, its limits and its margin."""
+        return decimals_for([*self, self.high - self.mean], fewest)
+
+    def shown(self, fewest: int = 3, sign: str = "") -> str:
+        """Write the estimate and, in brackets, its limits. ``sign`` is ``+`` for a difference."""
+        form = f"{sign}z.{self.decimals(fewest)}f"
+        return f"{self.mean:{form}} [{self.low:{form}}, {self.high:{form}}]"
+
+
+def decimals_for(values: Iterable[float], fewest: int) -> int:
+    """Return at least ``fewest`` decimals, and so many that only round-off is shown as zero."""
+    sizes = [abs(value) for value in values if abs(value) > 10**-_MOST_DECIMALS]
+    enough = (d for d in range(fewest, _MOST_DECIMALS) if all(round(size, d) for size in sizes))
+    return next(enough, _MOST_DECIMALS)
 
 
 def mean_interval(values: ArrayLike, test_ratio: float = 0) -> Interval:
@@ -116,6 +133,19 @@ def time_slope(timing: pd.DataFrame, method: str, sizes: list[int]) -> Interval:
     """Return the log-log slope of a method's time, over all its repeats at these sizes."""
     fits = timing[(timing["method"] == method) & timing["n"].isin(sizes)]
     return log_log_slope(fits["n"].to_numpy(), fits["seconds"].to_numpy())
+
+
+def last_slope(timing: pd.DataFrame, method: str) -> float | None:
+    """Return the slope over the last decade that a method finished, if it finished one."""
+    finished = timing[timing["method"] == method].dropna(subset="seconds")
+    decade = last_decade(finished["n"])
+    return time_slope(finished, method, decade).mean if decade else None
+
+
+def errors_of(estimates: pd.DataFrame, estimate: str, truth: str) -> pd.Series:
+    """Return each run's error at the largest n, by the distribution of the positives."""
+    largest = estimates[estimates["n"] == estimates["n"].max()].set_index("positives")
+    return largest[estimate] - largest[truth]
 
 
 def aucs_in(values: pd.DataFrame) -> pd.DataFrame:

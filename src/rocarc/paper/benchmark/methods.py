@@ -5,9 +5,10 @@ file, so a new label or colour refits nothing.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from itertools import cycle
+from typing import Any, NamedTuple
 
-from rocarc.presentation.colours import BLUE, GREEN, GREY, ORANGE, RED, SKY
+from rocarc.presentation.colours import BLUE, BROWN, GREEN, GREY, INDIGO, ORANGE, PINK, RED, SKY, WINE
 
 _TUNED = ("two_step_tuned", "pairwise_squared_tuned", "logistic_tuned")
 
@@ -29,6 +30,25 @@ class Method(NamedTuple):
     baselines: tuple[str, ...] = ()
 
 
+class Timed(NamedTuple):
+    """A line of Figure 7. Its time is projected to the next size by this ``power`` of n."""
+
+    label: str
+    classifier: str
+    parameters: dict[str, Any]
+    colour: str
+    style: str
+    power: int = 1
+
+
+class Line(NamedTuple):
+    """A line's name in the legend, its colour, and Matplotlib's code for its marker and dashes."""
+
+    label: str
+    colour: str
+    style: str
+
+
 BUILT_IN = {
     "arctan": Method("Step 1 alone", "arctan:first_step", "fit", SKY, "v-"),
     "two_step": Method(
@@ -40,7 +60,7 @@ BUILT_IN = {
         baselines=("pairwise_squared", "logistic", "mean_difference"),
     ),
     "pairwise_squared": Method("Pairwise squared", "baselines:pairwise", "baselines", GREEN, "s-"),
-    "logistic": Method("Logistic", "baselines:logistic", "baselines", RED, "^-"),
+    "logistic": Method("Logistic, unpenalised", "baselines:logistic", "baselines", RED, "^-"),
     "two_step_tuned": Method(
         "Two-step, tuned",
         "arctan:two_step_tuned",
@@ -59,7 +79,7 @@ BUILT_IN = {
         is_tuned=True,
     ),
     "logistic_tuned": Method(
-        "Logistic, balanced and tuned",
+        "Logistic, tuned",
         "baselines:logistic_tuned",
         "baselines",
         RED,
@@ -79,8 +99,43 @@ BUILT_IN = {
         "Difference of means", "baselines:mean_difference", "baselines", GREY, "x-"
     ),
 }
-# The other built-in methods are our additions.
-PAPERS_METHODS = ("two_step", "arctan", "pairwise_squared", "logistic")
+# The lines of Figure 6 on which the claims without tuning are judged.
+UNPENALISED = ("two_step", "arctan", "pairwise_squared", "logistic")
+_PAIRWISE = "rocarc.estimators.linear:PairwiseAUC"
+TIMED = {
+    "two_step": Timed("Two-step", "rocarc.estimators.arctan:TwoStepAUC", {}, BLUE, "o-"),
+    "soft": Timed(
+        "Soft fit", "rocarc.estimators.arctan:ArctanRatio", {"constraint": "soft"}, ORANGE, "D-"
+    ),
+    "pairwise_naive": Timed(
+        "Pairwise, naive", _PAIRWISE, {"loss": "squared", "algorithm": "naive"}, INDIGO, "p-", power=2
+    ),
+    "pairwise_squared": Timed("Pairwise squared", _PAIRWISE, {"loss": "squared"}, GREEN, "s-"),
+    "pairwise_hinge": Timed("Pairwise hinge", _PAIRWISE, {"loss": "squared_hinge"}, BROWN, "v-"),
+    "logistic": Timed(
+        "Logistic",
+        "sklearn.linear_model:LogisticRegression",
+        {"solver": "newton-cholesky"},
+        RED,
+        "^-",
+    ),
+}
+_USER_STYLES = [(colour, f"{marker}-.") for marker in "P*X" for colour in (PINK, "black", WINE)]
+
+
+def lines_of(
+    ours: Mapping[str, Method | Timed],
+    users: Iterable[str],
+    labels: Mapping[str, str],
+    colours: Mapping[str, str],
+) -> dict[str, Line]:
+    """Return a line for each of our methods and then of the user's, as labelled and coloured."""
+    styles = {name: (method.label, method.colour, method.style) for name, method in ours.items()}
+    styles |= {name: (name, *style) for name, style in zip(sorted(users), cycle(_USER_STYLES))}
+    return {
+        name: Line(labels.get(name, label), colours.get(name, colour), style)
+        for name, (label, colour, style) in styles.items()
+    }
 
 
 def label_of(method: str, labels: Mapping[str, str]) -> str:

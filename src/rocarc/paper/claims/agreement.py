@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rocarc.paper.claims.catalogue import CLAIMS
 from rocarc.paper.claims.judges import INCONCLUSIVE
 from rocarc.paper.records import Output, read_json, read_table, write_table
 
@@ -88,4 +89,7 @@ def _expectations(run: Any, references: Path) -> tuple[str, dict[str, pd.Series 
     expected = dict(read_table(folder / "values.csv").set_index("id").iterrows())
     if reason := obstacle(run, recorded_runs[folder], _TIMING):
         expected[_TIMING_CLAIM] = reason
+    for claim in CLAIMS:
+        if count := run["configuration"].get("runs", {}).get(claim.table):
+            expected[claim.id] = f"none with {count} runs of {claim.table}"
     return "none for this row", expected

@@ -1,4 +1,4 @@
-"""The claims, each with the threshold that was fixed before any run, and its judge.
+"""The claims, each with its criterion and its judge.
 
 A declaration is plain data, from which the Snakefile learns which tables the verdicts need.
 """
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 # Whose claim it is. One that the appendix proves counts as stated there. The criteria are all ours.
-STATED, INFERRED, OURS = "stated in the appendix", "inferred from the appendix", "ours"
+ABSTRACT, STATED = "stated in the abstract", "stated in the appendix"
+INFERRED, OURS = "inferred from the appendix", "ours"
 # What a verdict rests on. Only the last involves the run's images or features.
 PROOFS, SIMULATIONS, TIMING, DATA = "proofs", "simulations", "timing", "data"
 
@@ -17,6 +18,7 @@ class Claim:
     """A claim, whose it is, what its verdict rests on, and the table that it is judged from.
 
     ``judge`` names a function in ``judges.py``, which gets that table and then ``arguments``.
+    ``is_unpenalised`` marks a claim on fits that need many more rows than columns.
     """
 
     id: str
@@ -27,9 +29,40 @@ class Claim:
     table: str
     judge: str
     arguments: tuple[Any, ...] = ()
+    is_unpenalised: bool = False
 
 
 CLAIMS = (
+    Claim(
+        "f_divergence",
+        ABSTRACT,
+        PROOFS,
+        "The arc length is an f-divergence",
+        "On discrete distributions, the curve's length, the divergence and the objective at the "
+        "true angle agree within 1e-9",
+        "divergence",
+        "same_length",
+    ),
+    Claim(
+        "arc_length",
+        ABSTRACT,
+        SIMULATIONS,
+        "The fit estimates the arc length accurately",
+        "At the largest n, the 95% interval of the mean error lies within ±0.01, for each of six "
+        "pairs of distributions",
+        "estimates",
+        "estimated_length",
+    ),
+    Claim(
+        "auc_bound",
+        ABSTRACT,
+        SIMULATIONS,
+        "Two-step's objective is an approximate lower bound of the maximal AUC",
+        "At the largest n, the 95% interval of its mean excess over the truth lies below 0.01, for "
+        "each of the five pairs that differ",
+        "estimates",
+        "approximate_bound",
+    ),
     Claim(
         "prop1",
         STATED,
@@ -97,8 +130,8 @@ CLAIMS = (
         "thm1",
         STATED,
         SIMULATIONS,
-        "With α ∝ n^(-1/4), the error falls as n^(-1/4) or faster",
-        "The 95% interval of the L² error's log-log slope is below -1/4",
+        "With α ∝ n^(-1/4), the error falls as n^(-β/4) or faster, where β is at most 1",
+        "The 95% interval of the L² error's log-log slope is below -1/4, the best case",
         "convergence",
         "convergence_rate",
     ),
@@ -138,16 +171,18 @@ CLAIMS = (
         "auc",
         "auc_difference",
         ("two_step", ["pairwise_squared"], -0.005),
+        is_unpenalised=True,
     ),
     Claim(
         "fig6_logistic",
         INFERRED,
         DATA,
-        "Two-step beats plain logistic regression",
+        "Two-step beats unpenalised logistic regression",
         "The 95% interval of the paired AUC difference is above 0",
         "auc",
         "auc_difference",
         ("two_step", ["logistic"], 0.0),
+        is_unpenalised=True,
     ),
     Claim(
         "fig6_tuned",

@@ -11,11 +11,13 @@ import pandas as pd
 
 from rocarc.paper.benchmark import intervals
 from rocarc.paper.benchmark.intervals import Interval
-from rocarc.paper.simulations.distributions import FULL_RUNS
+from rocarc.paper.simulations.catalogue import FULL_RUNS
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
 # An inequality that is missed by less than this is met, but for round-off.
 _VIOLATION = 1e-7
+# How near the truth an estimate of the arc length or the maximal AUC must come, on average.
+_ACCURACY = 0.01
 
 
 class Judgement(NamedTuple):
@@ -24,6 +26,37 @@ class Judgement(NamedTuple):
     measured: str
     verdict: str
     value: float
+
+
+def same_length(table: pd.DataFrame) -> Judgement:
+    """Judge whether the curve's length, the f-divergence and the objective are one number."""
+    spread = np.ptp(table[["curve_length", "divergence", "objective"]].to_numpy(), axis=1)
+    count = int((~(spread <= 1e-9)).sum())
+    measured = f"largest difference in {len(table):,} pairs of distributions: {_small(spread.max())}"
+    return Judgement(measured, _exact(count == 0), count)
+
+
+def estimated_length(table: pd.DataFrame) -> Judgement:
+    """Judge the estimate of the arc length, for every pair at the largest sample size."""
+    errors = intervals.errors_of(table, "arc_length_estimate", "arc_length")
+    means = [intervals.mean_interval(of_pair) for _, of_pair in errors.groupby(level=0)]
+    largest = max(means, key=lambda error: abs(error.mean))
+    measured = f"largest mean error {largest.shown(4, '+')} at n = {table['n'].max():,}"
+    verdict = _worst(*(_within(error, 0, _ACCURACY) for error in means))
+    return _over_runs(Judgement(measured, verdict, abs(largest.mean)), table, "estimates")
+
+
+def approximate_bound(table: pd.DataFrame) -> Judgement:
+    """Judge Proposition 5's value, for every pair that differs at the largest sample size."""
+    excess = intervals.errors_of(table[table["differs"]], "max_auc_estimate", "max_auc")
+    means = [intervals.mean_interval(of_pair) for _, of_pair in excess.groupby(level=0)]
+    largest = max(means)
+    measured = (
+        f"largest mean excess {largest.shown(4, '+')} at n = {table['n'].max():,}, "
+        f"where {(excess > 0).mean():.0%} of the values exceed the truth"
+    )
+    verdict = _worst(*(_below(mean, _ACCURACY) for mean in means))
+    return _over_runs(Judgement(measured, verdict, largest.mean), table, "estimates")
 
 
 def arc_length_range(pairs: pd.DataFrame) -> Judgement:
@@ -46,7 +79,7 @@ def sharp_tv_bounds(pairs: pd.DataFrame) -> Judgement:
     to_lower = (inner["sharp_lower"] - inner["tv"]).abs().min()
     to_upper = (inner["sharp_upper"] - inner["tv"]).abs().min()
     measured = _no_violation(count, pairs).measured
-    measured += f"; ends reached within {to_lower:.0e} and {to_upper:.0e}"
+    measured += f"; distance to either end: {_small(max(to_lower, to_upper))}"
     is_met = count == 0 and to_lower <= _VIOLATION and to_upper <= _VIOLATION
     return Judgement(measured, _exact(is_met), count)
 
@@ -54,7 +87,7 @@ def sharp_tv_bounds(pairs: pd.DataFrame) -> Judgement:
 def stationarity(table: pd.DataFrame) -> Judgement:
     """Judge Proposition 3."""
     largest = table["gradient"].abs().max(skipna=False)
-    measured = f"largest of {len(table)} components: {largest:.1e}"
+    measured = f"largest of {len(table)} components: {_small(largest)}"
     return Judgement(measured, _exact(largest < 1e-6), largest)
 
 
@@ -69,7 +102,7 @@ def inactive_constraints(table: pd.DataFrame) -> Judgement:
 def area_formula(table: pd.DataFrame) -> Judgement:
     """Judge Proposition 5."""
     error = (table["formula"] - table["max_auc"]).abs().max(skipna=False)
-    measured = f"largest error over {len(table)} shifts: {error:.1e}"
+    measured = f"largest error over {len(table)} shifts: {_small(error)}"
     return Judgement(measured, _exact(error <= 1e-6), error)
 
 
@@ -81,7 +114,7 @@ def longest_curve(table: pd.DataFrame) -> Judgement:
 def convergence_rate(table: pd.DataFrame) -> Judgement:
     """Judge Theorem 1's rate."""
     slope = intervals.log_log_slope(table["n"], table["l2_error"])
-    judgement = Judgement(f"slope {_shown(slope)}", _below(slope, -0.25), slope.mean)
+    judgement = Judgement(f"slope {slope.shown()}", _below(slope, -0.25), slope.mean)
     return _over_runs(judgement, table, "convergence")
 
 
@@ -90,7 +123,7 @@ def log_ratio(table: pd.DataFrame) -> Judgement:
     fits = table[table["n"] == 10_000]
     slope = intervals.mean_interval(fits["slope"])
     intercept = intervals.mean_interval(fits["intercept"])
-    measured = f"slope {_shown(slope)} (truth 2), intercept {_shown(intercept)} (truth 0)"
+    measured = f"slope {slope.shown()} (truth 2), intercept {intercept.shown()} (truth 0)"
     verdict = _worst(_within(slope, 2, 0.05), _within(intercept, 0, 0.05))
     return _over_runs(Judgement(measured, verdict, slope.mean), fits, "log_ratio")
 
@@ -103,7 +136,7 @@ def estimated_angle(table: pd.DataFrame) -> Judgement:
     bias = intervals.largest_bias(errors)
     deviation = intervals.largest_deviation(errors)
     measured = (
-        f"largest bias {_shown(bias)}, largest standard deviation {_shown(deviation)}, "
+        f"largest bias {bias.shown()}, largest standard deviation {deviation.shown()}, "
         f"root mean square error {np.sqrt((errors**2).mean()):.3f}"
     )
     verdict = _worst(_below(bias, 0.1), _below(deviation, 0.15))
@@ -122,7 +155,7 @@ def time_growth(timing: pd.DataFrame) -> Judgement:
     lead = intervals.difference(naive, two_step)
     measured = (
         f"slopes {two_step.mean:.2f} and {naive.mean:.2f} for n from {sizes[0]:,} to "
-        f"{sizes[-1]:,}; lower by {_shown(lead, '.2f')}"
+        f"{sizes[-1]:,}; lower by {lead.shown(2)}"
     )
     return Judgement(measured, _above(lead, 0.5), lead.mean)
 
@@ -135,7 +168,7 @@ def auc_difference(
     differences = intervals.paired_differences(auc.assign(value=auc["auc"]), pairs)
     differences = differences.set_index(["method", "baseline", "n_pos"])
     leads = {name: Interval(*differences.loc[method, name, "all"]) for name in baselines}
-    measured = "; ".join(f"{_shown(lead, '+.4f')} against {name}" for name, lead in leads.items())
+    measured = "; ".join(f"{lead.shown(4, '+')} against {name}" for name, lead in leads.items())
     verdict = _worst(*(_above(lead, threshold) for lead in leads.values()))
     return Judgement(measured, verdict, min(lead.mean for lead in leads.values()))
 
@@ -162,8 +195,9 @@ def _worst(*verdicts: str) -> str:
     return min(verdicts, key=(FAILS, INCONCLUSIVE, HOLDS).index)
 
 
-def _shown(interval: Interval, form: str = ".3f") -> str:
-    return f"{interval.mean:{form}} [{interval.low:{form}}, {interval.high:{form}}]"
+def _small(error: float) -> str:
+    """Write an error. The digits of round-off would mean nothing."""
+    return "below 1e-12" if error < 1e-12 else f"{error:.1e}"
 
 
 def _violations(*ascending: pd.Series | float) -> int:
@@ -183,6 +217,6 @@ def _over_runs(judgement: Judgement, table: pd.DataFrame, simulation: str) -> Ju
     """Add the number of runs. With fewer than the criterion asks for, nothing is concluded."""
     count, needed = table["run"].nunique(), FULL_RUNS[simulation]
     if count >= needed:
-        return judgement._replace(measured=f"{judgement.measured}; {count} runs")
+        return judgement._replace(measured=f"{judgement.measured}; {count:,} runs")
     measured = f"{judgement.measured}; only {count} of {needed} runs"
     return judgement._replace(measured=measured, verdict=INCONCLUSIVE)

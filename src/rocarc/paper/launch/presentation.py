@@ -1,14 +1,39 @@
 """The settings that say how results are shown, and how often a simulation is repeated."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
+
+from rocarc.errors import InputError
+from rocarc.paper.benchmark.methods import BUILT_IN, TIMED
+from rocarc.paper.simulations.catalogue import FULL_RUNS
+
+# Snakemake replaces a module's whole entry `figures`, so a part of it is completed here.
+_FIGURES = {"width": 5.5, "style": None, "formats": ["pdf"], "colours": {}}
 
 
 def checked_presentation(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return ``labels`` with each method's own label as its default, ``figures`` and ``runs``."""
+    labels, runs = settings["labels"] or {}, settings["runs"] or {}
+    given = {key: value for key, value in (settings["figures"] or {}).items() if value}
+    figures: dict[str, Any] = _FIGURES | given
+    methods = list(dict.fromkeys([*BUILT_IN, *TIMED, *settings["methods"]]))
+    _check_known("labels", labels, "method", methods)
+    _check_known("figures.colours", figures["colours"], "method", methods)
+    _check_known("runs", runs, "repeated simulation", FULL_RUNS)
+    if figures["style"]:
+        figures["style"] = os.path.expanduser(figures["style"])  # noqa: PTH111
+        if not (style := Path(figures["style"])).is_file():
+            raise InputError(f"Configuration key figures.style: {style.absolute()} is not a file.")
     own = {name: entry["label"] for name, entry in settings["methods"].items() if "label" in entry}
-    return {
-        "labels": own | (settings["labels"] or {}),
-        "figures": settings["figures"] or {},
-        "runs": settings["runs"] or {},
-    }
+    return {"labels": own | labels, "figures": figures, "runs": runs}
+
+
+def _check_known(key: str, names: Iterable[str], kind: str, known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f"Configuration key {key}: there is no {kind} {name!r}. "
+                f"The {kind}s are {', '.join(known)}."
+            )

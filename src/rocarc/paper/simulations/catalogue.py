@@ -3,14 +3,30 @@
 A declaration is plain data, which the Snakefile reads without importing the function.
 """
 
+from typing import NamedTuple
+
+
+class Simulation(NamedTuple):
+    """A simulation's ``MODULE:FUNCTION``, and its default number of runs if it is repeated.
+
+    With fewer runs than that, a verdict is inconclusive.
+    """
+
+    function: str
+    runs: int | None = None
+
+
 SIMULATIONS = {
-    "tv_bounds": "statements:tv_bounds",
-    "stationarity": "statements:stationarity",
-    "roc_area": "statements:roc_area",
-    "roc_hull": "statements:roc_hull",
-    "convergence": "statements:convergence",
-    "log_ratio": "statements:log_ratio",
-    "arctan_ratio": "statements:arctan_ratio",
-    "averaged_ratio": "statements:averaged_ratio",
-    "coverage": "coverage:coverage",
+    "divergence": Simulation("statements:divergence"),
+    "estimates": Simulation("estimates:estimates", runs=50),
+    "tv_bounds": Simulation("statements:tv_bounds"),
+    "stationarity": Simulation("statements:stationarity"),
+    "roc_area": Simulation("statements:roc_area"),
+    "roc_hull": Simulation("statements:roc_hull"),
+    "convergence": Simulation("statements:convergence", runs=100),
+    "log_ratio": Simulation("statements:log_ratio", runs=20),
+    "arctan_ratio": Simulation("statements:arctan_ratio", runs=72),
+    "averaged_ratio": Simulation("statements:averaged_ratio", runs=72),
+    "coverage": Simulation("coverage:coverage", runs=400),
 }
+FULL_RUNS = {name: declared.runs for name, declared in SIMULATIONS.items() if declared.runs}

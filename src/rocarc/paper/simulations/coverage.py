@@ -15,12 +15,13 @@ from rocarc.comparison.given_scores import certify
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning
+from rocarc.paper.simulations.catalogue import FULL_RUNS
 from rocarc.paper.simulations.distributions import Runs, Scenario, labels
 
 CONFIDENCE = 0.95
 # The true angle leaves the bounds no slack to hide in, and costs little. A learnt score puts
 # all of ``compare`` to the test.
-_RUNS = {"true": 400, "learnt": 40}
+_RUNS = {"true": FULL_RUNS["coverage"], "learnt": 40}
 _QUADRATURE_ERROR = 1e-7
 SCENARIOS = {
     "normal": Scenario(stats.norm(), stats.norm(1.5)),

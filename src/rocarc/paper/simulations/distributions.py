@@ -9,20 +9,18 @@ import numpy as np
 from rocarc.core.arrays import Bools, Floats, row_blocks
 from rocarc.core.roc import roc_curve
 
-# What the claims' criteria ask for. With fewer, a verdict is inconclusive.
-FULL_RUNS = {"arctan_ratio": 72, "convergence": 100, "log_ratio": 20}
-
 
 @dataclass(frozen=True)
 class Runs:
-    """A simulation's seed, and the most runs that it may make."""
+    """A simulation's seed, and the most runs that it may make, unless a ``count`` is asked for."""
 
     seed: int
     max_runs: int | None = None
+    count: int | None = None
 
     def each(self, full: int, *key: int) -> Iterator[tuple[int, np.random.Generator]]:
         """Yield each run's number and generator. ``key`` tells apart a simulation's settings."""
-        for run in range(min(full, self.max_runs or full)):
+        for run in range(self.count or min(full, self.max_runs or full)):
             yield run, np.random.default_rng([self.seed, run, *key])
 
 

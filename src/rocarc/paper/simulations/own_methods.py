@@ -43,8 +43,10 @@ def write_timing(table: Output, *, methods: Mapping[str, Any], **protocol: Any) 
     with blaming(f"Method {name!r}"):
         classifier = build(method, protocol["seed"])
 
-    def fit(X: Floats, positive: Bools) -> None:
+    def fit(X: Floats, positive: Bools) -> Any:
         with blaming("it"):
-            clone(classifier).fit(X, positive.astype(int))
+            model = clone(classifier)
+            model.fit(X, positive.astype(int))
+        return model
 
     write_table(table, sweep({name: (fit, _ASSUMED_POWER)}, records_failures=True, **protocol))

@@ -10,8 +10,8 @@ from rocarc.core.arrays import Floats
 from rocarc.core.objective import MAX_TILT, ArctanLoss
 from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV
 from rocarc.estimators.linear import LogRatio
+from rocarc.paper.simulations.catalogue import FULL_RUNS
 from rocarc.paper.simulations.distributions import (
-    FULL_RUNS,
     Runs,
     exact,
     exact_roc,
@@ -28,6 +28,24 @@ _HULL_PAIRS = 400
 _NOISES = (0.01, 0.1, 0.3, 1.0, 100.0)
 _CONVERGENCE_SIZES = (100, 400, 1600, 6400)
 _LOG_RATIO_SIZES = (100, 316, 1000, 3162, 10_000)
+
+
+def divergence(runs: Runs) -> pd.DataFrame:
+    """Compute the arc length of random discrete distributions in three ways.
+
+    They are the length of the optimal ROC curve, the f-divergence Σ√(p₊² + p₋²), and the solver's
+    objective at the true angle.
+    """
+    rng = np.random.default_rng(runs.seed)
+    records = []
+    for _ in range(_RANDOM_PAIRS):
+        p, q = random_discrete(rng)
+        angle = np.arctan2(p, q)
+        fpr, tpr = exact_roc(angle, p, q)
+        loss = ArctanLoss(labels(len(p), len(q)), np.concatenate([p, q]))
+        objective = -loss.value(np.tile(angle, 2) - MAX_TILT)
+        records.append((np.hypot(np.diff(fpr), np.diff(tpr)).sum(), np.hypot(p, q).sum(), objective))
+    return pd.DataFrame(records, columns=["curve_length", "divergence", "objective"])
 
 
 def tv_bounds(runs: Runs) -> pd.DataFrame:

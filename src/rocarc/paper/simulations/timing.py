@@ -1,23 +1,17 @@
 """Figure 7's built-in methods."""
 
+from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any
 
-from sklearn.linear_model import LogisticRegression
-
-from rocarc.estimators.arctan import ArctanRatio, TwoStepAUC
-from rocarc.estimators.linear import PairwiseAUC
 from rocarc.paper.records import Output, write_table
 from rocarc.paper.simulations.sweep import sweep
 
 
-def write_timing(table: Output, **protocol: Any) -> None:
-    """Write each fit's elapsed time."""
-    methods = {
-        "two_step": (TwoStepAUC().fit, 1),
-        "soft": (ArctanRatio(constraint="soft").fit, 1),
-        "pairwise_naive": (PairwiseAUC("squared", "naive").fit, 2),
-        "pairwise_squared": (PairwiseAUC("squared").fit, 1),
-        "pairwise_hinge": (PairwiseAUC("squared_hinge").fit, 1),
-        "logistic": (LogisticRegression(solver="newton-cholesky").fit, 1),
+def write_timing(table: Output, *, methods: Mapping[str, Any], **protocol: Any) -> None:
+    """Time each method, which is a class's address, its parameters and its power of n."""
+    fits = {
+        name: (resolve_name(address)(**parameters).fit, power)
+        for name, (address, parameters, power) in methods.items()
     }
-    write_table(table, sweep(methods, **protocol))
+    write_table(table, sweep(fits, **protocol))

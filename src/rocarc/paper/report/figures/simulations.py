@@ -1,31 +1,24 @@
 """The figures that need no images: the timings, and the simulations."""
 
 import textwrap
-from collections.abc import Mapping
-from itertools import cycle
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rocarc.paper.benchmark.intervals import (
-    is_active,
-    last_decade,
-    log_log_slope,
-    share_interval,
-    time_slope,
-)
-from rocarc.paper.report.figures.lines import USER_STYLES, Line, add_legend
-from rocarc.presentation.colours import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY
+from rocarc.paper.benchmark.intervals import is_active, last_slope, log_log_slope, share_interval
+from rocarc.paper.report.figures.layout import REPORT_WIDTH, add_legend, ems, grid_shape
+from rocarc.presentation.colours import BLUE, GREEN, GREY, ORANGE, RED
 from rocarc.presentation.style import BAND, plain_ticks
 
-_TIMED_LINES = {
-    "pairwise_naive": Line("Pairwise, naive", PINK, "D-"),
-    "pairwise_hinge": Line("Pairwise squared hinge, by sorting", ORANGE, "v-"),
-    "logistic": Line("Logistic regression", RED, "^-"),
-    "two_step": Line("Two-step", BLUE, "o-"),
-    "soft": Line("Soft fit (beyond the paper)", SKY, "d-"),
-    "pairwise_squared": Line("Pairwise squared, closed form", GREEN, "s-"),
+# Each estimate's column, with that of its truth, its title, and the truth's name.
+_ESTIMATES = {
+    "arc_length_estimate": ("arc_length", "The paper's estimate of the arc length", "arc length"),
+    "max_auc_estimate": ("max_auc", "Its approximate lower bound of the AUC", "maximal AUC"),
+    "max_auc_certified": ("max_auc", "Our certified 95% bound of the AUC", "maximal AUC"),
 }
 _ROUND_OFF = 1e-16
 _CHECKS = {
@@ -38,72 +31,109 @@ _SCORES = {"true": ("True angle", BLUE, -0.15), "learnt": ("Learnt score", ORANG
 
 
 def fig7_timing(
-    table: pd.DataFrame, *user_tables: pd.DataFrame, labels: Mapping[str, str]
+    table: pd.DataFrame,
+    *user_tables: pd.DataFrame,
+    timed_lines: Mapping[str, Sequence[str]],
+    lines: Mapping[str, Sequence[str]],
+    width: float | None = None,
 ) -> Figure:
     """Draw Figure 7: time against the sample size. Each of the user's methods has a table."""
-    lines = [(table, method, line) for method, line in _TIMED_LINES.items()]
-    # The first of the user's styles has the colour of the naive form.
-    for rows, style in zip(user_tables, cycle(USER_STYLES[1:])):
-        method = rows["method"][0]
-        lines.append((rows, method, Line(labels.get(method, method), *style)))
-    figure = Figure(figsize=(7.5, 5))
+    methods = [(rows, timed_lines[name]) for name, rows in table.groupby("method", sort=False)]
+    methods += [(rows, lines[rows["method"][0]]) for rows in user_tables]
+    figure = Figure(figsize=(width, max(0.55 * width, ems(18))) if width else (7.5, 4.2))
     axes = figure.add_subplot(xscale="log", yscale="log")
-    stopped, failures = [], []
-    for all_rows, method, (label, colour, dashes) in lines:
-        rows = all_rows.dropna(subset="seconds")
-        failed = all_rows[all_rows["seconds"].isna()]
-        failures += [f"{label} ends before n = {r.n:,}: {r.failure}" for r in failed.itertuples()]
-        if rows.empty:
-            continue
-        times = rows[rows["method"] == method].groupby("n")["seconds"]
-        median = times.median()
-        decade = last_decade(median.index)
-        slope = f": slope {time_slope(rows, method, decade).mean:.2f}" if decade else ""
-        axes.plot(median, dashes, color=colour, label=label + slope)
+    stopped, slopes = [], []
+    for rows, (label, colour, dashes) in methods:
+        times = rows.dropna(subset="seconds").groupby("n")["seconds"]
+        median, failed = times.median(), rows[rows["seconds"].isna()]
+        notes = [f"ends before n = {r.n:,}: {_short(r.failure)}" for r in failed.itertuples()]
+        if (slope := last_slope(rows, rows["method"].iloc[0])) is not None:
+            slopes.append(slope)
+            notes.insert(0, f"slope {slope:z.2f}")
+        axes.plot(median, dashes, color=colour, label=", ".join([label, *notes]))
         axes.fill_between(median.index, times.min(), times.max(), color=colour, alpha=BAND, lw=0)
         if failed.empty and median.index[-1] < table["n"].max():
             stopped.append((median.index[-1], median.iloc[-1]))
     if stopped:
-        axes.plot(
-            *zip(*stopped, strict=True), "kx", ms=10, label="Last size within the time budget"
-        )
-    axes.set(
-        title="Time to fit 50 columns on one thread, with each method's slope over its last decade",
-        xlabel="Rows in each class, n",
-        ylabel="Seconds (median and range)",
-    )
-    if failures:
-        note = "\n".join(textwrap.fill(text, 70, max_lines=3) for text in failures)
-        axes.text(0.98, 0.02, note, transform=axes.transAxes, ha="right", va="bottom", fontsize=8)
+        size = 2.5 * rcParams["lines.markersize"]
+        axes.plot(*zip(*stopped, strict=True), "kx", ms=size, label="Last size within the budget")
+    axes.set(xlabel="Rows in each class, n", ylabel="Seconds")
     plain_ticks(axes.xaxis, axes.yaxis)
-    add_legend(figure, axes, loc="outside upper center", ncols=2)
+    title = "Median time, and its range, to fit 50 columns on one thread"
+    title += ", with slopes over the last decade" * bool(slopes)
+    add_legend(figure, axes.lines, None if width else title)
     return figure
 
 
-def fig8_arctan_ratio(table: pd.DataFrame, averaged: pd.DataFrame) -> Figure:
+def _short(failure: str) -> str:
+    return textwrap.shorten(failure, 150, placeholder="…")
+
+
+def fig8_arctan_ratio(
+    table: pd.DataFrame, averaged: pd.DataFrame, *, width: float | None = None
+) -> Figure:
     """Draw Figure 8: the estimated angle beside the truth, and its spread over runs."""
-    figure = Figure(figsize=(9, 4))
-    axes, right = figure.subplots(1, 2, width_ratios=[3, 2])
-    axes.plot(table.groupby("x")["truth"].first(), "k--", label="Truth, atan exp 2x")
+    inches = width or REPORT_WIDTH
+    n_rows, n_columns = grid_shape(2, inches, ems(20))
+    figure = Figure(figsize=(inches, ems(25) if n_rows == 2 else max(0.38 * inches, ems(16))))
+    ratios = {"height_ratios" if n_rows == 2 else "width_ratios": [3, 2]}
+    angles, spreads = figure.subplots(n_rows, n_columns, sharex=True, gridspec_kw=ratios)
+    angles.plot(table.groupby("x")["truth"].first(), "k--", label="Truth")
     for rows, label, colour in (
-        (table, "The paper's estimator", BLUE),
-        (averaged, "Our addition: the candidates averaged", ORANGE),
+        (table, "The paper's fit", BLUE),
+        (averaged, "Candidates averaged", ORANGE),
     ):
         mean, spread = rows.groupby("x")["angle"].mean(), rows.groupby("x")["angle"].std()
-        axes.plot(mean, color=colour, label=label)
-        axes.fill_between(mean.index, mean - spread, mean + spread, color=colour, alpha=BAND, lw=0)
-        right.plot(spread, color=colour)
-    right.plot([-2, 2], [0.15, 0.15], "--", color=GREY, label="Criterion")
-    right.set(title=f"Standard deviation over {table['run'].nunique()} runs", xlabel="x", ylim=0)
-    right.legend(loc="lower center")
-    axes.set_yticks([0, np.pi / 4, np.pi / 2], ["0", "π/4", "π/2"])
-    axes.set(
-        title="Mean ± one deviation, from 100 draws each of N(1, 1) and N(−1, 1)",
-        xlabel="x",
-        ylabel="Angle, atan p₊(x)/p₋(x)",
+        angles.plot(mean, color=colour, label=label)
+        angles.fill_between(
+            mean.index, mean - spread, mean + spread, color=colour, alpha=BAND, lw=0
+        )
+        spreads.plot(spread, color=colour)
+    (criterion,) = spreads.plot([-2, 2], [0.15, 0.15], ":", color=GREY, label="Our criterion")
+    angles.set_yticks([0, np.pi / 4, np.pi / 2], ["0", "π/4", "π/2"])
+    angles.set(xlabel="x" if n_rows == 1 else "", ylabel="Angle")
+    spreads.set(xlabel="x", ylabel="Standard\ndeviation", ylim=0)
+    title = (
+        f"The angle's mean and standard deviation over {table['run'].nunique():,} runs, "
+        "from 100 draws each of N(1, 1) and N(−1, 1)"
     )
-    axes.legend()
+    add_legend(figure, [*angles.lines, criterion], None if width else title)
     return figure
+
+
+def estimates(table: pd.DataFrame) -> Figure:
+    """Draw each estimate against the truth, and below that its error for each pair."""
+    figure = Figure(figsize=(9.6, 6))
+    above, below = figure.subplots(2, len(_ESTIMATES))
+    for top, bottom, (estimate, (truth, title, name)) in zip(
+        above, below, _ESTIMATES.items(), strict=True
+    ):
+        rows = table.assign(truth=table[truth], error=table[estimate] - table[truth])
+        top.plot(*[[rows["truth"].min(), rows["truth"].max()]] * 2, "k--", lw=1)
+        for (n, of_size), colour in zip(rows.groupby("n"), (ORANGE, GREEN, BLUE), strict=True):
+            share = (of_size["error"][of_size["differs"]] > 0).mean()
+            means = of_size.groupby("truth")[estimate].mean()
+            top.plot(means, "o", color=colour, label=f"n = {n:,}: {share:.0%}")
+        top.set(xlabel=f"True {name}", ylabel="Mean over runs")
+        top.set_title(title, fontsize="medium")
+        top.legend(title="Runs above the truth", loc="upper left", handletextpad=0.2)
+        _draw_errors(bottom, rows)
+    below[2].sharey(below[1])
+    below[1].autoscale()
+    return figure
+
+
+def _draw_errors(axes: Axes, rows: pd.DataFrame) -> None:
+    """Draw the mean error and its middle 90%, for each pair and size."""
+    pairs = pd.Index(rows.sort_values("truth")["positives"].unique())
+    axes.axhline(0, ls="--", color="black", lw=1)
+    for k, (_, of_size) in enumerate(rows.groupby("n")):
+        errors, colour = of_size.groupby("positives")["error"], (ORANGE, GREEN, BLUE)[k]
+        x = pairs.get_indexer(errors.mean().index) + 0.22 * (k - 1)
+        axes.vlines(x, errors.quantile(0.05), errors.quantile(0.95), color=colour, lw=1)
+        axes.plot(x, errors.mean(), "o", color=colour)
+    axes.set_xticks(range(len(pairs)), [pair[2:-1].replace(", ", "\n") for pair in pairs])
+    axes.set(xlabel="Positives' mean and variance", ylabel="Error: mean and middle 90%")
 
 
 def tv_bounds(table: pd.DataFrame) -> Figure:
