@@ -6,11 +6,11 @@ import pandas as pd
 
 from maintenance import REFERENCE
 from maintenance.markdown import markdown_table
-from rocarc.paper.simulations.published import PEERS
-from rocarc.paper.report.findings import by_basis, findings
-from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
 from rocarc.paper.benchmark.methods import BUILT_IN
+from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
 from rocarc.paper.records import read_json, read_table
+from rocarc.paper.report.findings import by_basis, findings
+from rocarc.paper.simulations.published import PEERS
 
 _DEFAULT, _RESNET, _TABLES = (REFERENCE / name for name in ("default", "cifar10", "tables"))
 _VERDICTS = (HOLDS, INCONCLUSIVE, FAILS)

@@ -8,8 +8,8 @@ from scipy import stats
 from rocarc.paper.benchmark import intervals
 from rocarc.paper.claims.catalogue import CLAIMS
 from rocarc.paper.claims.step import judge, judge_all
-from rocarc.paper.simulations.distributions import Runs
 from rocarc.paper.simulations import statements
+from rocarc.paper.simulations.distributions import Runs
 from rocarc.paper.simulations.statements import arctan_ratio
 
 BY_ID = {claim.id: claim for claim in CLAIMS}

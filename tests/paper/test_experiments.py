@@ -121,7 +121,10 @@ def test_a_method_that_raises_is_timed_up_to_that_size():
 
     limits = {"timing_sizes": [10, 100, 1000], "timing_repeats": 1, "timing_budget": 9, "seed": 0}
     times = sweep.sweep({"m": (fit, 1)}, records_failures=True, **limits)
-    assert times[["n", "failure"]].fillna("").to_numpy().tolist() == [[10, ""], [100, "too many rows"]]
+    assert times[["n", "failure"]].fillna("").to_numpy().tolist() == [
+        [10, ""],
+        [100, "too many rows"],
+    ]
     with pytest.raises(InputError):
         sweep.sweep({"m": (fit, 1)}, **limits)
 

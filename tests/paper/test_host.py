@@ -62,7 +62,9 @@ def test_slurms_states(answer, status, job, asked, heading, stand_in):
 
 def test_a_job_is_cancelled_on_the_cluster_that_sbatch_named(stand_in):
     stand_in("scancel", 'echo "$*"')
-    asked = subprocess.check_output([STATUS.with_name("rocarc-slurm-cancel"), "7", "101;east"], text=True)
+    asked = subprocess.check_output(
+        [STATUS.with_name("rocarc-slurm-cancel"), "7", "101;east"], text=True
+    )
     assert sorted(asked.splitlines()) == ["--clusters east 101", "7"]
 
 
@@ -74,7 +76,10 @@ def test_lsf_is_cancelled_by_the_number_of_its_job(stand_in):
     assert subprocess.run([bsub]).returncode == 255
 
 
-@pytest.mark.parametrize(("visible", "device"), [("", "cpu"), ("-1", "cpu"), ("NoDevFiles", "cpu"), ("1", "cpu"), ("0,1", "cuda")])
+@pytest.mark.parametrize(
+    ("visible", "device"),
+    [("", "cpu"), ("-1", "cpu"), ("NoDevFiles", "cpu"), ("1", "cpu"), ("0,1", "cuda")],
+)
 def test_a_hidden_gpu_is_not_taken(visible, device, stand_in, monkeypatch):
     stand_in("nvidia-smi", '[ "$1" = --list-gpus ] && echo GPU 0: Some || echo 9.0, 580.65')
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)

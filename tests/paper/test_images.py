@@ -157,7 +157,9 @@ def test_pictures_are_read_as_they_look(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["parquet", "archive"])
-def test_each_source_gives_the_same_images_and_is_downloaded_once(kind, serve, tmp_path, expected, monkeypatch):
+def test_each_source_gives_the_same_images_and_is_downloaded_once(
+    kind, serve, tmp_path, expected, monkeypatch
+):
     server = serve()
     if kind == "parquet":
         source = {
@@ -167,13 +169,13 @@ def test_each_source_gives_the_same_images_and_is_downloaded_once(kind, serve, t
         source = {"archive": server.offer("/binary.tar.gz", files.archive(files.binary_files()))}
     missing = {"archive": {"url": server.url + "/missing", "sha256": "0" * 64}}
     for _ in range(2):
-        assert (
-            download_step(tmp_path, [missing, source], monkeypatch)["sha256"] == expected
-        )
+        assert download_step(tmp_path, [missing, source], monkeypatch)["sha256"] == expected
     assert len(server.requests) == 1 + len(source)
 
 
-def test_a_failed_download_gives_the_line_that_runs_the_same_experiment(serve, tmp_path, monkeypatch):
+def test_a_failed_download_gives_the_line_that_runs_the_same_experiment(
+    serve, tmp_path, monkeypatch
+):
     missing = {"archive": {"url": serve().url + "/missing", "sha256": "0" * 64}}
     with pytest.raises(InputError, match=r"--config data=PATH\S+ weights=w$"):
         download_step(tmp_path, [missing], monkeypatch)

@@ -49,7 +49,7 @@ def fit_step(code):
     }
     job |= {"version": None, "environment": "e", "in_container": False, "run": "r"}
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    command = [STEP, "the fit of m to t"]
+    command = [STEP, "the fit of m to t", "log"]
     return subprocess.run(command, input=json.dumps(job), text=True, capture_output=True, env=env)
 
 
@@ -78,7 +78,10 @@ def test_a_job_is_current_until_code_that_it_ran_changes_or_a_file_is_gone():
 
 def test_a_job_that_is_killed_says_so_and_leaves_no_output():
     done = fit_step("import os\nos.kill(os.getpid(), 9)")
-    assert (done.returncode, "the fit of m to t was killed" in done.stderr) == (137, True)
+    assert (done.returncode, "the fit of m to t was killed" in Path("log").read_text()) == (
+        137,
+        True,
+    )
     assert not {"fits.npz", "jobs"} & {path.name for path in Path().iterdir()}
 
 

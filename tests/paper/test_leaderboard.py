@@ -42,7 +42,9 @@ def read(tmp_path, monkeypatch):
         if "features" not in entry:
             entry = {"table": "t.csv", "label": "sick", "ignore": []} | entry
         entry |= {"name": "t", "sha256": {}}
-        tables.write_dataset([], DATA, SUMMARY, entry=entry, seed=0, splits=3, n_pos=[8, 96], n_neg=500)
+        tables.write_dataset(
+            [], DATA, SUMMARY, entry=entry, seed=0, splits=3, n_pos=[8, 96], n_neg=500
+        )
         return read_json(SUMMARY)
 
     return run
@@ -97,7 +99,11 @@ def test_a_run_with_no_draw_at_all_stops_before_its_fits(read):
 
 def test_the_published_features_keep_their_split_and_their_ten_classes(read):
     summary = read(features="published")
-    assert (len(load_dataset(DATA).labels), summary["test_ratio"], summary["n_pos"]) == (10, 0, [8, 96])
+    assert (len(load_dataset(DATA).labels), summary["test_ratio"], summary["n_pos"]) == (
+        10,
+        0,
+        [8, 96],
+    )
     read(features="published", positive="cat")
     assert load_dataset(DATA).labels == [3]
     assert FeatureSet.load(DATA).test.shape == (10_000, 50)

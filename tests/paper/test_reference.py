@@ -12,11 +12,11 @@ from maintenance import REFERENCE, ROOT, interface, publishing, quotes, recordin
 from maintenance.markdown import rewritten_pages
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
+from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.claims.agreement import write_agreement
 from rocarc.paper.claims.catalogue import CLAIMS
 from rocarc.paper.data import published
 from rocarc.paper.data.cifar import SHA256
-from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 from rocarc.paper.report.page import agreement_line
 from rocarc.paper.report.study import stability
@@ -140,7 +140,9 @@ def test_damaged_published_features_are_named(tmp_path, monkeypatch):
     (tmp_path / published.FEATURES).write_text("cut short")
     monkeypatch.setattr(published, "FOLDER", tmp_path)
     with pytest.raises(InputError, match="is not the published file"):
-        published.write_given(*[tmp_path / "out"] * 3, features="published", stamp="", n_pos=8, n_neg=100)
+        published.write_given(
+            *[tmp_path / "out"] * 3, features="published", stamp="", n_pos=8, n_neg=100
+        )
 
 
 def test_the_docs_are_not_stale():

@@ -72,7 +72,9 @@ def test_given_features(rows):
 def test_train_backbone(recipe, few_digits, tmp_path):
     settings = {"backbone_epochs": 1, "image_size": 8, "seed": 0, "training_threads": 1}
     weights = tmp_path / "w.safetensors"
-    training.write_weights(few_digits, weights, work=tmp_path, device="cpu", backbone_recipe=recipe, **settings)
+    training.write_weights(
+        few_digits, weights, work=tmp_path, device="cpu", backbone_recipe=recipe, **settings
+    )
     (checkpoint,) = tmp_path.glob("checkpoints/*.pt")
     name, values = expected("train_backbone")[recipe]
     assert checkpoint.stem == name
@@ -80,7 +82,9 @@ def test_train_backbone(recipe, few_digits, tmp_path):
 
 
 @pytest.mark.parametrize("lost", ["checkpoints/*", "paper.*"])
-def test_weights_are_adopted_on_any_device_if_their_settings_match(lost, few_digits, tmp_path, capfd):
+def test_weights_are_adopted_on_any_device_if_their_settings_match(
+    lost, few_digits, tmp_path, capfd
+):
     def train(**changes):
         settings = {"backbone_epochs": 1, "image_size": 8, "seed": 0, "training_threads": 1}
         settings |= {"backbone_recipe": "standard", "work": tmp_path, "device": "cpu"}

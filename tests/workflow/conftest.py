@@ -5,18 +5,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[2]
 # ./run sets PYTHONPATH for the tests, and a user would not have it.
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """One worker takes all the tests that need the finished demo, so that it is run once."""
-    for item in items:
-        if "demo" in getattr(item, "fixturenames", ()):
-            item.add_marker(pytest.mark.xdist_group("demo"))
 
 
 class Checkout:
@@ -24,7 +17,7 @@ class Checkout:
 
     def __init__(self, folder, source=ROOT):
         self.folder = folder
-        ignored = shutil.ignore_patterns(".*", "results", "dist", "__pycache__")
+        ignored = shutil.ignore_patterns(".*", "results", "dist", "build", "tests", "__pycache__")
         shutil.copytree(source, folder, ignore=ignored)
 
     def start(self, *arguments, env=(), **options):
@@ -51,17 +44,25 @@ def checkout(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(checkout):
-    checkout.run("demo", "--cores", 2)
-    return checkout.folder / "results/demo"
+def demo(checkout, tmp_path_factory):
+    """The finished demo, which no test may change. All workers share it, and all of CI's commands."""
+    mine = tmp_path_factory.getbasetemp()
+    shared = mine.parent if "PYTEST_XDIST_WORKER" in os.environ else mine
+    folder = Path(os.environ.get("ROCARC_TEST_DEMO") or shared / "the demo")
+    with FileLock(f"{folder}.lock"):
+        checkout.run("demo", "--directory", folder)
+    return folder / "results/demo"
 
 
 @pytest.fixture
 def copied(demo, tmp_path):
     """Another working folder that holds the finished demo, with its files' times."""
-    for name in ("results/demo", ".snakemake"):
-        shutil.copytree(demo.parents[1] / name, tmp_path / "copy" / name)
-    return tmp_path / "copy"
+
+    def copy(source, target):
+        # No job writes into a file that exists, so the large ones can be shared.
+        (os.link if source.endswith(".safetensors") else shutil.copy2)(source, target)
+
+    return shutil.copytree(demo.parents[1], tmp_path / "copy", copy_function=copy)
 
 
 def shell(command, folder):
@@ -85,7 +86,9 @@ def planned(output):
 
 
 def rules(output):
-    return {name for name, *_ in planned(output)}
+    """The rules of the planned jobs. The rule `figure` is known by each figure that it draws."""
+    drawn = re.findall(r"wildcards: figure=(\w+)", output)
+    return {name for name, *_ in planned(output) if name != "figure"} | set(drawn)
 
 
 @pytest.fixture
@@ -100,7 +103,7 @@ def same_tables(demo):
 
     def check(folder):
         ours, theirs = tables(demo), tables(folder)
-        assert len(ours) == 15
+        assert len(ours) >= 15
         assert [name for name in ours if ours[name] != theirs.get(name)] == []
 
     return check

@@ -72,4 +72,5 @@ def test_a_documented_line_asks_for_the_right_partition_and_gpu(name, checkout, 
     assert [flag for flag in wanted if flag not in backbone] == []
     assert unwanted not in backbone.partition("--wrap")[0]
     assert elsewhere in other
+    assert re.search(r"(cpus-per-task=|smp |ncpus=|-n )1\b", other)
     assert not re.search(r"gpus?[=:]1|-gpu ", other.partition("--wrap")[0])

@@ -20,7 +20,11 @@ def test_containerize_defines_each_steps_environment(kind, users_files, checkout
     definition = checkout.run(
         "demo", "--containerize", kind, "--directory", tmp_path, "--config", "device=cpu", *methods
     )
-    steps = [path.name for path in ROOT.glob("envs/locked/*")] + ["rdatasets.yaml", "tables.yaml"]
+    steps = [path.name for path in ROOT.glob("envs/locked/*")] + [
+        "rdatasets.yaml",
+        "tables.yaml",
+        "container.yaml",
+    ]
     assert set(re.findall(r"source: .*?([\w-]+\.yaml)$", definition, re.M)) == {
         *steps,
         *users_files,
@@ -53,45 +57,28 @@ def test_a_revision_in_git_runs_as_a_module(checkout, tmp_path):
             "    config: config\n\nuse rule * from rocarc\n"
         )
         assert {"all", "backbone", "report"} <= rules(checkout.run(*snakemake, "--dry-run"))
-    checkout.run(*snakemake, "results/cifar10/tables/roc_area.csv", "--sdm", "conda")
-    assert (tmp_path / "mine/results/cifar10/tables/roc_area.csv").stat().st_size > 100
-    small = ["data=digits", "n_pos=[8]", "n_neg=100"]
-    for name, settings in (("features", []), ("weights", small)):
-        changes = [f"name={name}", f"{name}=published", *settings]
-        checkout.run(*snakemake, "head", "--sdm", "conda", "--config", *changes)
-        summary = (tmp_path / f"mine/results/{name}/work/backbone.json").read_text()
-        assert f"published {name}" in summary
+    checkout.run(*snakemake, "head", "--sdm", "conda", "--config", "features=published")
+    assert (
+        "published features" in (tmp_path / "mine/results/published/work/backbone.json").read_text()
+    )
 
 
-@pytest.fixture
-def as_module(checkout, tmp_path):
-    """Run a Snakefile that holds the workflow twice, and a rule and an `onstart` of its own."""
-    modules = "".join(
-        f'module {name}:\n    snakefile: "{checkout.folder}/Snakefile"\n'
-        f'    config: {{"name": "{name}"}}\n\nuse rule * from {name} as {name}_*\n\n'
+def test_a_prefix_and_path_variables_move_the_results_and_not_a_users_table(checkout, tmp_path):
+    rows = (f"{k * 37 % 101},{'ab'[k % 3 == 0]}\n" for k in range(101))
+    (tmp_path / "x{a}.csv").write_text("x,y\n" + "".join(rows))
+    config = {"datasets": {"t": {"table": "x{a}.csv", "label": "y"}}, "show": ["logistic"]}
+    config |= {"n_pos": [8], "splits": 2, "pathvars": {"results": "out"}}
+    modules = (
+        f'module {name}:\n    snakefile: "{checkout.folder}/Snakefile"\n    config: {config}\n'
+        f'    prefix: "{name}"\n\nuse rule * from {name} as {name}_*\n\n'
         for name in ("one", "two")
     )
-    (tmp_path / "Snakefile").write_text(
-        modules + 'onstart:\n    pass\n\nrule probe:\n    output: "free"\n'
-        '    shell: "flock --nonblock environments/build.lock touch {output}"\n'
-    )
-    snakemake = ["env", "-C", tmp_path, "snakemake", "probe", "--conda-prefix", "environments"]
-    return lambda *arguments: checkout.run(*snakemake, *arguments)
-
-
-def test_a_module_frees_the_build_lock_before_its_jobs_start(as_module, tmp_path):
-    as_module("--cores", 1, "--sdm", "conda")
-    assert (tmp_path / "free").exists()
-
-
-def test_a_module_asks_no_slurm_about_another_schedulers_jobs(as_module, checkout, tmp_path):
-    (tmp_path / "environments").mkdir()
-    profile = ["--profile", checkout.folder / "profiles/cluster-generic", "--retries", 0]
-    (tmp_path / "qsub").write_text('#!/bin/sh\nsh "$1" >&2\necho 12\n')
-    (tmp_path / "qsub").chmod(0o755)
-    submit = ["--cluster-generic-submit-cmd", "./qsub", "--seconds-between-status-checks", 1]
-    assert "squeue" not in as_module(*profile, *submit)
-    assert (tmp_path / "free").exists()
+    (tmp_path / "Snakefile").write_text("".join(modules))
+    snakemake = ["env", "-C", tmp_path, "snakemake", "one_leaderboard", "-c1", "--sdm", "conda"]
+    checkout.run(*snakemake)
+    assert (tmp_path / "one/out/leaderboard/provenance.json").exists()
+    assert {path.name for path in tmp_path.glob("[!.]*/")} == {"one"}
+    assert "Nothing to be done" in checkout.run(*snakemake)
 
 
 def test_the_image_is_shown_a_results_folder_that_is_a_link(checkout, tmp_path):

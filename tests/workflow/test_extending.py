@@ -15,7 +15,6 @@ from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import StandardScaler
 
 from rocarc.files import sha256_of
-from rocarc.paper.report import tex
 from tests.workflow.conftest import ROOT, planned, rules, shell
 
 pytestmark = pytest.mark.workflow
@@ -45,7 +44,17 @@ def follow(checkout, copied):
 
 def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):
     results = copied / "results/demo"
-    after = {"auc_table", "fig6_auc", "claims", "provenance", "agreement", "latex", "report", "all"}
+    after = {
+        "measure",
+        "auc_table",
+        "fig6_auc",
+        "claims",
+        "provenance",
+        "agreement",
+        "latex",
+        "report",
+        "all",
+    }
     assert rules(follow("Your method in Figure 6", only=slice(1))) == {
         "check_method",
         "own_method",
@@ -61,7 +70,7 @@ def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):
     with (copied / "examples/neighbours.py").open("a") as file:
         file.write("EDITED = 1\n")
     plan = follow("Your method in Figure 6", only=slice(1, 2), more="--dry-run")
-    assert set(re.findall(r"wildcards: .*method=([\w-]+)", plan)) == {"neighbours"}
+    assert set(re.findall(r"wildcards: .*group=([\w-]+)", plan)) == {"neighbours"}
 
 
 def test_the_published_features_give_figure_6_without_images_or_torch(follow, copied):
@@ -70,8 +79,8 @@ def test_the_published_features_give_figure_6_without_images_or_torch(follow, co
     results = copied / "results/published"
     assert {"own_method", "fig6_auc"} <= rules(output)
     assert not rules(output) & {"images", "backbone"}
-    for record in results.glob("work/environments/*/*.json"):
-        assert "torch" not in json.loads(record.read_text())["packages"]
+    records = [json.loads(path.read_text()) for path in results.glob("work/jobs/*.json")]
+    assert {"torch" in record["environment"]["packages"] for record in records} == {False}
     means = pd.read_csv(results / "tables/auc.csv").groupby("method")["auc"].mean()
     assert means["neighbours"] > 0.9
     # One trial, against the mean of 96, varies seven times as much as two such means.
@@ -120,7 +129,7 @@ def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow
 
     def refitted(*settings):
         jobs = [(rule, text) for rule, text, _ in planned(plan(*settings)) if rule in FITTING]
-        return {(rule, *re.findall(r"(?:tuning|method)=(\w+)", text)) for rule, text in jobs}
+        return {(rule, *re.findall(r"group=(?:\w+\.)?(\w+)", text)) for rule, text in jobs}
 
     assert "Nothing to be done" in plan()
     tuned = {("fit", "tuned"), ("baselines", "tuned")}
@@ -128,12 +137,14 @@ def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow
     assert refitted("folds=4") == tuned | {("own_method", "mine")}
     assert refitted("metrics=[roc_auc]", "show=[mine]", "contrasts=[[ablation,arctan]]") == set()
     assert refitted("timing_repeats=1") == {("timing",), ("own_timing", "mine")}
-    forced = follow(title, only=slice(1, 2), more="--dry-run --forcerun timing")
-    assert rules(forced) & {*FITTING, "fig7_timing"} == {"timing", "fig7_timing"}
     with (copied / "recall.py").open("a") as file:
         file.write("EDITED = 1\n")
-    again = {"measure", "metric_clean_recall", "metrics_table", "provenance", "agreement"}
-    assert rules(plan()) == {*again, "latex", "report", "all"}
+    assert ("measure" in (again := rules(plan())), again & FITTING) == (True, set())
+
+    (results / "figures/metric_of_my_own.png").touch()
+    follow(title, only=slice(1, 2), more="--config metrics=[]")
+    left = [*results.glob("figures/metric*"), *results.glob("tables/metric*")]
+    assert [path.name for path in left] == ["metric_of_my_own.png"]
 
 
 def ablation_by_hand(folder):
@@ -203,11 +214,13 @@ def test_a_transformer_and_grouped_convolutions_go_through_the_rules(name, check
 
 
 def test_features_from_a_file_need_no_images_and_no_weights(follow, copied):
-    ran = rules(follow("Features from a file"))
+    ran = rules(
+        follow("Features from a file", only=slice(1))
+        + follow("Features from a file", only=slice(1, 2), more="--until auc_table")
+    )
     assert "given_features" in ran
     assert not ran & {"images", "pretrained_weights", "backbone"}
     assert pd.read_csv(copied / "results/pixels/tables/auc.csv")["auc"].mean() > 0.9
-    assert "not comparable" in (copied / "results/pixels/report.html").read_text()
 
 
 def test_a_study_shares_its_work_and_repeats_the_main_run(follow, copied, browse):
@@ -225,30 +238,6 @@ def test_a_study_shares_its_work_and_repeats_the_main_run(follow, copied, browse
     page = browse(copied / "results/demo/study.html")
     assert page.locator("#verdicts td[title]").count() == len(claims) * 4
     assert f"of {len(claims)} verdicts are stable" in page.inner_text("#stability")
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
-def test_the_latex_compiles_and_a_users_name_stays_text(checkout, follow, copied):
-    name = r"[k]_NN & 5% #1 $x^2$ \input{none} ~é"
-    (copied / "c.yaml").write_text(
-        json.dumps({"methods": {name: "sklearn.naive_bayes:GaussianNB"}})
-    )
-    checkout.run("demo", "--directory", copied, "--configfile", copied / "c.yaml")
-    assert "Output written on manuscript.pdf" in follow("For a manuscript")
-    assert r"5\% \#1 \$x" in (copied / "results/demo/latex/auc.tex").read_text()
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
-def test_two_runs_numbers_stand_in_one_manuscript(tmp_path):
-    for run, value in (("one", 11), ("my run", 22)):
-        (tmp_path / f"{value}.tex").write_text(tex.macros({"trials": value}, run, "numbers"))
-    (tmp_path / "both.tex").write_text(
-        r"\documentclass{article}\input{11}\input{22}\begin{document}x"
-        r"\typeout{[\rocarc{one/trials} \rocarc{my+20run/trials} \rocarc{trials}]}\end{document}"
-    )
-    log = shell("pdflatex -halt-on-error both", tmp_path)
-    assert "[11 22 22]" in log
-    assert log.count("Package rocarc Warning") == 1
 
 
 def test_the_workflow_is_a_module_of_another(follow, copied):

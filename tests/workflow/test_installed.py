@@ -3,9 +3,10 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import distributions
-from pathlib import Path
 
 import pytest
+
+from tests.workflow.conftest import ROOT
 
 pytestmark = pytest.mark.workflow
 
@@ -37,26 +38,32 @@ def install(what, folder):
     return folder / "bin/rocarc"
 
 
-def test_a_wheel_reproduces_the_demo_and_is_light(checkout, same_tables, tmp_path):
+def test_a_wheel_reproduces_the_demo_and_is_light(
+    checkout, copied, same_tables, tmp_path, monkeypatch
+):
     succeed(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, checkout.folder)
     rocarc = install(next(tmp_path.glob("*.whl")), tmp_path / "venv")
-    succeed(rocarc, "reproduce", "--demo")
-    same_tables(tmp_path / "empty/results/demo")
+    monkeypatch.chdir(copied)
+    # Every job's code is then the same as the checkout's, down to its templates.
+    assert "Nothing to be done" in succeed(rocarc, "reproduce", "--demo")
+    succeed(rocarc, "reproduce", "--demo", "--", "--forcerun", "head")
+    same_tables(copied / "results/demo")
     shutil.copy(checkout.folder / "examples/neighbours.py", "my file.py")
     succeed(
         rocarc,
         "reproduce",
         "--demo",
         "--",
+        "auc_table",
         "--config",
         "methods={kNN: 'my file.py:NearestPositives'}",
     )
-    assert "kNN" in (tmp_path / "empty/results/demo/tables/auc.csv").read_text()
+    assert "kNN" in (copied / "results/demo/tables/auc.csv").read_text()
     published = ["reproduce", "--", "head", "--config"]
     succeed(rocarc, *published, "features=published")
     succeed(rocarc, *published, "data=digits", "weights=published", "n_pos=[8]", "n_neg=100")
     for name, origin in (("published", "features"), ("digits", "weights")):
-        summary = (tmp_path / f"empty/results/{name}/work/backbone.json").read_text()
+        summary = (copied / f"results/{name}/work/backbone.json").read_text()
         assert f"published {origin}" in summary
     (package,) = distributions(
         name="rocarc", path=list(map(str, tmp_path.glob("venv/lib/*/site-packages")))
@@ -96,14 +103,21 @@ def test_a_git_url_carries_the_workflow_and_its_profiles(checkout, tmp_path):
     assert "profiles/cluster-generic" in plan
 
 
-def test_without_conda_the_message_says_what_to_install(checkout, tmp_path):
-    for tool in ("bash", "dirname", "cksum", "cut"):
+@pytest.mark.parametrize(
+    ("python", "advice"),
+    [("exit 1", "needs Python 3.11 or later"), ('[ "$1" = -c ]', "python3-venv")],
+)
+def test_without_conda_or_a_whole_python_the_message_says_what_to_install(
+    python, advice, checkout, tmp_path
+):
+    for tool in ("bash", "dirname", "cksum", "cut", "mkdir"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
+    (tmp_path / "python3").write_text(f"#!/bin/sh\n{python}\n")
+    (tmp_path / "python3").chmod(0o755)
     status, output = call(
         checkout.folder / "run", "demo", env={"PATH": str(tmp_path), "HOME": str(tmp_path)}
     )
-    assert status == 2
-    assert "needs conda, mamba or micromamba" in output
+    assert (status, advice in output, output.count("\n")) == (2, True, 1)
 
 
 @pytest.mark.parametrize("tool", ["conda", "micromamba"])
@@ -134,7 +148,7 @@ def test_a_cache_path_with_a_space_is_refused(checkout, tmp_path):
 def test_the_slurm_test_leaves_an_existing_cluster_alone(checkout, tmp_path):
     (tmp_path / "slurm.conf").touch()
     status, output = call(
-        checkout.folder / "tests/slurm/run",
+        ROOT / "tests/slurm/run",
         env=os.environ | {"SLURM_CONF": str(tmp_path / "slurm.conf")},
     )
     assert status == 2
@@ -153,12 +167,15 @@ def test_an_old_glibc_is_refused_before_anything_is_built(checkout, tmp_path):
 
 
 def test_a_moved_cache_needs_no_home_folder(checkout, tmp_path):
-    cache = os.environ.get("ROCARC_CACHE") or Path(os.environ["SNAKEMAKE_CONDA_PREFIX"]).parent
-    env = {k: v for k, v in os.environ.items() if k != "XDG_CACHE_HOME"}
+    env = {k: v for k, v in os.environ.items() if k not in ("XDG_CACHE_HOME", "HF_HOME")}
+    cache = env.pop("ROCARC_CACHE")
+    status, output = call(checkout.folder / "run", "demo", env=env | {"HOME": "/proc/none"})
+    assert (status, "Set ROCARC_CACHE" in output) == (2, True)
     succeed(
         checkout.folder / "run",
         "demo",
         "roc_area",
+        "results/demo/work/resnet18.safetensors",
         env=env | {"HOME": "/proc/none", "ROCARC_CACHE": str(cache)},
     )
     assert (tmp_path / "empty/results/demo/figures/roc_area.pdf").exists()

@@ -1,8 +1,10 @@
 """The walk-through of docs/leaderboard.md, in a folder of its own."""
 
 import json
+import os
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import pytest
 import yaml
 from sklearn.metrics import average_precision_score
 
+from rocarc.files import sha256_of
 from tests.workflow.conftest import ROOT, planned, rules, shell
 
 pytestmark = [
@@ -18,7 +21,7 @@ pytestmark = [
     pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH"),
 ]
 PAGE = (ROOT / "docs/leaderboard.md").read_text("utf-8")
-FITS = {"leaderboard_fit", "leaderboard_own_method"}
+FITS = {"fit", "baselines", "own_method"}
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +54,10 @@ def changed(walked, checkout, tmp_path):
 
 def fitted(output):
     jobs = [text for rule, text, _ in planned(output) if rule in FITS]
-    return {re.search(r"wildcards: dataset=(\w+), \w+=(\w+)", text).groups() for text in jobs}
+    return {
+        re.search(r"wildcards: dataset=leaderboard/(\w+), group=([\w.]+)", text).groups()
+        for text in jobs
+    }
 
 
 def by_hand(folder, split):
@@ -78,7 +84,7 @@ def test_a_user_ranks_a_method_and_quotes_a_contrast(walked, browse):
     folder, output = walked
     results = folder / "results/board"
     assert "Output written on board.pdf" in output
-    assert {rule for rule in rules(output) if not rule.startswith("leaderboard")} == set()
+    assert {r for r in rules(output) if not r.startswith("leaderboard")} == {*FITS, "measure"}
     table = pd.read_csv(results / "tables/leaderboard.csv")
     assert list(table) == ["dataset", "split", "n_pos", "method", "metric", "value"]
     assert len(table) == 3 * 10 * 3 * 2
@@ -157,3 +163,30 @@ def test_our_own_leaderboard_gives_its_reference_on_its_first_table(checkout, tm
         for folder in (tmp_path / "results/tables/tables", ROOT / "reference/tables")
     )
     assert found.tolist() == pytest.approx(expected[found.index].tolist(), abs=2e-3)
+
+
+def test_a_table_counts_by_its_content_and_not_by_its_time_or_its_keys_order(changed):
+    table = changed.folder / "cancer.csv"
+    table.touch()
+    reordered = {"cancer": {"label": "diagnosis", "table": "cancer.csv"}}
+    assert "Nothing to be done" in changed("--dry-run", datasets=reordered)
+    table.write_text(table.read_text().replace("17.99", "17.98"))
+    os.utime(table, (1e9, 1e9))
+    assert {dataset for dataset, _ in fitted(changed("--dry-run"))} == {"cancer"}
+
+
+def test_the_provenance_has_each_table_and_method_and_no_home_folder(walked):
+    text = (walked[0] / "results/board/provenance.json").read_text()
+    record = json.loads(text)
+    assert record["files"] == {
+        n: sha256_of(walked[0] / n) for n in ("cancer.csv", "payments.csv", "mine.py")
+    }
+    assert "scikit-learn" in record["environments"]["method-mine"]["packages"]
+    assert f"{Path.home()}/" not in text
+
+
+def test_staging_a_leaderboard_plans_no_images_and_no_torch(checkout, tmp_path):
+    options = ["--directory", tmp_path, "--configfile", "config/tables.yaml"]
+    staged = {f"stage_{name}" for name in ("fit", "baselines", "figures", "tables")}
+    plan = checkout.run("snakemake", "stage", "--dry-run", *options)
+    assert rules(plan) == {"rdataset", "stage", *staged}

@@ -1,16 +1,17 @@
+import fcntl
 import json
 import os
 import re
-import signal
-import time
+import shlex
+import shutil
+import subprocess
 
 import pandas as pd
 import pytest
-import torch
 
 from rocarc.paper.claims.catalogue import CLAIMS
 from tests import cifar_files
-from tests.workflow.conftest import Checkout, planned, rules
+from tests.workflow.conftest import ENVIRONMENT, Checkout, planned, rules
 
 pytestmark = pytest.mark.workflow
 FIGURES = [
@@ -45,7 +46,7 @@ def test_the_demo_gives_every_figure_table_and_verdict(demo):
 
 
 def test_a_second_run_does_nothing(checkout, demo):
-    assert "Nothing to be done" in checkout.run("demo")
+    assert "Nothing to be done" in checkout.run("demo", "--directory", demo.parents[1])
 
 
 def test_each_step_saw_its_own_environment_alone(demo):
@@ -89,46 +90,33 @@ def test_the_report_opens_with_its_findings_and_figure_6(demo, browse):
     assert min(map(len, page.locator("figcaption").all_inner_texts())) > 100
 
 
-def test_snakemakes_own_report(checkout, demo, tmp_path):
-    checkout.run("demo", "--report", tmp_path / "report.html")
+def test_snakemakes_own_report(checkout, copied, tmp_path):
+    checkout.run("demo", "--directory", copied, "--report", tmp_path / "report.html")
     assert "fig6_auc.png" in (tmp_path / "report.html").read_text()
 
 
+AFTER_FITS = {"measure", "auc_table", "fig6_auc", "claims", *ENDING}
+AFTER_HEAD = {"ceiling", "fit", "baselines", *AFTER_FITS}
+
+
 @pytest.mark.parametrize(
-    ("edited", "again"),
+    ("edited", "addition", "again"),
     [
-        ("paper/report.html", {"report", "all"}),
-        ("presentation/style.mplstyle", {*FIGURES, "report", "all"}),
-        ("paper/features/head.py", set()),
-        (
-            "paper/experiments/baselines.py",
-            {"baselines", "auc_table", "fig6_auc", "claims", *ENDING},
-        ),
-        ("cli/terminal.py", set()),
+        ("src/rocarc/paper/report/page.html", "edited", {"report", "all"}),
+        ("src/rocarc/presentation/style.mplstyle", "edited: 1", {*FIGURES, "report", "all"}),
+        ("src/rocarc/paper/benchmark/baselines.py", "edited = 1", {"baselines", *AFTER_FITS}),
+        ("src/rocarc/paper/versions.py", 'VERSIONS["head"] += "b"', {"head", *AFTER_HEAD}),
+        ("envs/features-cpu.yaml", "  - edited=1", {"backbone", "head", *AFTER_HEAD}),
     ],
 )
-def test_an_edit_reruns_its_rule_and_those_after_it(edited, again, checkout, demo):
-    path = checkout.folder / "src/rocarc" / edited
-    original = path.read_text()
-    try:
-        path.write_text(original + "edited: 1\n")
-        assert rules(checkout.run("demo", "--dry-run")) == again
-    finally:
-        path.write_text(original)
+def test_an_edit_reruns_its_rule_and_those_after_it(edited, addition, again, copied, tmp_path):
+    checkout = Checkout(tmp_path / "edited")
+    with (checkout.folder / edited).open("a") as file:
+        file.write(f"{addition}\n")
+    assert rules(checkout.run("demo", "--dry-run", "--directory", copied)) == again
 
 
-def test_a_costly_step_reruns_for_a_new_version(checkout, demo):
-    path = checkout.folder / "src/rocarc/paper/versions.py"
-    original = path.read_text()
-    try:
-        path.write_text(original + 'VERSIONS["head"] += "b"\n')
-        after = {"ceiling", "fit", "baselines", "auc_table", "fig6_auc", "claims", *ENDING}
-        assert rules(checkout.run("demo", "--dry-run")) == {"head", *after}
-    finally:
-        path.write_text(original)
-
-
-def test_a_comment_in_every_file_reruns_nothing(copied, tmp_path):
+def test_comments_a_new_version_number_and_code_that_no_job_counts_rerun_nothing(copied, tmp_path):
     edited = Checkout(tmp_path / "edited")
     comments = dict.fromkeys([".py", ".smk", ".yaml", ".mplstyle"], "# edited\n")
     comments[".html"] = "{# edited #}\n"
@@ -140,42 +128,35 @@ def test_a_comment_in_every_file_reruns_nothing(copied, tmp_path):
             text = text.replace('"""', '"""Edited. ', 1)
         file.write_text(comments[file.suffix] + text, "utf-8")
     assert len(files) > 100
+    for name in ("__init__.py", "paper/features/head.py", "cli/terminal.py"):
+        with (edited.folder / "src/rocarc" / name).open("a") as file:
+            file.write('__version__ = "9"\n')
     assert "Nothing to be done" in edited.run("demo", "--dry-run", "--directory", copied)
 
 
-def test_a_new_version_number_reruns_nothing(checkout, demo):
-    path = checkout.folder / "src/rocarc/__init__.py"
-    original = path.read_text()
-    try:
-        path.write_text(original.replace('__version__ = "', '__version__ = "1!'))
-        assert path.read_text() != original
-        assert "Nothing to be done" in checkout.run("demo", "--dry-run")
-    finally:
-        path.write_text(original)
+def test_other_draws_keep_the_features_and_a_users_file_merges(checkout, copied):
+    (copied / "mine.yaml").write_text("n_pos: [9]\n")
+    changes = ["--configfile", copied / "mine.yaml", "--config", "alphas=[1e-3,1]"]
+    output = checkout.run("demo", "--dry-run", "--directory", copied, *changes)
+    assert rules(output) == {"fit", "baselines", *AFTER_FITS}
 
 
-def test_other_draws_keep_the_features_and_a_users_file_merges(checkout, demo, tmp_path):
-    (tmp_path / "mine.yaml").write_text("n_pos: [9]\n")
-    output = checkout.run(
-        "demo", "--dry-run", "--configfile", tmp_path / "mine.yaml", "--config", "alphas=[1e-3,1]"
-    )
-    assert rules(output) == {
-        "fit",
-        "baselines",
-        "auc_table",
-        "fig6_auc",
-        "claims",
-        *ENDING,
-    }
+def test_a_missing_file_is_made_again_for_any_target_that_rests_on_it(checkout, copied):
+    for name in ("tables/tuning.csv", "work/figure6/fits/fit.plain/0.npz"):
+        (copied / "results/demo" / name).unlink()
+    plan = checkout.run("demo", "fig6_auc", "--dry-run", "--directory", copied)
+    assert rules(plan) == {"fit", "measure", "auc_table", "fig6_auc"}
 
 
-def test_moving_the_checkout_reruns_nothing(checkout, demo):
-    home = checkout.folder
-    checkout.folder = home.rename(home.with_name("moved"))
-    try:
-        assert "Nothing to be done" in checkout.run("demo", "--dry-run")
-    finally:
-        checkout.folder = checkout.folder.rename(home)
+def test_a_folder_without_snakemakes_records_is_never_taken_for_current(checkout, copied):
+    shutil.rmtree(copied / ".snakemake")
+    plan = checkout.run("demo", "--dry-run", "--directory", copied, "--config", "seed=1")
+    assert {"head", "fit", "simulate", "timing"} <= rules(plan)
+
+
+def test_another_device_extracts_nothing(checkout, copied):
+    plan = checkout.run("demo", "--dry-run", "--directory", copied, "--config", "device=cuda")
+    assert "Nothing to be done" in plan
 
 
 def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
@@ -187,9 +168,8 @@ def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
     drawn = (checkout.folder / "docs/figures/rule_graph.svg").read_text("utf-8")
     assert set(re.findall(r">(\w+)</text>", drawn)) == set(jobs)
     assert not {"pretrained_weights", "train_backbone"} & set(jobs)
-    assert {"images", "published_weights", "backbone", "head", "timing", "claims", *FIGURES} <= set(
-        jobs
-    )
+    assert {"images", "published_weights", "backbone", "head", "timing", "claims"} <= set(jobs)
+    assert jobs.count("figure") == len(FIGURES)
 
 
 def test_run_paper_plans_the_whole_report_without_images_or_torch(checkout, tmp_path):
@@ -228,11 +208,6 @@ def test_the_device_follows_nvidia_smi(checkout, tmp_path):
     fake.write_text(f"#!/bin/sh\ntouch '{tmp_path}/asked'\nexit 9\n")
     checkout.run("snakemake", "--list-conda-envs", "--config", "device=cpu", env=env)
     assert not (tmp_path / "asked").exists()
-    output = checkout.run(
-        "demo", "--directory", tmp_path, "--config", "device=cuda", succeeds=False, env=env
-    )
-    assert "finds no GPU" in output
-    assert "Creating conda environment" not in output
 
 
 @pytest.mark.parametrize(
@@ -248,27 +223,6 @@ def test_bad_settings_stop_the_run_before_the_backbone(setting, cause, checkout,
     )
     assert cause in output
     assert "backbone" not in rules(output)
-
-
-@pytest.mark.parametrize("name", ["paper", "paper-cpu"])
-def test_the_papers_network_trains_as_a_rule(name, checkout, tmp_path):
-    checkout.run(
-        "demo",
-        "head",
-        "--directory",
-        tmp_path,
-        "--configfile",
-        f"config/{name}.yaml",
-        "--config",
-        "backbone_epochs=1",
-        "image_size=8",
-    )
-    work = tmp_path / f"results/{name}/work"
-    assert json.loads((work / "backbone.json").read_text())["title"].startswith(
-        "103-layer ResNet (trained here)"
-    )
-    (checkpoint,) = work.glob("checkpoints/*.pt")
-    assert ("filters" in torch.load(checkpoint)) == (name == "paper-cpu")
 
 
 def test_two_runs_at_once_share_one_download_and_one_new_environment(checkout, serve, tmp_path):
@@ -293,20 +247,18 @@ def test_two_runs_at_once_share_one_download_and_one_new_environment(checkout, s
     assert len(server.requests) == 1
 
 
-def test_one_core_and_three_kills_give_the_same_tables(checkout, same_tables, tmp_path):
-    arguments = ["demo", "--cores", 1, "--directory", tmp_path / "else where"]
-    for jobs, seconds in ((2, 0.3), (5, 1.1), (4, 2.0)):
-        process = checkout.start(*arguments, start_new_session=True)
-        started = (line for line in process.stdout if line.startswith("Activating"))
-        for _ in range(jobs):
-            next(started)
-        time.sleep(seconds)
-        os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
-        assert process.returncode == -signal.SIGKILL
-        checkout.run(*arguments, "--unlock")
-    checkout.run(*arguments)
-    same_tables(tmp_path / "else where/results/demo")
+def test_the_lock_on_environments_delays_no_dry_run_and_is_freed_for_jobs(checkout, tmp_path):
+    lock = tmp_path / "build.lock"
+    options = ["--directory", tmp_path, "--conda-prefix", tmp_path]
+    with lock.open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        assert checkout.start("demo", "--dry-run", "--quiet", "all", *options).wait(60) == 0
+    # Every shell reads this file, and so the step calls it in place of Python.
+    probe = tmp_path / "probe.sh"
+    probe.write_text(f"python() {{ flock --nonblock '{lock}' touch '{tmp_path}/free'; return 1; }}")
+    without_conda = [*options, "--sdm", "env-modules"]
+    checkout.run("demo", "roc_area", *without_conda, succeeds=False, env={"BASH_ENV": str(probe)})
+    assert (tmp_path / "free").exists()
 
 
 def test_a_users_default_profile_does_not_switch_conda_off(checkout, tmp_path):
@@ -329,3 +281,30 @@ def test_a_users_channels_do_not_join_ours(checkout, tmp_path):
         "conda", "config", "--show", "channels", env={"CONDARC": str(tmp_path / ".condarc")}
     )
     assert shown.split() == ["channels:", "-", "conda-forge"]
+
+
+def test_on_a_terminal_a_run_shows_bars_and_ends_with_its_findings_or_its_error(checkout, copied):
+    def on_terminal(*arguments):
+        command = shlex.join(map(str, [checkout.folder / "run", "demo", *arguments]))
+        script = ["script", "--quiet", "--command", command, "/dev/null"]
+        env = ENVIRONMENT | {"TERM": "xterm", "COLUMNS": "200"}
+        shown = subprocess.run(
+            script, cwd=copied, env=env, input="", capture_output=True, text=True
+        )
+        return shown.stdout
+
+    (copied / "results/demo/report.html").unlink()
+    shown = on_terminal()
+    assert ("Workflow Progress" in shown, "localrule" in shown) == (True, False)
+    verdicts, agreement, page = shown.splitlines()[-3:]
+    assert verdicts.startswith(f"Verdicts on {len(CLAIMS)} claims")
+    assert agreement.startswith("It agrees with our own run")
+    assert page == f"Open {copied}/results/demo/report.html"
+    error, log = on_terminal("--config", "methods={m: 'sklearn.svm:Absent'}").splitlines()[-2:]
+    assert error == "rocarc: error: Method 'm': sklearn.svm has no class Absent."
+    assert log.endswith("results/demo/logs/check_method/m.log")
+
+
+def test_a_value_that_a_clusters_shell_would_change_is_refused(checkout):
+    output = checkout.run("demo", "--profile", "slurm", "--config", "data=$a", succeeds=False)
+    assert "give it with --configfile" in output

@@ -16,7 +16,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from rocarc.errors import InputError
 from rocarc.paper import fingerprints
-from rocarc.paper.launch import start
+from rocarc.paper.launch import ending, start
 from rocarc.paper.launch.backbones import Backbones
 from rocarc.paper.launch.benchmark import Benchmark, any_of, path_word
 from rocarc.paper.launch.figures import Figures
@@ -43,12 +43,14 @@ pathvars:
 rule folder:
     """Name the results folder, wherever path variables and a module's prefix put it."""
     input:
-        "<run>",
-        "<work>",
+        run="<run>",
+        work="<work>",
+        logs="<logs>",
 
 
+FOLDER, WORK, LOGS = map(Path, rules.folder.input)
 try:
-    RUN = start.start_run(settings, ROOT, *map(Path, rules.folder.input))
+    RUN = start.start_run(settings, ROOT, FOLDER, WORK)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -72,6 +74,12 @@ if IS_MAIN:
 
     onstart:
         start.environments_are_built()
+
+    onsuccess:
+        ending.after_success(RUN)
+
+    onerror:
+        ending.after_error(RUN, LOGS)
 
 
 wildcard_constraints:

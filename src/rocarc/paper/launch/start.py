@@ -5,8 +5,9 @@ import json
 import os
 import secrets
 import site
+import time
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rocarc.errors import InputError
@@ -34,6 +35,7 @@ class Run:
     id: str
     stamp: str
     outdated: frozenset[str]
+    started: float = field(default_factory=time.time)
 
     @property
     def records(self) -> Path:

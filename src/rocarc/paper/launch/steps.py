@@ -16,7 +16,7 @@ from rocarc.paper.records import read_json
 # A job's values for the {wildcards} in its paths. Snakemake's own class has these as attributes.
 Wildcards: TypeAlias = Any
 
-STEP = "{params.command} <<< {params.job:q} 2>&1 | tee {log:q}"
+STEP = "{params.command} {log:q} <<< {params.job:q}"
 # On a cluster, two Snakemake processes share each job's memory with its step.
 _SNAKEMAKE_MB = 400
 

@@ -1,4 +1,4 @@
-"""The flags, keywords and JSON keys of each release. Later code may add to them, and never take."""
+"""The names that the docs show. Later code may add to them, and takes one only in the changelog."""
 
 import inspect
 import json
@@ -12,7 +12,7 @@ from rocarc.cli.arguments import build_parser
 
 pytestmark = pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
 
-# test_interface.py has the flags of a3a2561. Each entry here is a flag with a value that it took.
+# Each entry is a flag with a value that it takes.
 READING_FLAGS = [
     *("--columns x y", "--ignore z", "--text x y", "--missing ? -999", "--round x", "--json"),
     *("--as-written x y", "--confidence 0.9", "--seed 1", "--weights w", "--report r.html"),
@@ -27,18 +27,19 @@ READING_FLAGS = [
     *(f"--empty-rows {name}" for name in ("keep", "skip")),
 ]
 FLAGS = {
-    ("0851deb", "compare a"): [
+    "compare a": [
         *READING_FLAGS,
         *("b c", "--json b", "--by m", "--reference 3", "--label y", "--positive 1"),
         *("--group g", "--block 5", "--fail-above 0.6"),
         *(f"--model {name}" for name in ("auto", "linear", "quadratic", "kernel", "boosting")),
+        *("--subsample 100", "--scores s.csv", "--fail-share 10"),
     ],
-    ("8f3cc44", "compare a"): ["--subsample 100", "--scores s.csv", "--fail-share 10"],
-    ("8f3cc44", "audit a --train b --holdout c"): [
+    "reproduce": ["--demo -- --cores 1"],
+    "audit a --train b --holdout c": [
         *READING_FLAGS,
         *("--subsample 100", "--group g", "--block 5", "--fail-above 0.6", "--fail-copied 0"),
     ],
-    ("8f3cc44", "monitor a"): [
+    "monitor a": [
         *READING_FLAGS,
         *("b c", "--subsample 100", "--period p", "--window 30", "--last 7"),
         *(f"--every {name}" for name in ("hour", "day", "week", "month")),
@@ -48,11 +49,31 @@ FLAGS = {
 REQUIRED = inspect.Parameter.empty
 LEVEL_AND_SEED = {"confidence": 0.95, "random_state": 0}
 UNITS = {"groups": None, "block": None}
-# Each function's positional parameters in order, and its keyword-only ones, with their defaults.
+FIXED_ANGLE = (
+    {"kernel": "linear", "alpha": 1e-3, "bandwidth": None, "random_state": 0},
+    {"n_landmarks": 500},
+)
+# Each name's positional parameters in order, and its keyword-only ones, with their defaults.
 SIGNATURES = {
+    "ArctanRatio": FIXED_ANGLE,
+    "TwoStepAUC": FIXED_ANGLE,
+    "ArctanRatioCV": (
+        {"kernel": "rbf", "random_state": 0},
+        {
+            "alphas": (1.0, 0.1, 0.01, 1e-3, 1e-4),
+            "bandwidth_factors": (0.25, 0.5, 1.0, 2.0),
+            "cv": 5,
+        },
+    ),
+    "LogRatio": ({"alpha": 1e-4}, {}),
+    "PairwiseAUC": ({"loss": "squared", "algorithm": "auto", "alpha": 1e-3}, {}),
+    "tv_bounds": ({"arc_length": REQUIRED, "method": "sharp"}, {}),
     "read_samples": ({"first": REQUIRED, "second": None}, {"label": None}),
     "certify": ({"y_true": REQUIRED, "y_score": REQUIRED}, LEVEL_AND_SEED | {"groups": None}),
-    "compare": ({"x_pos": REQUIRED, "x_neg": None}, {"keep_scores": False}),
+    "compare": (
+        {"x_pos": REQUIRED, "x_neg": None},
+        LEVEL_AND_SEED | UNITS | {"model": "auto", "keep_scores": False},
+    ),
     "compare_many": (
         {"reference": REQUIRED, "samples": None},
         LEVEL_AND_SEED | UNITS | {"by": None, "reference_part": None, "model": "auto"},
@@ -65,6 +86,15 @@ SIGNATURES = {
         {"table": REQUIRED},
         LEVEL_AND_SEED | {"period": None, "every": None, "window": 60, "last": 1},
     ),
+}
+FITTED = ["classes_", "coef_", "intercept_", "objective_", "n_iter_"]
+ANGLE = ["angle", "arc_length", "bandwidth_"]
+ATTRIBUTES = {
+    "ArctanRatio": ANGLE,
+    "TwoStepAUC": ANGLE,
+    "ArctanRatioCV": [*ANGLE, "alpha_"],
+    "LogRatio": [],
+    "PairwiseAUC": [],
 }
 READING_KEYWORDS = {
     **{"columns": ["x", "town"], "ignore": "town", "text": ["town"], "missing": -999},
@@ -100,7 +130,7 @@ JSON_KEYS = {
     },
     "monitor days.csv --period day": {
         *("unusual", "confidence", "seed", "unjudged", "notes", "warnings", "verdict", "version"),
-        *(f"periods/24/{key}" for key in ("p_value", "unusual", "n_rows")),
+        *(f"periods/24/{key}" for key in ("unusual", "n_rows")),
         *(f"periods/24/findings/{key}" for key in FINDING_KEYS),
     },
 }
@@ -120,9 +150,9 @@ def files(rocarc):
     pd.concat(days).to_csv("days.csv", index=False)
 
 
-@pytest.mark.parametrize(("release", "command"), FLAGS)
-def test_flags_are_still_accepted(release, command):
-    for flag in FLAGS[release, command]:
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags_are_still_accepted(command):
+    for flag in FLAGS[command]:
         parsed = build_parser().parse_args([*command.split(), *flag.split()])
         assert parsed.command == command.split()[0]
 
@@ -136,6 +166,19 @@ def test_parameters_keep_their_places_and_defaults(name):
     assert by_place == list(positional.items())
     assert {key: by_name[key] for key in keywords} == keywords
     assert {key for key, default in by_name.items() if default is REQUIRED} <= set(keywords)
+
+
+def test_errors_keep_their_bases():
+    assert {"InputError", "AssumptionWarning"} <= set(library.__all__)
+    assert issubclass(library.InputError, ValueError)
+    assert issubclass(library.AssumptionWarning, UserWarning)
+
+
+@pytest.mark.parametrize("name", ATTRIBUTES)
+def test_fitted_estimators_keep_their_attributes(name):
+    model = getattr(library, name)().fit(X=np.arange(20.0)[:, None], y=np.arange(20) > 9)
+    expected = [*FITTED, "decision_function", "predict", *ATTRIBUTES[name]]
+    assert [attribute for attribute in expected if not hasattr(model, attribute)] == []
 
 
 def test_the_readers_keywords_are_still_accepted(files):
