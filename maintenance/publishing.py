@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks import stopping
 from maintenance import REFERENCE, recording
 from rocarc.files import sha256_of
 from rocarc.paper.claims.catalogue import CLAIMS
@@ -44,6 +45,7 @@ def record(results: Path) -> None:
     drawn = draw_tolerances(read_table(results / "tables/auc.csv"))
     allowed.loc[drawn.index, "tolerance"] = drawn
     write_table(FOLDER / "values.csv", recording.values_of(results).join(allowed, on="id"))
+    write_table(FOLDER / "stopping.csv", stopping.means())
     run = read_json(results / "provenance.json")
     write_json(FOLDER / "provenance.json", recording.without_paths(run, "cifar10"))
 

@@ -11,20 +11,23 @@ from scipy.special import stdtrit
 
 from maintenance import REFERENCE, ROOT
 from rocarc.files import sha256_of
+from rocarc.paper.claims import judges
 from rocarc.paper.data.cifar import SHA256
 from rocarc.paper.records import read_json, read_table, write_json, write_table
 
 SEEDS = list(range(10))
 # Beside each run stands one with bfloat16 features, the coarsest that any device gives.
 ROUNDED, ROUNDED_SEEDS = "-bfloat16", SEEDS[:3]
+# Figure 8's follow-up. No study has its seed.
+FOLLOW_UP_SEED, FOLLOW_UP_RUNS = 10, 2000
 # The tables that each reference keeps, and the figures that it gives the docs.
 _TABLES = {
     "demo": ("claims", "auc_differences", "study"),
-    "default": ("claims", "auc_differences", "study", "auc_ceiling"),
+    "default": ("claims", "auc_differences", "study", "auc_ceiling", "estimates"),
     "cifar10": ("claims", "auc_differences", "study", "auc_ceiling", "power", "levels"),
 }
 _FIGURES = {
-    "default": ("fig6_auc", "fig7_timing", "fig8_arctan_ratio"),
+    "default": ("fig6_auc", "estimates", "fig7_timing", "fig8_arctan_ratio"),
     "cifar10": ("study_differences",),
 }
 # Where each rule's jobs leave their time and memory, under benchmarks/.
@@ -71,6 +74,17 @@ def record_leaderboard(results: Path) -> None:
     folder.mkdir(exist_ok=True)
     for summary in ("means", "differences", "ranks", "tests"):
         shutil.copy(results / f"tables/leaderboard_{summary}.csv", folder)
+
+
+def record_follow_up(results: Path) -> None:
+    """Judge the follow-up of Figure 8 by that claim's criterion, and keep the verdict."""
+    table = read_table(results / "tables/arctan_ratio.csv")
+    row = {"id": "fig8", "seed": FOLLOW_UP_SEED, "runs": table["run"].nunique()}
+    folder = REFERENCE / "follow-up"
+    folder.mkdir(exist_ok=True)
+    write_table(
+        folder / "claims.csv", pd.DataFrame([row | judges.estimated_angle(table)._asdict()])
+    )
 
 
 def copy_figures(results: Path, folder: Path, names: Iterable[str]) -> None:

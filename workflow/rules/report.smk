@@ -4,6 +4,7 @@ from rocarc.paper.claims.catalogue import JUDGED_SIMULATIONS
 from rocarc.paper.launch import recorded
 
 METRICS_TABLE = ["<run>/tables/metrics.csv"] if settings.metrics else []
+REFERENCES = untracked(str(ROOT / "reference"))
 RECORDS = untracked(str(RUN.records))
 
 
@@ -76,7 +77,7 @@ rule agreement:
     params:
         **step(
             "claims.agreement:write_agreement",
-            references=untracked(str(ROOT / "reference")),
+            references=REFERENCES,
             sha256=lambda wildcards: fingerprints.of_contents(ROOT / "reference"),
         ),
     shell:
@@ -90,6 +91,7 @@ rule latex:
         differences="<run>/tables/auc_differences.csv",
         numbers="<work>/values.csv",
         metrics=METRICS_TABLE,
+        timings=figures.timings,
         provenance="<provenance>",
     output:
         verdicts="<run>/latex/claims.tex",
@@ -108,7 +110,7 @@ rule latex:
 
 
 rule report:
-    """Write one self-contained page: what was found, Figure 6, the verdicts and the other figures."""
+    """Write one self-contained page: what was found, its scope, the verdicts and the figures."""
     input:
         claims="<run>/tables/claims.csv",
         numbers="<work>/values.csv",
@@ -116,6 +118,8 @@ rule report:
         metrics=METRICS_TABLE,
         ceiling="<run>/tables/auc_ceiling.csv",
         fits="<work>/figure6/fits.csv",
+        estimates="<run>/tables/estimates.csv",
+        timings=figures.timings,
         provenance="<provenance>",
         agreement="<run>/tables/agreement.csv",
         figures=expand("<run>/figures/{name}.png", name=figures.in_report),
@@ -130,8 +134,10 @@ rule report:
         **step(
             "report.page:write_report",
             captions=figures.captions,
+            timed_labels=figures.timed_labels,
+            references=REFERENCES,
             records=RECORDS,
-            other_targets=["leaderboard", "study", "power", "levels"],
+            other_targets=["leaderboard", "study", "power", "levels", *figures.optional],
         ),
     shell:
         STEP

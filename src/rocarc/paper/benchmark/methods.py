@@ -8,7 +8,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from rocarc.presentation.colours import BLUE, BROWN, GREEN, GREY, INDIGO, ORANGE, PINK, RED, SKY, WINE
+from rocarc.presentation.colours import (
+    BLUE,
+    BROWN,
+    GREEN,
+    GREY,
+    INDIGO,
+    ORANGE,
+    PINK,
+    RED,
+    SKY,
+    WINE,
+)
 
 _TUNED = ("two_step_tuned", "pairwise_squared_tuned", "logistic_tuned")
 
@@ -108,7 +119,12 @@ TIMED = {
         "Soft fit", "rocarc.estimators.arctan:ArctanRatio", {"constraint": "soft"}, ORANGE, "D-"
     ),
     "pairwise_naive": Timed(
-        "Pairwise, naive", _PAIRWISE, {"loss": "squared", "algorithm": "naive"}, INDIGO, "p-", power=2
+        "Pairwise, naive",
+        _PAIRWISE,
+        {"loss": "squared", "algorithm": "naive"},
+        INDIGO,
+        "p-",
+        power=2,
     ),
     "pairwise_squared": Timed("Pairwise squared", _PAIRWISE, {"loss": "squared"}, GREEN, "s-"),
     "pairwise_hinge": Timed("Pairwise hinge", _PAIRWISE, {"loss": "squared_hinge"}, BROWN, "v-"),

@@ -32,7 +32,9 @@ def same_length(table: pd.DataFrame) -> Judgement:
     """Judge whether the curve's length, the f-divergence and the objective are one number."""
     spread = np.ptp(table[["curve_length", "divergence", "objective"]].to_numpy(), axis=1)
     count = int((~(spread <= 1e-9)).sum())
-    measured = f"largest difference in {len(table):,} pairs of distributions: {_small(spread.max())}"
+    measured = (
+        f"largest difference in {len(table):,} pairs of distributions: {_small(spread.max())}"
+    )
     return Judgement(measured, _exact(count == 0), count)
 
 

@@ -34,6 +34,10 @@ class Figures:
         self.captions = {name: self.all[name].caption for name in self.in_report}
         self.report_tables = sorted({t for name in self.in_report for t in self.all[name].tables})
         self.timings = [f"<run>/tables/{table}.csv" for table in self.all["fig7_timing"].tables]
+        self.optional = [name for name, f in catalogue.FIGURES.items() if not f.is_in_report]
+        ours = self._options("fig7_timing", {})["timed_lines"]
+        self.timed_labels = [{name: line.label for name, line in ours.items()}]
+        self.timed_labels += [settings.labels] * len(timed)
         self.in_manuscript = [
             name
             for name, figure in self.all.items()

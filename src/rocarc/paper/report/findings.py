@@ -1,14 +1,20 @@
 """What a run found, in the sentences and the groups that the report and the manual share."""
 
+import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from rocarc.paper.benchmark.intervals import errors_of
+from rocarc.paper.benchmark.methods import label_of
 from rocarc.paper.claims.catalogue import CLAIMS, DATA, PROOFS, SIMULATIONS, TIMING
 from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
 
 # Features leave little room if the difference of means comes this near the ceiling's AUC.
 _LITTLE_ROOM = 0.01
+# With more claims than this that do not hold, a sentence gives only their ids.
+_MOST_TO_QUOTE = 2
 _NOTES = {
     PROOFS: "These results are proved, so the checks test our code and our reading of them.",
     SIMULATIONS: "These rest on made-up distributions whose answers are known.",
@@ -39,46 +45,113 @@ def by_basis(claims: pd.DataFrame, data_title: str) -> list[Group]:
     ]
 
 
-def findings(run: Any, values: pd.DataFrame, ceiling: pd.DataFrame) -> list[str]:
-    """Return four sentences on a run, from its provenance, its values and its ceiling."""
+def with_labels(claims: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """Give each baseline under ``measured`` its label."""
+
+    def labelled(found: re.Match[str]) -> str:
+        return f"against “{label_of(found[1], labels)}”"
+
+    return claims.assign(
+        measured=[re.sub(r"against (\w+)", labelled, m) for m in claims["measured"]]
+    )
+
+
+def findings(
+    run: Any, values: pd.DataFrame, ceiling: pd.DataFrame, estimates: pd.DataFrame
+) -> dict[str, str]:
+    """Return a few plain sentences under each subject, from a run's provenance and tables."""
     verdicts = values.dropna(subset="verdict").set_index("id")["verdict"]
+    aucs = mean_aucs(values)
+    return {
+        "The verdicts": f"{_on_verdicts(verdicts)} {_on_data(run, verdicts)}",
+        "The curve's length": _on_length(estimates),
+        "The bound on the AUC": _on_bound(estimates),
+        "Ranking from few positives": _on_figure_6(run, aucs),
+        "The room for a better method": _on_room(aucs, ceiling["auc"].mean()),
+    }
+
+
+def limits_of_figure_6(values: pd.DataFrame) -> dict[str, str]:
+    """Say what each of Figure 6's verdicts can and cannot show."""
+    means = mean_aucs(values).mean(axis=1)
+    (tuned,) = (claim for claim in CLAIMS if claim.id == "fig6_tuned")
+    _, baselines, threshold = tuned.arguments
+    lead = means["mean_difference"] - means[baselines].max()
+    margin = "is so wide that even" if lead > threshold else "is narrow enough that"
+    outcome = "lies within it" if lead > threshold else "lies outside it"
+    return {
+        "fig6_pairwise": "This compares two fits that have no penalty. It can show that two-step "
+        f"loses less than {-threshold:g} of AUC to the pairwise fit, and not that either is a good "
+        "choice.",
+        "fig6_logistic": "The baseline is our choice, and has no penalty. Where a draw is "
+        "separable, its stopping rule sets its result. So this cannot show that two-step beats "
+        "logistic regression as it is normally used.",
+        "fig6_tuned": f"This can rule out a loss of more than {-threshold:g} of AUC, and cannot "
+        f"show that the methods are equal. For these features the margin {margin} the difference "
+        f"of the class means {outcome}, at {lead:+z.4f} from the better baseline.",
+    }
+
+
+def mean_aucs(values: pd.DataFrame) -> pd.DataFrame:
+    """Return Figure 6's means, with a row for each method and a column for each size."""
     means = values.dropna(subset="n_pos").astype({"n_pos": int})
-    aucs = means.pivot(index="method", columns="n_pos", values="value")
-    return [
-        _on_verdicts(verdicts),
-        _on_data(run, verdicts),
-        _on_figure_6(aucs),
-        _on_room(aucs, ceiling["auc"].mean()),
-    ]
+    return means.pivot(index="method", columns="n_pos", values="value")
 
 
 def _on_verdicts(verdicts: pd.Series) -> str:
-    counts = [f"{(verdicts == HOLDS).sum()} hold"]
-    for verdict, one, several in ((FAILS, "fails", "fail"), (INCONCLUSIVE, "is", "are")):
-        if names := verdicts.index[verdicts == verdict].tolist():
-            verb = one if len(names) == 1 else several
-            state = verb if verdict == FAILS else f"{verb} inconclusive"
-            counts.append(f"{len(names)} {state} ({', '.join(names)})")
-    listed = " and ".join(counts) if len(counts) < 3 else "{}, {} and {}".format(*counts)
-    return f"Of {len(verdicts)} claims in or around Song Liu's paper (NeurIPS 2022), {listed}."
+    words = {claim.id: claim.claim[0].lower() + claim.claim[1:] for claim in CLAIMS}
+    n_holding = (verdicts == HOLDS).sum()
+    sentences = [f"We test {len(verdicts)} claims in or around the paper, and {n_holding} hold."]
+    for verdict, one, several in (
+        (FAILS, "fails", "fail"),
+        (INCONCLUSIVE, "is inconclusive", "are inconclusive"),
+    ):
+        names = verdicts.index[verdicts == verdict]
+        if len(names) > _MOST_TO_QUOTE:
+            sentences.append(f"Another {len(names)} {several}: {', '.join(names)}.")
+        else:
+            sentences += [f"The claim that “{words[name]}” {one} ({name})." for name in names]
+    return " ".join(sentences)
 
 
 def _on_data(run: Any, verdicts: pd.Series) -> str:
     on_data = verdicts[[claim.id for claim in CLAIMS if claim.basis == DATA]]
+    n_holding = (on_data == HOLDS).sum()
+    holding = {0: "none holds", 1: "one holds", len(on_data): "all of those hold"}
     return (
-        f"Only {len(on_data)} of them rest on {run['data']['title']} with "
-        f"{run['backbone']['title']}, and {(on_data == HOLDS).sum()} of these hold; the others are "
-        "checks of proved results, simulations and timings."
+        f"Only {len(on_data)} of the claims are tested on {run['data']['title']}, and "
+        f"{holding.get(n_holding, f'{n_holding} of those hold')}. The others are checks of proved "
+        "results, simulations and timings."
     )
 
 
-def _on_figure_6(aucs: pd.DataFrame) -> str:
+def _on_length(estimates: pd.DataFrame) -> str:
+    errors = errors_of(estimates, "arc_length_estimate", "arc_length").groupby(level=0).mean()
+    return (
+        "The paper estimates the length of the best possible ROC curve, which measures how much "
+        f"two distributions differ, from 1.41 to 2. On simulated samples of {estimates['n'].max():,} "
+        f"rows each, the estimate's mean error is at most {errors.abs().max():.4f}."
+    )
+
+
+def _on_bound(estimates: pd.DataFrame) -> str:
+    excess = errors_of(estimates[estimates["differs"]], "max_auc_estimate", "max_auc")
+    return (
+        "The paper's approximate lower bound on the best possible AUC is an estimate, and no guarantee. Where the "
+        f"simulated distributions differ, it lies above the true value in {(excess > 0).mean():.0%} "
+        f"of the runs, and its mean error is at most {excess.groupby(level=0).mean().abs().max():.4f}."
+    )
+
+
+def _on_figure_6(run: Any, aucs: pd.DataFrame) -> str:
     most = aucs.columns[-1]
     auc = aucs[most]
     return (
-        f"With {most} positives, the paper's two-step method reaches a mean AUC of "
-        f"{auc['two_step']:.4f} and plain logistic regression {auc['logistic']:.4f}; once both are "
-        f"tuned, they reach {auc['two_step_tuned']:.4f} and {auc['logistic_tuned']:.4f}."
+        f"The task is to tell one class of {run['data']['title']} from the rest, after seeing "
+        f"{most} examples of it. The paper's method, called two-step, reaches a mean AUC of "
+        f"{auc['two_step']:.4f}, and logistic regression with no penalty {auc['logistic']:.4f}. "
+        f"With a tuned penalty, they reach {auc['two_step_tuned']:.4f} and "
+        f"{auc['logistic_tuned']:.4f}."
     )
 
 
@@ -86,9 +159,9 @@ def _on_room(aucs: pd.DataFrame, ceiling: float) -> str:
     fewest = aucs.columns[0]
     simplest = aucs.loc["mean_difference", fewest]
     comparison = (
-        f"mere difference of the class means reaches {simplest:.4f} from {fewest} positives, and a "
-        f"linear fit to the whole training split {ceiling:.4f}."
+        f"The mere difference of the class means reaches {simplest:.4f} from {fewest} positives, "
+        f"and a linear fit to the whole training split {ceiling:.4f}."
     )
     if ceiling - simplest < _LITTLE_ROOM:
-        return f"These features leave little room to tell good methods apart: the {comparison}"
-    return f"For scale, the {comparison}"
+        return f"The features leave little room to tell good methods apart. {comparison}"
+    return comparison

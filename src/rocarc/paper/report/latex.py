@@ -1,15 +1,21 @@
 """A run's tables and numbers as LaTeX, for a manuscript to input. The tables need booktabs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from rocarc.paper.benchmark.intervals import classes_to_part, paired_differences
-from rocarc.paper.benchmark.methods import BUILT_IN, user_methods
+from rocarc.paper.benchmark.intervals import (
+    Interval,
+    classes_to_part,
+    last_slope,
+    paired_differences,
+)
+from rocarc.paper.benchmark.methods import BUILT_IN, label_of, user_methods
 from rocarc.paper.records import Output, read_json, read_table
 from rocarc.paper.report import tex
+from rocarc.paper.report.findings import with_labels
 
 
 def write_latex(
@@ -17,6 +23,7 @@ def write_latex(
     differences: Path,
     numbers: Path,
     metrics: list[Path],
+    timings: list[Path],
     provenance: Path,
     verdicts: Output,
     means: Output,
@@ -31,38 +38,46 @@ def write_latex(
     auc_differences = read_table(differences)
 
     def label(method: str) -> str:
-        return tex.text(configuration["methods"].get(method, {}).get("label", method))
+        return tex.text(label_of(method, configuration["labels"]))
 
-    verdicts.write_text(_verdicts_table(read_table(claims)), "utf-8")
+    judged = with_labels(read_table(claims), configuration["labels"])
+    verdicts.write_text(_verdicts_table(judged), "utf-8")
     means.write_text(_means_table(aucs, label), "utf-8")
     pairs.write_text(_differences_table(auc_differences, label), "utf-8")
 
     keys = _run_keys(run) | _claim_keys(values.dropna(subset="verdict"))
     keys |= _mean_keys("auc", aucs) | _difference_keys("difference", auc_differences)
+    keys |= _slope_keys(map(read_table, timings))
     for path in metrics:
         keys |= _metric_keys(read_table(path), configuration["contrasts"])
     macros.write_text(tex.macros(keys, configuration["name"], "numbers"), "utf-8")
 
 
 def _verdicts_table(claims: pd.DataFrame) -> str:
-    rows = claims[["claim", "measured", "verdict"]].map(tex.text).to_numpy()
-    columns = r"p{0.36\linewidth}p{0.38\linewidth}l"
-    return tex.tabular(columns, ["Claim", "Measured", "Verdict"], rows)
+    rows = [
+        [*(rf"\raggedright {tex.text(words)}" for words in (row.claim, row.measured)), row.verdict]
+        for row in claims.itertuples()
+    ]
+    # The two columns of text share what the verdicts leave of the line.
+    text = r"p{\dimexpr(\linewidth-7em)/2-2\tabcolsep\relax}"
+    table = tex.tabular(f"@{{}}{text}{text}l@{{}}", ["Claim", "Measured", "Verdict"], rows)
+    return rf"\noindent{table}"
 
 
 def _means_table(aucs: pd.DataFrame, label: Callable[[str], str]) -> str:
     wide = aucs.pivot(index="method", columns="n_pos", values="value")
     methods = [*BUILT_IN, *user_methods(wide.index)]
     rows = [[label(method), *map(tex.number, wide.loc[method])] for method in methods]
-    return tex.tabular("l" + "r" * wide.shape[1], ["Positives", *map(str, wide.columns)], rows)
+    return tex.fitted(["Positives", *map(str, wide.columns)], rows)
 
 
 def _differences_table(differences: pd.DataFrame, label: Callable[[str], str]) -> str:
     rows = []
     for row in differences.query("n_pos == 'all'").itertuples():
-        interval = f"[{tex.signed(row.low)}, {tex.signed(row.high)}]"
-        rows.append([label(row.method), label(row.baseline), tex.signed(row.mean), interval])
-    return tex.tabular("llrr", ["Method", "Baseline", "Difference", r"95\% interval"], rows)
+        interval = Interval(row.mean, row.low, row.high)
+        mean, low, high = (tex.signed(value, interval.decimals(4)) for value in interval)
+        rows.append([label(row.method), label(row.baseline), mean, f"[{low}, {high}]"])
+    return tex.fitted(["Method", "Baseline", "Difference", r"95\% interval"], rows, n_names=2)
 
 
 def _run_keys(run: Any) -> dict[str, Any]:
@@ -84,6 +99,16 @@ def _claim_keys(judged: pd.DataFrame) -> dict[str, Any]:
         keys[f"claims{suffix}"] = len(claims)
         keys[f"holds{suffix}"] = (claims["verdict"] == "holds").sum()
     return keys | {f"verdict/{row.id}": row.verdict for row in judged.itertuples()}
+
+
+def _slope_keys(timings: Iterable[pd.DataFrame]) -> dict[str, str]:
+    """Return the slope in Figure 7 of each method that finished a decade of sizes."""
+    return {
+        f"slope/{tex.key(method)}": rf"\ensuremath{{{slope:z.2f}}}"
+        for table in timings
+        for method in table["method"].unique()
+        if (slope := last_slope(table, method)) is not None
+    }
 
 
 def _metric_keys(metrics: pd.DataFrame, contrasts: Any) -> dict[str, str]:

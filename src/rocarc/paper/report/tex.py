@@ -1,10 +1,13 @@
 """LaTeX's plumbing: users' text made safe, tabulars for booktabs, and the macros for numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
+
+from rocarc.paper.benchmark.intervals import decimals_for
 
 # Signs that the encoder would write with another package, or that TeX would join or misread.
 _SIGNS = {"√": r"$\surd$", "[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}", "`": r"\`{}"}
@@ -20,6 +23,8 @@ _LOOK_UP = r"""% \rocarc{KEY} gives a number or a name from this run. An unknown
 \providecommand{\rocarc}[1]{\ifcsname rocarc:#1\endcsname\csname rocarc:#1\endcsname
   \else\errmessage{rocarc has no key \detokenize{#1}}\fi}
 """
+# So many numbers fit side by side in one of two columns.
+_NARROW_COLUMNS = 5
 _SECOND_RUN = r"""\ifcsname rocarc-read:KIND\endcsname
   \PackageWarningNoLine{rocarc}{Keys without a run's name now give the last run read}\fi
 \expandafter\def\csname rocarc-read:KIND\endcsname{}
@@ -27,9 +32,15 @@ _SECOND_RUN = r"""\ifcsname rocarc-read:KIND\endcsname
 
 
 def text(words: Any) -> str:
-    """Return anything as text that means nothing to TeX. Other scripts are left to XeLaTeX."""
+    """Return anything as text that means nothing to TeX. Letters are left to the font."""
     printable = "".join(c if c.isprintable() else " " for c in str(words))
-    return re.sub(r"-(?=-)", "-{}", _ENCODER.unicode_to_latex(printable))
+    return re.sub(r"-(?=-)", "-{}", "".join(map(_encoded, unicodedata.normalize("NFC", printable))))
+
+
+def _encoded(sign: str) -> str:
+    """Keep a letter as it is, unless it has a form in mathematics, which every engine can set."""
+    code = _ENCODER.unicode_to_latex(sign)
+    return sign if sign.isalpha() and not code.startswith(r"\ensuremath") else code
 
 
 def key(name: str) -> str:
@@ -37,9 +48,9 @@ def key(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.-]", lambda found: f"+{ord(found[0]):X}", name)
 
 
-def signed(value: float) -> str:
-    """Return a number with its sign and four decimals."""
-    digits = f"{value:+.4f}".replace("inf", r"\infty")
+def signed(value: float, decimals: int = 4) -> str:
+    """Return a number with its sign, and more ``decimals`` if those would all be zero."""
+    digits = f"{value:+z.{decimals_for([value], decimals)}f}".replace("inf", r"\infty")
     return rf"\ensuremath{{{digits}}}"
 
 
@@ -66,6 +77,39 @@ def tabular(columns: str, heading: Sequence[str], *blocks: Iterable[Iterable[str
     for rows in blocks:
         lines += [r"\midrule", *map(_row, rows)]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def fitted(heading: Sequence[str], rows: Sequence[Sequence[str]], n_names: int = 1) -> str:
+    """Return a tabular that is no wider than the line. A row has names, and then numbers.
+
+    TeX takes the plain form if that fits. Otherwise each row's names stand above its numbers.
+    """
+    n_numbers = len(heading) - n_names
+    plain = tabular(f"@{{}}{'l' * n_names}{'r' * n_numbers}@{{}}", heading, rows)
+    n_columns = min(n_numbers, _NARROW_COLUMNS)
+
+    def stacked(cells: Sequence[str]) -> list[list[str]]:
+        names, numbers = " $-$ ".join(cells[:n_names]), cells[n_names:]
+        above = rf"\multicolumn{{{n_columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{\raggedright {names}}}"
+        return [
+            [above],
+            *(list(numbers[k : k + n_columns]) for k in range(0, n_numbers, n_columns)),
+        ]
+
+    lines = [
+        rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{'r' * n_columns}@{{}}}}"
+    ]
+    lines += [r"\toprule", *map(_row, stacked(heading)), r"\midrule"]
+    lines += [_row(cells) for row in rows for cells in stacked(row)]
+    narrow = "\n".join([*lines, r"\bottomrule", r"\end{tabular*}"])
+    return (
+        "\\begingroup\\setlength{\\tabcolsep}{0.3em}%\n"
+        f"\\setbox0\\hbox{{{plain.strip()}}}%\n"
+        "\\ifdim\\wd0>\\linewidth\n"
+        f"\\setbox0\\hbox{{{narrow}}}%\n"
+        "\\fi\n"
+        "\\noindent\\box0\\endgroup\n"
+    )
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -44,7 +44,9 @@ def divergence(runs: Runs) -> pd.DataFrame:
         fpr, tpr = exact_roc(angle, p, q)
         loss = ArctanLoss(labels(len(p), len(q)), np.concatenate([p, q]))
         objective = -loss.value(np.tile(angle, 2) - MAX_TILT)
-        records.append((np.hypot(np.diff(fpr), np.diff(tpr)).sum(), np.hypot(p, q).sum(), objective))
+        records.append(
+            (np.hypot(np.diff(fpr), np.diff(tpr)).sum(), np.hypot(p, q).sum(), objective)
+        )
     return pd.DataFrame(records, columns=["curve_length", "divergence", "objective"])
 
 

@@ -78,7 +78,9 @@ def metric(
     if not classes:
         return _over_classes(table, metric, show, lines, None, width)
     shown = {method: lines[method] for method in show or lines}
-    panels: list[Panel] = [(f"With {name} as positives", rows, shown, None) for name, rows in classes]
+    panels: list[Panel] = [
+        (f"With {name} as positives", rows, shown, None) for name, rows in classes
+    ]
     figure = Figure(figsize=(width or REPORT_WIDTH, 1))
     figure.set_figheight(_draw_large(figure, figure.add_gridspec()[0], panels, metric))
     add_legend(figure, figure.axes[0].lines)
@@ -181,7 +183,9 @@ def _draw_lines(
         mean, low, high = np.transpose([mean_interval(by_trial[method, size]) for size in sizes])
         (line,) = axes.plot(sizes, mean, style, color=colour, label=label, **look)
         shift = step * (index - (len(lines) - 1) / 2)
-        line.set_transform(offset_copy(axes.transData, axes.get_figure(root=True), shift, 0, "points"))
+        line.set_transform(
+            offset_copy(axes.transData, axes.get_figure(root=True), shift, 0, "points")
+        )
         axes.fill_between(
             sizes, low, high.clip(max=most), where=np.isfinite(low), color=colour, alpha=BAND, lw=0
         )
