@@ -3,7 +3,10 @@
 import shutil
 from pathlib import Path
 
+from docutils import nodes
+from latex2mathml.converter import convert
 from sphinx.application import Sphinx
+from sphinx.writers.html5 import HTML5Translator
 
 project = "rocarc"
 extensions = [
@@ -20,9 +23,14 @@ html_theme = "furo"
 html_title = "rocarc"
 html_show_copyright = False
 html_copy_source = False
+html_math_renderer = "mathml"
 # Typographic dashes would turn a flag such as --report into something else.
 smartquotes = False
 
+# GitHub typesets the same notation. A single dollar sign next to a digit or a space stays text.
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_allow_digits = False
+myst_dmath_allow_space = False
 myst_heading_anchors = 3
 nb_execution_mode = "force"
 nb_execution_raise_on_error = True
@@ -45,6 +53,14 @@ def publish_reports(app: Sphinx, error: Exception | None) -> None:
             shutil.move(report, Path(app.outdir, "docs/examples", report.name))
 
 
+def write_formula(translator: HTML5Translator, node: nodes.Element) -> None:
+    """Write a formula as MathML, which a browser typesets with no script and no network."""
+    display = "block" if isinstance(node, nodes.math_block) else "inline"
+    translator.body.append(convert(node.astext(), display=display))
+    raise nodes.SkipNode
+
+
 def setup(app: Sphinx) -> None:
-    """Register the step that follows the build."""
+    """Register how formulas are written, and the step that follows the build."""
+    app.add_html_math_renderer("mathml", (write_formula, None), (write_formula, None))
     app.connect("build-finished", publish_reports)

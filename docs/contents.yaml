@@ -9,6 +9,7 @@ subtrees:
       - file: docs/cluster
       - file: docs/extending
       - file: docs/leaderboard
+      - file: docs/manuscript
       - file: docs/paper-method
       - file: docs/paper-performance
   - caption: The library

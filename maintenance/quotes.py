@@ -1,5 +1,6 @@
 """The passages of the docs that quote the reference. Each function fills the block of its name."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,13 @@ from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
 from rocarc.paper.records import read_json, read_table
 from rocarc.paper.report.findings import by_basis, findings
+from rocarc.paper.benchmark.intervals import Interval
+from rocarc.paper.benchmark.methods import BUILT_IN
+from rocarc.paper.claims.catalogue import CLAIMS
+from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
+from rocarc.paper.records import read_json, read_table
+from rocarc.paper.report import earlier, scope
+from rocarc.paper.report.findings import by_basis, findings, limits_of_figure_6, mean_aucs
 from rocarc.paper.simulations.published import PEERS
 
 _DEFAULT, _RESNET, _TABLES = (REFERENCE / name for name in ("default", "cifar10", "tables"))
@@ -17,10 +25,68 @@ _VERDICTS = (HOLDS, INCONCLUSIVE, FAILS)
 
 
 def headline() -> str:
-    """Give the sentences with which the default run's report opens."""
+    """List the sentences with which the default run's report opens."""
     run = read_json(_DEFAULT / "provenance.json")
-    sentences = findings(run, _table("values"), _table("auc_ceiling"))
-    return "\n".join(sentences).replace("(fig8)", "(`fig8`)")
+    found = findings(run, _table("values"), _table("auc_ceiling"), _table("estimates"))
+    found["The verdicts"] += f" {earlier.on_follow_up(REFERENCE)}"
+    found["The room for a better method"] += " " + limits_of_figure_6(_table("values"))["fig6_tuned"]
+    found["Ranking from few examples"] += (
+        f"\n- **What that lead rests on.** {earlier.on_stopping(REFERENCE)}"
+    )
+    text = "\n".join(f"- **{subject}.** {sentences}" for subject, sentences in found.items())
+    return re.sub(rf"\(({'|'.join(claim.id for claim in CLAIMS)})\)", r"(`\1`)", text)
+
+
+def estimates() -> str:
+    """Tabulate the estimates' errors, over the pairs that differ."""
+    rows = []
+    for n, runs in _table("estimates").query("differs").groupby("n"):
+        cells = []
+        for estimate in ("arc_length_estimate", "max_auc_estimate", "max_auc_certified"):
+            errors = runs[estimate] - runs[estimate.rpartition("_")[0]]
+            means = errors.groupby(runs["positives"]).mean()
+            cells.append(f"{means.min():+z.4f} to {means.max():+z.4f} ({(errors > 0).mean():.0%})")
+        rows.append([f"{n:,}", *cells])
+    heading = ["rows a side", "arc length", "the paper's approximate bound", "our certified bound"]
+    return markdown_table(heading, rows)
+
+
+def limits() -> str:
+    """Say what each of Figure 6's verdicts can and cannot show."""
+    return "\n".join(f"- `{k}`: {text}" for k, text in limits_of_figure_6(_table("values")).items())
+
+
+def stopping() -> str:
+    """Tabulate what the lead over unpenalised logistic regression rests on."""
+    table = _table("stopping", REFERENCE / "paper-cpu")
+    fits = {
+        "two_step": "two-step",
+        "logistic": "logistic, no penalty, stopped at a tolerance of 0.0001, as in Figure 6",
+        "stopped_early": "the same, stopped at 0.01",
+        "default": "scikit-learn's default `LogisticRegression()`, which has a penalty",
+    }
+    rows = [["draws that are separable", *map("{:.0%}".format, table["separable"])]]
+    rows += [[text, *map("{:.4f}".format, table[name])] for name, text in fits.items()]
+    return markdown_table(["", *(f"{n} positives" for n in table["n_pos"])], rows)
+
+
+def follow_up() -> str:
+    """Give the verdict of Figure 8's follow-up, and what it measured."""
+    return f"{earlier.on_follow_up(REFERENCE)}\nIt measured: {earlier.follow_up(REFERENCE).measured}."
+
+
+def departures() -> str:
+    """Tabulate where we depart from the paper."""
+    return markdown_table(["part", "the paper", "here"], scope.DEPARTURES)
+
+
+def appendix() -> str:
+    """Tabulate the claims of each section of the appendix."""
+    rows = (
+        [section, subject, ", ".join(f"`{name}`" for name in names) or reason]
+        for section, subject, names, reason in scope.SECTIONS
+    )
+    return markdown_table(["section", "subject", "claims, or why there is none"], rows)
 
 
 def verdicts() -> str:
@@ -104,15 +170,7 @@ def resources() -> str:
 
 def tables_headline() -> str:
     """Say how two-step fares against logistic regression on our leaderboard."""
-    tests = _table("leaderboard_tests", _TABLES).set_index(["metric", "method", "baseline"])
-    untuned = tests.loc["auc", "two_step", "logistic"]
-    tuned = tests.loc["auc", "two_step_tuned", "logistic_tuned"]
-    return (
-        f"Across {untuned.datasets:.0f} public tables, two-step differs from plain logistic "
-        f"regression by {_interval(untuned)} in AUC, and is ahead on {untuned.wins:.0f} of them.\n"
-        f"Once both are tuned, the difference is {_interval(tuned)}, and it is ahead on "
-        f"{tuned.wins:.0f}. The brackets hold 95% intervals across the tables."
-    )
+    return "\n".join(earlier.on_tables(REFERENCE))
 
 
 def tables() -> str:
@@ -177,6 +235,12 @@ PASSAGES = (
     tables_headline,
     tables,
     headline,
+    estimates,
+    limits,
+    stopping,
+    follow_up,
+    departures,
+    appendix,
     verdicts,
     figure6,
     networks,
@@ -191,7 +255,7 @@ PASSAGES = (
 
 
 def _interval(row: pd.Series) -> str:
-    return f"{row['mean']:+.4f} [{row.low:+.4f}, {row.high:+.4f}]"
+    return Interval(row["mean"], row.low, row.high).shown(4, "+")
 
 
 def _table(name: str, folder: Path = _DEFAULT) -> pd.DataFrame:
@@ -199,6 +263,5 @@ def _table(name: str, folder: Path = _DEFAULT) -> pd.DataFrame:
 
 
 def _aucs(folder: Path = _DEFAULT) -> pd.DataFrame:
-    means = _table("values", folder).dropna(subset="n_pos").astype({"n_pos": int})
-    wide = means.pivot(index="method", columns="n_pos", values="value")
+    wide = mean_aucs(_table("values", folder))
     return wide.loc[[method for method in BUILT_IN if method in wide.index]]

@@ -7,7 +7,8 @@ from scipy import stats
 
 from rocarc.paper.benchmark import intervals
 from rocarc.paper.claims.catalogue import CLAIMS
-from rocarc.paper.claims.step import judge, judge_all
+from rocarc.paper.claims.step import doubt_of_unpenalised, judge, judge_all
+from rocarc.paper.report import scope, tex
 from rocarc.paper.simulations import statements
 from rocarc.paper.simulations.distributions import Runs
 from rocarc.paper.simulations.statements import arctan_ratio
@@ -18,10 +19,18 @@ BY_ID = {claim.id: claim for claim in CLAIMS}
 @pytest.fixture(scope="module")
 def tables():
     """Real simulations where they are quick, and made-up tables on which the claims hold."""
-    real = ["tv_bounds", "stationarity", "roc_area", "roc_hull", "log_ratio"]
+    real = ["divergence", "tv_bounds", "stationarity", "roc_area", "roc_hull", "log_ratio"]
     made = {name: getattr(statements, name)(Runs(0)) for name in real}
     noise = np.random.default_rng(0).normal
 
+    pairs = pd.DataFrame(product("abc", [100, 1600], range(50)), columns=["positives", "n", "run"])
+    pairs = pairs.assign(differs=pairs["positives"] != "a", arc_length=1.5, max_auc=0.7)
+    # Small samples and equal distributions are far off, and must not count.
+    small, errors = pairs["n"] == 100, np.random.default_rng(1).normal(0, 0.005, len(pairs))
+    made["estimates"] = pairs.assign(
+        arc_length_estimate=1.5 + errors + small,
+        max_auc_estimate=0.7 + errors + (small | ~pairs["differs"]),
+    )
     runs = pd.DataFrame(product([100, 400, 1600, 6400], range(100)), columns=["n", "run"])
     made["convergence"] = runs.assign(
         l2_error=runs["n"] ** -0.45 * np.exp(noise(0, 0.3, 400)), slack=0.1
@@ -63,7 +72,16 @@ def better(method, gain):
     return changed("auc", lambda t: t.auc + gain, f"method == '{method}'")
 
 
+def off(column, error, pair):
+    return changed(column, lambda t: t[column] + error, f"positives == '{pair}'")
+
+
 BREAKS = [
+    ("f_divergence", changed("curve_length", lambda t: t.divergence + 2e-9, "index == 5")),
+    ("f_divergence", changed("objective", lambda t: np.nan, "index == 5")),
+    ("arc_length", off("arc_length_estimate", 0.015, "a")),
+    ("arc_length", off("arc_length_estimate", -0.015, "c")),
+    ("auc_bound", off("max_auc_estimate", 0.015, "b")),
     ("prop1", changed("arc_length", lambda t: 2 + 1e-6, "index == 5")),
     ("prop1", changed("arc_length", lambda t: 1.414, "index == 5")),
     ("prop1", changed("arc_length", lambda t: np.nan, "index == 5")),
@@ -96,6 +114,8 @@ TOO_LITTLE = [
     ("fig8", changed("angle", lambda t: t.angle - t.angle.mean() + 1.09, "x == 2")),
     ("fig7", changed("seconds", lambda t: t.n * 4.0**t.repeat, "method == 'two_step'")),
     *((name, lambda t: t[t.run < 5]) for name in ("prop4", "thm1", "eq28", "fig8")),
+    *((name, lambda t: t[t.run < 49]) for name in ("arc_length", "auc_bound")),
+    ("auc_bound", off("max_auc_estimate", 0.01, "b")),
     ("fig7", lambda t: t[(t.n < 1000) | (t.method == "two_step")]),
     ("fig6_tuned", lambda t: t[t.trial == 0]),
     ("thm1", changed("l2_error", lambda t: t.l2_error * t.n**0.2)),
@@ -118,6 +138,34 @@ def test_all_hold_on_sound_tables_and_each_has_a_break(tables):
 def test_a_changed_table_changes_the_verdict(name, change, verdict, tables):
     claim = BY_ID[name]
     assert judge(claim, change(tables[claim.table]))[1] == verdict
+
+
+def test_with_about_as_many_columns_as_rows_unpenalised_fits_get_no_verdict(tables):
+    assert doubt_of_unpenalised(1024, 50) == ""
+    judged = judge_all(tables, doubt_of_unpenalised(408, 512)).query("verdict != 'holds'")
+    assert judged["id"].tolist() == ["fig6_pairwise", "fig6_logistic"]
+    assert set(judged["verdict"]) == {"inconclusive"}
+    assert judged["measured"].str.contains("only 408 rows for 512 columns").all()
+
+
+def test_each_claim_belongs_to_one_section_and_each_section_has_a_claim_or_a_reason():
+    assert sorted(name for *_, names, _ in scope.SECTIONS for name in names) == sorted(BY_ID)
+    assert [section for section, *_ in scope.SECTIONS] == ["Abstract", *"ABCDEFGHIJKLM"]
+    assert all(bool(names) != bool(reason) for *_, names, reason in scope.SECTIONS)
+
+
+@pytest.mark.parametrize(
+    ("interval", "text"),
+    [
+        ((0.0103, 0.0101, 0.0105), "+0.0103 [+0.0101, +0.0105]"),
+        ((-7e-5, -1.2e-4, -2e-5), "-0.00007 [-0.00012, -0.00002]"),
+        ((0.01, 0.00999, 0.01001), "+0.01000 [+0.00999, +0.01001]"),
+        ((-1e-17, -np.inf, np.inf), "+0.0000 [-inf, +inf]"),
+    ],
+)
+def test_only_round_off_is_shown_as_zero(interval, text):
+    assert intervals.Interval(*interval).shown(4, "+") == text
+    assert tex.signed(-2e-5) == r"\ensuremath{-0.00002}"
 
 
 def test_as_good_as_always_names_its_margin():

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.integrate import quad
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import NearestCentroid
 
@@ -14,8 +16,8 @@ from rocarc.paper.benchmark import baselines, intervals
 from rocarc.paper.benchmark.draws import Draw, Protocol, make_draw
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import read_table, write_table
-from rocarc.paper.simulations import coverage, power, published, sweep
-from rocarc.paper.simulations.distributions import Runs
+from rocarc.paper.simulations import coverage, estimates, power, published, sweep
+from rocarc.paper.simulations.distributions import Runs, clipped_columns, unit_normals
 from rocarc.paper.simulations.statements import hull_length
 
 PROTOCOL = Protocol(seed=0, n_pos=[6, 12], n_neg=50, trials=2, folds=3, alphas=[0.1, 1], shards=1)
@@ -103,6 +105,7 @@ def test_the_time_budget_stops_only_the_slow_method(monkeypatch):
     def taking(power):
         def fit(X, y):
             clock[0] += (len(X) / 20) ** power
+            return DummyClassifier().fit(X, y)
 
         return fit, power
 
@@ -118,6 +121,7 @@ def test_a_method_that_raises_is_timed_up_to_that_size():
     def fit(X, y):
         if len(X) > 100:
             raise InputError("too many rows")
+        return DummyClassifier().fit(X, y)
 
     limits = {"timing_sizes": [10, 100, 1000], "timing_repeats": 1, "timing_budget": 9, "seed": 0}
     times = sweep.sweep({"m": (fit, 1)}, records_failures=True, **limits)
@@ -127,6 +131,37 @@ def test_a_method_that_raises_is_timed_up_to_that_size():
     ]
     with pytest.raises(InputError):
         sweep.sweep({"m": (fit, 1)}, **limits)
+
+
+def test_a_timed_fit_is_scored_on_other_rows_and_says_if_it_did_not_converge():
+    models = {
+        "sound": LogisticRegression(),
+        "stopped": LogisticRegression(max_iter=1),
+        "idle": DummyClassifier(),
+    }
+    limits = {"timing_sizes": [50], "timing_repeats": 1, "timing_budget": 99, "seed": 0}
+    with pytest.warns(match="converge"):
+        timed = sweep.sweep({name: (model.fit, 1) for name, model in models.items()}, **limits)
+    X, y = clipped_columns(2000, 2000, seed=0, stream=1)
+    expected = [roc_auc_score(y, model.predict_proba(X)[:, 1]) for model in models.values()]
+    assert (timed["auc"].tolist(), expected[2]) == (pytest.approx(expected), 0.5)
+    assert timed["converged"].tolist() == [True, False, True]
+
+
+def test_the_area_value_at_the_true_angle_is_the_maximal_auc():
+    X, y = unit_normals(100_000, np.random.default_rng(0))
+    angle = np.arctan(np.exp(2 * X[:, 0]))
+    assert estimates.area_value(angle, angle, y) == pytest.approx(stats.norm.cdf(2**0.5), abs=0.002)
+
+
+def test_the_estimates_stand_beside_the_closed_forms_for_as_many_runs_as_were_asked():
+    table = estimates.estimates(Runs(seed=0, max_runs=1, count=2))
+    assert len(table) == 6 * 3 * 2
+    closed_forms = [*stats.norm.cdf(np.array([0, 0.5, 1, 2, 3]) / 2**0.5), 2 / np.pi * np.arctan(2)]
+    assert table["max_auc"].unique() == pytest.approx(closed_forms, abs=1e-6)
+    largest = table[table["n"] == 1600]
+    assert (largest["arc_length_estimate"] - largest["arc_length"]).abs().max() < 0.04
+    assert (largest["max_auc_estimate"] - largest["max_auc"]).abs().max() < 0.04
 
 
 def rejects_the_level(table):

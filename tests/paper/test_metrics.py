@@ -10,7 +10,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from rocarc.errors import InputError
 from rocarc.paper.benchmark import figure6
 from rocarc.paper.benchmark.draws import TEST_AUC, Choice
-from rocarc.paper.benchmark.methods import BUILT_IN
+from rocarc.paper.benchmark.methods import BUILT_IN, lines_of
 from rocarc.paper.benchmark.outcomes import edge_warnings
 from rocarc.paper.benchmark.user_code import load
 from rocarc.paper.data.labelled import FeatureSet
@@ -55,25 +55,28 @@ def legend_of(holder):
 
 def test_figure_6_has_the_lines_that_show_names_and_no_other(measure):
     table = measure("sklearn.metrics:roc_auc_score").rename(columns={"value": "auc"})
-    figure = figures.fig6_auc(table, CEILING, show=["None", "two_step"], labels={"None": "_Mine"})
-    assert legend_of(figure.axes[0].get_legend()) == ["_Mine", "Two-step"]
+    lines = lines_of(BUILT_IN, ["None"], {"None": "_Mine"}, {})
+    figure = figures.fig6_auc(table, CEILING, show=["None", "two_step"], lines=lines)
+    assert legend_of(figure.legends[0]) == ["_Mine", "Two-step"]
     assert [len(axes.lines) for axes in figure.axes] == [2, 2, 2]
     means = table[table["method"] == "None"].groupby("n_pos")["auc"].mean()
     np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), means)
 
 
-def test_figure_6_keeps_the_papers_methods_apart_from_our_additions():
+def test_figure_6_keeps_the_unpenalised_fits_apart_from_the_others():
     levels = {"class": ["007", "NA"], "n_pos": [6, 9], "trial": [0, 1], "method": BUILT_IN}
     table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
-    figure = figures.fig6_auc(table.assign(auc=0.8), CEILING, show=None, labels={})
-    papers, ours = (legend_of(axes.get_legend()) for axes in figure.axes[:2])
-    assert papers == ["Two-step", "Step 1 alone", "Pairwise squared", "Logistic"]
-    assert (len(ours), ours[-2:]) == (6, ["Difference of means", "Whole training split"])
+    lines = lines_of(BUILT_IN, [], {}, {})
+    figure = figures.fig6_auc(table.assign(auc=0.8), CEILING, show=None, lines=lines)
+    left, right = ([line.get_label() for line in axes.lines] for axes in figure.axes[:2])
+    assert left == ["Two-step", "Step 1 alone", "Pairwise squared", "Logistic, unpenalised"]
+    assert (len(right), right[-2:]) == (6, ["Difference of means", "Whole training split"])
 
 
 def test_with_two_classes_a_metric_is_drawn_for_each_and_never_as_their_mean(measure):
     table = measure("sklearn.metrics:average_precision_score")
-    figure = figures.metric(table, metric="m", show=["None", "two_step"], labels={})
+    lines = lines_of(BUILT_IN, ["None"], {}, {})
+    figure = figures.metric(table, metric="m", show=["None", "two_step"], lines=lines)
     assert legend_of(figure.legends[0]) == ["None", "Two-step"]
     for axes, (name, rows) in zip(figure.axes, table.groupby("class"), strict=True):
         means = rows[rows["method"] == "None"].groupby("n_pos")["value"].mean()

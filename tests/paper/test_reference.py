@@ -53,6 +53,18 @@ def test_resnet_18_on_the_same_images_is_set_beside_its_own_reference(agreement)
     assert "image_size = 64; the reference has 128" in agreement_line(other)
 
 
+def test_a_simulation_with_more_runs_is_left_out_of_the_comparison(agreement):
+    table = agreement(configuration={"runs": {"convergence": 500}})
+    assert table.query("verdict != 'agrees'")["id"].tolist() == ["prop4", "thm1"]
+
+
+@pytest.mark.parametrize("name", ["demo", "default", "cifar10", "paper-cpu"])
+def test_each_reference_holds_every_claim_as_it_is_worded_now(name):
+    claims = read_table(REFERENCE / name / "claims.csv")[["id", "claim", "criterion"]]
+    expected = [[claim.id, f"{claim.claim} ({claim.origin})", claim.criterion] for claim in CLAIMS]
+    assert claims.to_numpy().tolist() == expected
+
+
 def test_an_inconclusive_timing_contradicts_nothing(agreement):
     assert set(agreement({("fig7", "verdict"): "inconclusive"})["verdict"]) == {"agrees"}
 

@@ -27,7 +27,7 @@ def on_stopping(references: Path) -> str:
     """Say what the lead over unpenalised logistic regression rests on, with the fewest positives."""
     row = read_table(references / "paper-cpu/stopping.csv").iloc[0]
     return (
-        f"With {row.n_pos:.0f} positives from our CIFAR-10 features, a plane separates the classes "
+        f"With {row.n_pos:.0f} examples of a class of CIFAR-10, a plane separates the classes "
         f"in {row.separable:.0%} of the training draws. Unpenalised logistic regression then has "
         f"no best fit, and its result depends on when its solver stops: it reaches an AUC of "
         f"{row.logistic:.3f} as we run it, and {row.stopped_early:.3f} if stopped sooner. Two-step "
@@ -46,7 +46,7 @@ def on_follow_up(references: Path) -> str:
     row = follow_up(references)
     verdict = "is inconclusive" if row.verdict == "inconclusive" else row.verdict
     return (
-        f"In our follow-up with {row.runs:,} runs and another seed, the claim on the angle's spread "
+        f"In our follow-up with {row.runs:,} runs and another seed, the claim of Figure 8 "
         f"{verdict} by the same criterion. We chose that size after seeing that the paper's 72 runs "
         "could not settle it."
     )
@@ -54,7 +54,7 @@ def on_follow_up(references: Path) -> str:
 
 def _standing(test: pd.Series) -> str:
     if test.low <= 0 <= test.high:
-        return "no different, within the noise, from"
+        return "neither clearly better nor clearly worse than"
     return "better than" if test.low > 0 else "worse than"
 
 

@@ -63,10 +63,10 @@ def findings(
     verdicts = values.dropna(subset="verdict").set_index("id")["verdict"]
     aucs = mean_aucs(values)
     return {
-        "The verdicts": f"{_on_verdicts(verdicts)} {_on_data(run, verdicts)}",
+        "The verdicts": _on_verdicts(run, verdicts),
         "The curve's length": _on_length(estimates),
         "The bound on the AUC": _on_bound(estimates),
-        "Ranking from few positives": _on_figure_6(run, aucs),
+        "Ranking from few examples": _on_figure_6(run, aucs),
         "The room for a better method": _on_room(aucs, ceiling["auc"].mean()),
     }
 
@@ -86,9 +86,10 @@ def limits_of_figure_6(values: pd.DataFrame) -> dict[str, str]:
         "fig6_logistic": "The baseline is our choice, and has no penalty. Where a draw is "
         "separable, its stopping rule sets its result. So this cannot show that two-step beats "
         "logistic regression as it is normally used.",
-        "fig6_tuned": f"This can rule out a loss of more than {-threshold:g} of AUC, and cannot "
-        f"show that the methods are equal. For these features the margin {margin} the difference "
-        f"of the class means {outcome}, at {lead:+z.4f} from the better baseline.",
+        "fig6_tuned": "The verdict that tuned two-step is as good as the tuned baselines can rule "
+        f"out a loss of more than {-threshold:g} of AUC, and cannot show that they are equal. For "
+        f"these features, that margin {margin} the difference of the class means {outcome}, at "
+        f"{lead:+z.4f} from the better baseline.",
     }
 
 
@@ -98,10 +99,11 @@ def mean_aucs(values: pd.DataFrame) -> pd.DataFrame:
     return means.pivot(index="method", columns="n_pos", values="value")
 
 
-def _on_verdicts(verdicts: pd.Series) -> str:
+def _on_verdicts(run: Any, verdicts: pd.Series) -> str:
     words = {claim.id: claim.claim[0].lower() + claim.claim[1:] for claim in CLAIMS}
     n_holding = (verdicts == HOLDS).sum()
     sentences = [f"We test {len(verdicts)} claims in or around the paper, and {n_holding} hold."]
+    sentences.append(_on_data(run, verdicts))
     for verdict, one, several in (
         (FAILS, "fails", "fail"),
         (INCONCLUSIVE, "is inconclusive", "are inconclusive"),
@@ -159,9 +161,9 @@ def _on_room(aucs: pd.DataFrame, ceiling: float) -> str:
     fewest = aucs.columns[0]
     simplest = aucs.loc["mean_difference", fewest]
     comparison = (
-        f"The mere difference of the class means reaches {simplest:.4f} from {fewest} positives, "
-        f"and a linear fit to the whole training split {ceiling:.4f}."
+        f"Simply scoring along the difference of the two classes' means reaches {simplest:.4f} "
+        f"from {fewest} examples, and a linear fit to all the training rows {ceiling:.4f}."
     )
     if ceiling - simplest < _LITTLE_ROOM:
-        return f"The features leave little room to tell good methods apart. {comparison}"
+        return f"These features leave little room to tell good methods apart. {comparison}"
     return comparison

@@ -129,7 +129,7 @@ def agreement_line(agreement: pd.DataFrame) -> str:
     if compared.empty:
         return f"This run is not comparable with a reference: there is {agreement['reference'][0]}."
     names = compared["id"][compared["verdict"] == DIFFERS].tolist()
-    ours = "the rocarc developers' own reference run"
+    ours = "the reference, which is our own run,"
     if not names:
         return f"This run agrees with {ours} on all {len(compared)} comparable rows."
     listed = ", ".join([*names[:4], "…"] if len(names) > 4 else names)

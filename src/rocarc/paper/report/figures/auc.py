@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib import rcParams
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
@@ -182,13 +183,12 @@ def _draw_lines(
     for index, (method, (label, colour, style)) in enumerate(lines.items()):
         mean, low, high = np.transpose([mean_interval(by_trial[method, size]) for size in sizes])
         (line,) = axes.plot(sizes, mean, style, color=colour, label=label, **look)
-        shift = step * (index - (len(lines) - 1) / 2)
-        line.set_transform(
-            offset_copy(axes.transData, axes.get_figure(root=True), shift, 0, "points")
-        )
-        axes.fill_between(
+        band = axes.fill_between(
             sizes, low, high.clip(max=most), where=np.isfinite(low), color=colour, alpha=BAND, lw=0
         )
+        shift = step * (index - (len(lines) - 1) / 2)
+        moved = offset_copy(axes.transData, axes.get_figure(root=True), shift, 0, "points")
+        setp([line, band], transform=moved)
     if ceiling is not None:
         axes.axhline(ceiling, ls=":", color="black", lw=1, label="Whole training split")
     axes.set_xticks(sizes)

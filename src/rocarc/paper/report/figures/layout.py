@@ -14,7 +14,7 @@ from matplotlib.textpath import text_to_path
 # A figure that is given no width is drawn for the report: this wide, and with a title.
 REPORT_WIDTH = 9.0
 # A legend's handle, the gap after it, and the gap between columns, in ems.
-_HANDLE, _HANDLE_GAP, _COLUMN_GAP = 2.2, 0.5, 1.0
+_HANDLE, _HANDLE_GAP, _COLUMN_GAP = 2.0, 0.35, 0.7
 
 
 def ems(count: float) -> float:
@@ -55,7 +55,7 @@ def add_legend(figure: Figure, lines: Iterable[Line2D], title: str | None = None
     # A line that several panels draw is named once.
     handles = list({(line.get_label(), line.get_color()): line for line in lines}.values())
     em = FontProperties(size=rcParams["legend.fontsize"]).get_size_in_points() / 72
-    room = figure.get_figwidth() - em
+    room = figure.get_figwidth() - em / 2
     indent = (_HANDLE + _HANDLE_GAP) * em
     labels = [wrapped(str(line.get_label()), room - indent, "legend.fontsize") for line in handles]
     widths = [indent + text_width(label, "legend.fontsize") for label in labels]

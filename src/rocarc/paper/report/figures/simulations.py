@@ -20,6 +20,7 @@ _ESTIMATES = {
     "max_auc_estimate": ("max_auc", "Its approximate lower bound of the AUC", "maximal AUC"),
     "max_auc_certified": ("max_auc", "Our certified 95% bound of the AUC", "maximal AUC"),
 }
+_SIZE_COLOURS = (ORANGE, GREEN, BLUE)
 _ROUND_OFF = 1e-16
 _CHECKS = {
     "arc_length": "Arc length",
@@ -110,7 +111,7 @@ def estimates(table: pd.DataFrame) -> Figure:
     ):
         rows = table.assign(truth=table[truth], error=table[estimate] - table[truth])
         top.plot(*[[rows["truth"].min(), rows["truth"].max()]] * 2, "k--", lw=1)
-        for (n, of_size), colour in zip(rows.groupby("n"), (ORANGE, GREEN, BLUE), strict=True):
+        for (n, of_size), colour in zip(rows.groupby("n"), _SIZE_COLOURS, strict=True):
             share = (of_size["error"][of_size["differs"]] > 0).mean()
             means = of_size.groupby("truth")[estimate].mean()
             top.plot(means, "o", color=colour, label=f"n = {n:,}: {share:.0%}")
@@ -128,12 +129,12 @@ def _draw_errors(axes: Axes, rows: pd.DataFrame) -> None:
     pairs = pd.Index(rows.sort_values("truth")["positives"].unique())
     axes.axhline(0, ls="--", color="black", lw=1)
     for k, (_, of_size) in enumerate(rows.groupby("n")):
-        errors, colour = of_size.groupby("positives")["error"], (ORANGE, GREEN, BLUE)[k]
+        errors, colour = of_size.groupby("positives")["error"], _SIZE_COLOURS[k]
         x = pairs.get_indexer(errors.mean().index) + 0.22 * (k - 1)
         axes.vlines(x, errors.quantile(0.05), errors.quantile(0.95), color=colour, lw=1)
         axes.plot(x, errors.mean(), "o", color=colour)
-    axes.set_xticks(range(len(pairs)), [pair[2:-1].replace(", ", "\n") for pair in pairs])
-    axes.set(xlabel="Positives' mean and variance", ylabel="Error: mean and middle 90%")
+    axes.set_xticks(range(len(pairs)), list(pairs), rotation=90)
+    axes.set(xlabel="Positives", ylabel="Error: mean and middle 90%")
 
 
 def tv_bounds(table: pd.DataFrame) -> Figure:
