@@ -7,10 +7,6 @@ import pandas as pd
 
 from maintenance import REFERENCE
 from maintenance.markdown import markdown_table
-from rocarc.paper.benchmark.methods import BUILT_IN
-from rocarc.paper.claims.judges import FAILS, HOLDS, INCONCLUSIVE
-from rocarc.paper.records import read_json, read_table
-from rocarc.paper.report.findings import by_basis, findings
 from rocarc.paper.benchmark.intervals import Interval
 from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.claims.catalogue import CLAIMS
@@ -29,7 +25,9 @@ def headline() -> str:
     run = read_json(_DEFAULT / "provenance.json")
     found = findings(run, _table("values"), _table("auc_ceiling"), _table("estimates"))
     found["The verdicts"] += f" {earlier.on_follow_up(REFERENCE)}"
-    found["The room for a better method"] += " " + limits_of_figure_6(_table("values"))["fig6_tuned"]
+    found["The room for a better method"] += (
+        " " + limits_of_figure_6(_table("values"))["fig6_tuned"]
+    )
     found["Ranking from few examples"] += (
         f"\n- **What that lead rests on.** {earlier.on_stopping(REFERENCE)}"
     )
@@ -72,7 +70,9 @@ def stopping() -> str:
 
 def follow_up() -> str:
     """Give the verdict of Figure 8's follow-up, and what it measured."""
-    return f"{earlier.on_follow_up(REFERENCE)}\nIt measured: {earlier.follow_up(REFERENCE).measured}."
+    return (
+        f"{earlier.on_follow_up(REFERENCE)}\nIt measured: {earlier.follow_up(REFERENCE).measured}."
+    )
 
 
 def departures() -> str:

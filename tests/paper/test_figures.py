@@ -117,7 +117,10 @@ def colours_of(seen):
 
 
 def test_a_method_has_one_label_and_one_colour_in_every_figure(draw):
-    keys = {"labels": {"two_step": "Liu", "mine": "Mine"}, "figures": {"colours": {"two_step": "navy"}}}
+    keys = {
+        "labels": {"two_step": "Liu", "mine": "Mine"},
+        "figures": {"colours": {"two_step": "navy"}},
+    }
     six, seven = (colours_of(draw(name, **keys)) for name in ("fig6_auc", "fig7_timing"))
     assert six["Liu"] == seven["Liu"] == "navy"
     assert (six["Mine"], six["Soft fit, tuned"]) == (seven["Mine"], seven["Soft fit"])

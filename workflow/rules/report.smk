@@ -137,7 +137,13 @@ rule report:
             timed_labels=figures.timed_labels,
             references=REFERENCES,
             records=RECORDS,
-            other_targets=["leaderboard", "study", "power", "levels", *figures.optional],
+            other_targets=[
+                "leaderboard",
+                "study",
+                "power",
+                "levels",
+                *figures.optional,
+            ],
         ),
     shell:
         STEP

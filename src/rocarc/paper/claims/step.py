@@ -25,8 +25,8 @@ def doubt_of_unpenalised(n_rows: int, n_columns: int) -> str:
     if n_rows > 2 * n_columns:
         return ""
     return (
-        f"a draw has only {n_rows:,} rows for {n_columns:,} columns, so fits with no penalty follow "
-        "its noise, and their order shows nothing"
+        f"a draw has only {n_rows:,} rows for {n_columns:,} columns, so fits with no penalty "
+        "follow its noise, and their order shows nothing"
     )
 
 

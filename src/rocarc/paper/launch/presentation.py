@@ -10,14 +10,14 @@ from rocarc.paper.benchmark.methods import BUILT_IN, TIMED
 from rocarc.paper.simulations.catalogue import FULL_RUNS
 
 # Snakemake replaces a module's whole entry `figures`, so a part of it is completed here.
-_FIGURES = {"width": 5.5, "style": None, "formats": ["pdf"], "colours": {}}
+_FIGURES: dict[str, Any] = {"width": 5.5, "style": None, "formats": ["pdf"], "colours": {}}
 
 
 def checked_presentation(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return ``labels`` with each method's own label as its default, ``figures`` and ``runs``."""
     labels, runs = settings["labels"] or {}, settings["runs"] or {}
     given = {key: value for key, value in (settings["figures"] or {}).items() if value}
-    figures: dict[str, Any] = _FIGURES | given
+    figures = _FIGURES | given
     methods = list(dict.fromkeys([*BUILT_IN, *TIMED, *settings["methods"]]))
     _check_known("labels", labels, "method", methods)
     _check_known("figures.colours", figures["colours"], "method", methods)

@@ -24,10 +24,10 @@ def on_tables(references: Path) -> list[str]:
 
 
 def on_stopping(references: Path) -> str:
-    """Say what the lead over unpenalised logistic regression rests on, with the fewest positives."""
+    """Say what the lead over unpenalised logistic regression rests on."""
     row = read_table(references / "paper-cpu/stopping.csv").iloc[0]
     return (
-        f"With {row.n_pos:.0f} examples of a class of CIFAR-10, a plane separates the classes "
+        f"With {row.n_pos:.0f} examples of a class of CIFAR-10, a plane separates it from the rest "
         f"in {row.separable:.0%} of the training draws. Unpenalised logistic regression then has "
         f"no best fit, and its result depends on when its solver stops: it reaches an AUC of "
         f"{row.logistic:.3f} as we run it, and {row.stopped_early:.3f} if stopped sooner. Two-step "
@@ -46,9 +46,9 @@ def on_follow_up(references: Path) -> str:
     row = follow_up(references)
     verdict = "is inconclusive" if row.verdict == "inconclusive" else row.verdict
     return (
-        f"In our follow-up with {row.runs:,} runs and another seed, the claim of Figure 8 "
-        f"{verdict} by the same criterion. We chose that size after seeing that the paper's 72 runs "
-        "could not settle it."
+        f"In our follow-up with {row.runs:,} runs and another seed, the claim on the angle's spread "
+        f"{verdict} by the same criterion. We chose that size after seeing that the paper's 72 "
+        "runs could not settle it."
     )
 
 

@@ -130,18 +130,20 @@ def _on_data(run: Any, verdicts: pd.Series) -> str:
 def _on_length(estimates: pd.DataFrame) -> str:
     errors = errors_of(estimates, "arc_length_estimate", "arc_length").groupby(level=0).mean()
     return (
-        "The paper estimates the length of the best possible ROC curve, which measures how much "
-        f"two distributions differ, from 1.41 to 2. On simulated samples of {estimates['n'].max():,} "
-        f"rows each, the estimate's mean error is at most {errors.abs().max():.4f}."
+        "The paper estimates the length of the best possible ROC curve. That length runs from 1.41 "
+        "for equal distributions to 2 for those that never overlap. On simulated samples of "
+        f"{estimates['n'].max():,} rows each, the estimate's mean error is at most "
+        f"{errors.abs().max():.4f}."
     )
 
 
 def _on_bound(estimates: pd.DataFrame) -> str:
     excess = errors_of(estimates[estimates["differs"]], "max_auc_estimate", "max_auc")
+    largest = excess.groupby(level=0).mean().abs().max()
     return (
-        "The paper's approximate lower bound on the best possible AUC is an estimate, and no guarantee. Where the "
-        f"simulated distributions differ, it lies above the true value in {(excess > 0).mean():.0%} "
-        f"of the runs, and its mean error is at most {excess.groupby(level=0).mean().abs().max():.4f}."
+        "The paper's approximate lower bound on the best possible AUC is an estimate, and no "
+        f"guarantee. Where the simulated distributions differ, its mean error is at most "
+        f"{largest:.4f}, but it lies above the true value in {(excess > 0).mean():.0%} of the runs."
     )
 
 

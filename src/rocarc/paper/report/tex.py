@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
@@ -25,6 +25,13 @@ _LOOK_UP = r"""% \rocarc{KEY} gives a number or a name from this run. An unknown
 """
 # So many numbers fit side by side in one of two columns.
 _NARROW_COLUMNS = 5
+_EITHER = r"""\begingroup\setlength{\tabcolsep}{0.3em}%%
+\setbox0\hbox{%s}%%
+\ifdim\wd0>\linewidth
+\setbox0\hbox{%s}%%
+\fi
+\noindent\box0\endgroup
+"""
 _SECOND_RUN = r"""\ifcsname rocarc-read:KIND\endcsname
   \PackageWarningNoLine{rocarc}{Keys without a run's name now give the last run read}\fi
 \expandafter\def\csname rocarc-read:KIND\endcsname{}
@@ -88,28 +95,16 @@ def fitted(heading: Sequence[str], rows: Sequence[Sequence[str]], n_names: int =
     plain = tabular(f"@{{}}{'l' * n_names}{'r' * n_numbers}@{{}}", heading, rows)
     n_columns = min(n_numbers, _NARROW_COLUMNS)
 
-    def stacked(cells: Sequence[str]) -> list[list[str]]:
-        names, numbers = " $-$ ".join(cells[:n_names]), cells[n_names:]
-        above = rf"\multicolumn{{{n_columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{\raggedright {names}}}"
-        return [
-            [above],
-            *(list(numbers[k : k + n_columns]) for k in range(0, n_numbers, n_columns)),
-        ]
+    def stacked(cells: Sequence[str]) -> Iterator[list[str]]:
+        names = " $-$ ".join(cells[:n_names])
+        yield [rf"\multicolumn{{{n_columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{\raggedright {names}}}"]
+        for start in range(n_names, len(cells), n_columns):
+            yield [rf"\hfill {number}" for number in cells[start : start + n_columns]]
 
-    lines = [
-        rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{'r' * n_columns}@{{}}}}"
-    ]
-    lines += [r"\toprule", *map(_row, stacked(heading)), r"\midrule"]
-    lines += [_row(cells) for row in rows for cells in stacked(row)]
-    narrow = "\n".join([*lines, r"\bottomrule", r"\end{tabular*}"])
-    return (
-        "\\begingroup\\setlength{\\tabcolsep}{0.3em}%\n"
-        f"\\setbox0\\hbox{{{plain.strip()}}}%\n"
-        "\\ifdim\\wd0>\\linewidth\n"
-        f"\\setbox0\\hbox{{{narrow}}}%\n"
-        "\\fi\n"
-        "\\noindent\\box0\\endgroup\n"
-    )
+    columns = "@{}" + rf"p{{\dimexpr\linewidth/{n_columns}\relax}}@{{}}" * n_columns
+    title, *sizes = stacked(heading)
+    narrow = tabular(columns, title, sizes, [line for row in rows for line in stacked(row)])
+    return _EITHER % (plain.strip(), narrow.strip())
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -6,14 +6,13 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib import rcParams
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.transforms import offset_copy
 
 from rocarc.paper.benchmark.intervals import classes_to_part, mean_interval
-from rocarc.paper.benchmark.methods import UNPENALISED, label_of, user_methods
+from rocarc.paper.benchmark.methods import UNPENALISED, label_of, metric_label, user_methods
 from rocarc.paper.report.figures.layout import (
     REPORT_WIDTH,
     add_legend,
@@ -75,15 +74,15 @@ def metric(
 ) -> Figure:
     """Draw Figure 6's plot for another metric. Two classes get a panel each, and no mean."""
     table = values[values["metric"] == metric]
-    classes = classes_to_part(table)
+    classes, measure = classes_to_part(table), metric_label(metric)
     if not classes:
-        return _over_classes(table, metric, show, lines, None, width)
+        return _over_classes(table, measure, show, lines, None, width)
     shown = {method: lines[method] for method in show or lines}
     panels: list[Panel] = [
         (f"With {name} as positives", rows, shown, None) for name, rows in classes
     ]
     figure = Figure(figsize=(width or REPORT_WIDTH, 1))
-    figure.set_figheight(_draw_large(figure, figure.add_gridspec()[0], panels, metric))
+    figure.set_figheight(_draw_large(figure, figure.add_gridspec()[0], panels, measure))
     add_legend(figure, figure.axes[0].lines)
     return figure
 
@@ -130,7 +129,7 @@ def _draw_large(figure: Figure, area: SubplotSpec, panels: list[Panel], measure:
     """Draw large panels, each on a scale of its own, and return the inches that they need."""
     n_rows, n_columns = grid_shape(len(panels), figure.get_figwidth(), ems(20))
     panel_width = figure.get_figwidth() / n_columns
-    height = np.clip(0.62 * panel_width, ems(12), ems(24))
+    height = np.clip(0.62 * panel_width, ems(14), ems(24))
     titles = [wrapped(title, panel_width - ems(7), "axes.titlesize") for title, *_ in panels]
     grid = area.subgridspec(n_rows, n_columns)
     for index, (_, table, lines, ceiling) in enumerate(panels):
@@ -188,7 +187,8 @@ def _draw_lines(
         )
         shift = step * (index - (len(lines) - 1) / 2)
         moved = offset_copy(axes.transData, axes.get_figure(root=True), shift, 0, "points")
-        setp([line, band], transform=moved)
+        line.set_transform(moved)
+        band.set_transform(moved)
     if ceiling is not None:
         axes.axhline(ceiling, ls=":", color="black", lw=1, label="Whole training split")
     axes.set_xticks(sizes)

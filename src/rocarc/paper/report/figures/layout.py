@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Literal
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
@@ -11,6 +12,10 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
+# The settings of Matplotlib that give a text its size.
+Size = Literal[
+    "font.size", "axes.titlesize", "axes.labelsize", "ytick.labelsize", "legend.fontsize"
+]
 # A figure that is given no width is drawn for the report: this wide, and with a title.
 REPORT_WIDTH = 9.0
 # A legend's handle, the gap after it, and the gap between columns, in ems.
@@ -28,15 +33,15 @@ def grid_shape(count: int, width: float, narrowest: float) -> tuple[int, int]:
     return n_rows, math.ceil(count / n_rows)
 
 
-def text_width(text: str, size: str = "font.size") -> float:
-    """Return the inches of a text's longest line. ``size`` names one of Matplotlib's settings."""
+def text_width(text: str, size: Size = "font.size") -> float:
+    """Return the inches of a text's longest line."""
     font = FontProperties(size=rcParams[size])
     measure = text_to_path.get_text_width_height_descent
     # Hinting makes text on a screen a little wider than its outline.
     return 1.03 * max(measure(line, font, ismath=False)[0] for line in text.split("\n")) / 72
 
 
-def wrapped(text: str, inches: float, size: str = "font.size") -> str:
+def wrapped(text: str, inches: float, size: Size = "font.size") -> str:
     """Break a text into lines that are no wider than this."""
     lines, length = text, len(text)
     while length > 1 and (width := text_width(lines, size)) > inches:

@@ -20,7 +20,7 @@ from rocarc.presentation.style import add_subject, house_style
 # It comes with Matplotlib, and has the signs that many other fonts lack.
 _OUR_FONT = "DejaVu Sans"
 _MANUSCRIPT_STYLE = Path(__file__).with_suffix(".mplstyle")
-_FONT_LISTS = ("serif", "sans-serif", "monospace", "cursive", "fantasy")
+_FONT_LISTS = ("font.serif", "font.sans-serif", "font.monospace", "font.cursive", "font.fantasy")
 # Without a date, the same figure gives the same file.
 _METADATA: dict[str, Any] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": None}
 
@@ -100,9 +100,9 @@ def _read_style(style: Mapping[str, str]) -> dict[Any, Any]:
     return settings
 
 
-def _fonts_of(style: Mapping[str, Any]) -> list[str]:
-    """Return a style's font families, and put the lists behind generic ones such as serif to use."""
-    rcParams.update({key: style[key] for kind in _FONT_LISTS if (key := f"font.{kind}") in style})
+def _fonts_of(style: Mapping[Any, Any]) -> list[str]:
+    """Return a style's font families. The lists behind generic ones, such as serif, take effect."""
+    rcParams.update({key: value for key, value in style.items() if key in _FONT_LISTS})
     return list(style.get("font.family", ["sans-serif"]))
 
 
