@@ -151,11 +151,12 @@ def _on_figure_6(run: Any, aucs: pd.DataFrame) -> str:
     most = aucs.columns[-1]
     auc = aucs[most]
     return (
-        f"The task is to tell one class of {run['data']['title']} from the rest, after seeing "
-        f"{most} examples of it. The paper's method, called two-step, reaches a mean AUC of "
-        f"{auc['two_step']:.4f}, and logistic regression with no penalty {auc['logistic']:.4f}. "
-        f"With a tuned penalty, they reach {auc['two_step_tuned']:.4f} and "
-        f"{auc['logistic_tuned']:.4f}."
+        f"The task is to tell one class of {run['data']['title']} from the rest, by a linear score "
+        f"of fixed features, after seeing {most} examples of it. The paper's method, called "
+        f"two-step, reaches a mean AUC of {auc['two_step']:.4f}. Logistic regression with no "
+        f"penalty, whose result can depend on when its solver stops, reaches "
+        f"{auc['logistic']:.4f}. With a tuned penalty, the two reach {auc['two_step_tuned']:.4f} "
+        f"and {auc['logistic_tuned']:.4f}."
     )
 
 

@@ -37,8 +37,8 @@ FIGURES = {
         "Its dashed lines choose a penalty by cross-validation on the draw, the difference of the "
         "class means is the simplest score there is, and the dotted ceiling is a linear fit to the "
         "whole training split. Lines are moved sideways a little, so that none hides another. "
-        "Dash-dotted lines are your own methods, and the key show puts the lines that it names in "
-        "one panel.",
+        "The small panels show the fits with no penalty for each class. Dash-dotted lines are your "
+        "own methods, and the key show puts the lines that it names in one panel.",
         settings=("show", "lines"),
         subject=FEATURES,
         is_in_manuscript=True,

@@ -117,7 +117,7 @@ def estimates(table: pd.DataFrame) -> Figure:
             top.plot(means, "o", color=colour, label=f"n = {n:,}: {share:.0%}")
         top.set(xlabel=f"True {name}", ylabel="Mean over runs")
         top.set_title(title, fontsize="medium")
-        top.legend(title="Runs above the truth", loc="upper left", handletextpad=0.2)
+        top.legend(title="Runs above the truth", loc="upper left", handlelength=0.5)
         _draw_errors(bottom, rows)
     below[2].sharey(below[1])
     below[1].autoscale()
@@ -236,7 +236,8 @@ def roc_area(table: pd.DataFrame) -> Figure:
     plain_ticks(right.yaxis)
     for axes in (left, right):
         axes.set_xlabel("Distance δ between two unit normal distributions")
-        axes.legend(loc="center right")
+    left.legend(loc="lower right")
+    right.legend(loc="center right")
     return figure
 
 
