@@ -1,22 +1,23 @@
-"""What the library tells the user: notes, warnings, and errors that have a remedy."""
+"""What the library tells the user: notes, refusals and warnings, each with a remedy."""
 
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from rocarc.diagnostic_codes import NOTE, REFUSAL, described
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import listed
 
 
 class Diagnostic(str):
-    """A note or a warning. It is the string of its cause and its remedy.
+    """A note, a warning or the reason for a refusal. It is the string of its cause and its remedy.
 
     Attributes
     ----------
     code : str
-        Its kind, such as ``"rounding"``. Codes stay the same in later releases, and the wording may
-        not. The manual lists them all.
+        What it is about, such as ``"rounding"``. Codes stay the same in later releases, and the
+        wording may not. The manual lists them all.
     cause, remedy : str
         What was seen, and what to do. The command words the remedy's keywords as flags.
     column : str or None
@@ -34,23 +35,65 @@ class Diagnostic(str):
     cause: str
     remedy: str
     column: str | None
+    # Every column that it concerns, and its cause in words that hold no cell's value.
+    _columns: tuple[str, ...]
+    _safe_cause: str
 
     def __new__(cls, code: str, cause: str, remedy: str = "", column: str | None = None) -> Self:
         """Join the cause and the remedy. The remedy holds no user's text, so it can be reworded."""
         self = super().__new__(cls, f"{cause} {remedy}".rstrip())
         self.code, self.cause, self.remedy, self.column = code, cause, remedy, column
+        self._columns = () if column is None else (column,)
+        self._safe_cause = _safe_cause(code, cause, self._columns)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.code, self.cause, self.remedy, self.column)
+        return type(self), (self.code, self.cause, self.remedy, self.column), vars(self)
+
+    def _replace(self, **changes: Any) -> "Diagnostic":
+        """Return a copy with some attributes changed."""
+        state = vars(self) | changes
+        copy = Diagnostic(state["code"], state["cause"], state["remedy"], state["column"])
+        vars(copy).update(state)
+        return copy
+
+
+def _safe_cause(code: str, cause: str, columns: tuple[str, ...]) -> str:
+    if not described(code).quotes_cells:
+        return cause
+    subject = f"Column{'s' if columns[1:] else ''} {listed(columns)}: " if columns else ""
+    return subject + described(code).meaning
 
 
 @dataclass
 class Remarks:
-    """A note tells of a harmless repair; a warning, of a doubt about the result."""
+    """What has been said so far. A guess stands among the warnings until an answer rests on it."""
 
     notes: list[Diagnostic] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
+
+    def add(self, *messages: Diagnostic) -> None:
+        """File each message by the kind of its code."""
+        for message in messages:
+            is_note = described(message.code).kind == NOTE
+            (self.notes if is_note else self.warnings).append(message)
+
+
+def guesses(messages: Iterable[str]) -> list[Diagnostic]:
+    """Return the messages that refuse any answer which rests on what they name."""
+    return [one for one in map(with_prefix, messages) if described(one.code).kind == REFUSAL]
+
+
+def gaps(messages: Iterable[str]) -> list[Diagnostic]:
+    """Return the messages on what we guessed, left out or misread, which no check may pass."""
+    codes = ((one, described(one.code)) for one in map(with_prefix, messages))
+    return [one for one, code in codes if code.is_gap or code.kind == REFUSAL]
+
+
+def without_cells(message: str) -> str:
+    """Return a message in words that hold no cell's value."""
+    typed = with_prefix(message)
+    return f"{typed._safe_cause} {typed.remedy}".rstrip()
 
 
 def refusal(cause: str, remedy: str) -> InputError:
@@ -61,8 +104,11 @@ def refusal(cause: str, remedy: str) -> InputError:
 def with_prefix(message: str, prefix: str = "", code: str | None = None) -> Diagnostic:
     """Return a copy whose message starts with ``prefix``. Stored results may hold plain strings."""
     original = message if isinstance(message, Diagnostic) else Diagnostic("other", message)
-    cause = prefix + original.cause
-    return Diagnostic(code or original.code, cause, original.remedy, original.column)
+    return original._replace(
+        code=code or original.code,
+        cause=prefix + original.cause,
+        _safe_cause=prefix + original._safe_cause,
+    )
 
 
 def merged(messages: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
@@ -74,12 +120,14 @@ def merged(messages: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
         by_column[str(message.column)] = message
 
     kept = []
-    for (code, said, remedy), by_column in alike.items():
-        columns = list(by_column)
-        if len(columns) == 1:
-            kept.append(by_column[columns[0]])
-        else:
-            kept.append(Diagnostic(code, f"Columns {listed(columns)}: {said}", remedy, columns[0]))
+    for (code, said, _), by_column in alike.items():
+        first, *others = by_column.values()
+        if others:
+            columns = tuple(by_column)
+            cause = f"Columns {listed(columns)}: {said}"
+            safe_cause = _safe_cause(code, cause, columns)
+            first = first._replace(cause=cause, _columns=columns, _safe_cause=safe_cause)
+        kept.append(first)
     return tuple(kept)
 
 

@@ -11,7 +11,7 @@ from rocarc.reporting.result import Result
 # The other flags are keywords of the function.
 _FLAGS_OF_THE_COMMAND = {
     *("command", "first", "others", "by", "reference_part"),
-    *("json", "report", "no_rows", "scores", "strict", "fail_above", "fail_share", "fail_copied"),
+    *("json", "report", "rows", "scores", "strict", "fail_above", "fail_share", "fail_copied"),
 }
 
 

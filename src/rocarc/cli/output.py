@@ -30,8 +30,8 @@ _WRITTEN = {"report": (".html", ".htm"), "scores": (".csv",)}
 
 def check_targets(args: Namespace, inputs: Sequence[Path]) -> None:
     """Refuse a file that could not be written, before an analysis that may take minutes."""
-    if vars(args).get("no_rows") and not args.report:
-        raise InputError("--no-rows concerns the report, so it needs --report FILE.html.")
+    if vars(args).get("rows") and not args.report:
+        raise InputError("--rows concerns the report, so it needs --report FILE.html.")
     targets = {flag: path for flag in _WRITTEN if (path := vars(args).get(flag))}
     if len({path.resolve() for path in targets.values()}) < len(targets):
         raise InputError(f"--report and --scores both name {args.scores}. Each needs its own file.")
@@ -46,8 +46,7 @@ def deliver(args: Namespace, result: Result) -> None:
             complain(kind, message)
     show(json.dumps(result.to_dict(), indent=2) if args.json else str(result), sys.stdout)
     if args.report:
-        keywords = {"rows": False} if vars(args).get("no_rows") else {}
-        _write("report", args.report, result.to_html(**keywords))
+        _write("report", args.report, result.to_html(rows=vars(args).get("rows", False)))
     if vars(args).get("scores"):
         assert isinstance(result, rocarc.Comparison)
         _write("scores", args.scores, result.scores().to_csv(index=False))

@@ -25,8 +25,7 @@ def with_flags(message: str) -> str:
 
     if not isinstance(message, Diagnostic):
         return message
-    remedy = _KEYWORD.sub(flag, message.remedy)
-    return Diagnostic(message.code, message.cause, remedy, message.column)
+    return message._replace(remedy=_KEYWORD.sub(flag, message.remedy))
 
 
 def show(text: str, stream: TextIO) -> None:

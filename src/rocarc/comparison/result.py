@@ -11,7 +11,7 @@ from rocarc.compatibility import moved_names
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.reporting import gates, pages, text
-from rocarc.reporting.records import Record, Records, to_jsonable, with_version
+from rocarc.reporting.records import Record, Records, codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
@@ -118,7 +118,8 @@ class Comparison(Record, Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Return everything but the curve and the rows' scores, ready for JSON."""
-        return with_version(to_jsonable(self) | {"differs": self.differs}, text.sentence(self))
+        values = to_jsonable(self) | {"differs": self.differs} | codes_of(self.notes, self.warnings)
+        return with_version(values, text.sentence(self))
 
     def plot(self) -> "Figure":
         """Draw the report's plots in one figure: each finding, the ROC curve and the angles."""
@@ -136,8 +137,8 @@ class Comparison(Record, Result):
         notes, doubts = tuple(map(reword, self.notes)), tuple(map(reword, self.warnings))
         return replace(self, notes=notes, warnings=doubts)
 
-    def _page(self, *, notebook: bool) -> str:
-        return pages.page("comparison", notebook=notebook, result=self)
+    def _page(self, *, notebook: bool, rows: bool) -> str:
+        return pages.page("comparison", notebook=notebook, rows=rows, result=self)
 
     def __str__(self) -> str:
         return text.summary(self)
@@ -165,8 +166,8 @@ class Comparisons(Records, Result):
         copy.unjudged = {name: reword(reason) for name, reason in self.unjudged.items()}
         return copy
 
-    def _page(self, *, notebook: bool) -> str:
-        return pages.page("many", notebook=notebook, results=self)
+    def _page(self, *, notebook: bool, rows: bool) -> str:
+        return pages.page("many", notebook=notebook, rows=rows, results=self)
 
     def __str__(self) -> str:
         return text.summary_of_many(self)

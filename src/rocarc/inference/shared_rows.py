@@ -24,7 +24,7 @@ def look_for_copies(
     """Count the rows that stand in both samples, and give a row and its twin one unit."""
     if not values.size:
         return 0, unit
-    pattern = _patterns(values)
+    pattern = row_ids(values)
     remarks.warnings += _repeated_rows(values, pattern, positive, unit)
     n_shared, twins = _shared_rows(values, pattern, positive)
     cause = f"{n_shared:,} rows are in both samples. Shared rows count for no difference."
@@ -37,14 +37,18 @@ def look_for_copies(
 
 def is_repeated(values: Floats, positive: Bools) -> Bools:
     """Say for each row whether one of the samples has it more than once."""
-    pattern = _patterns(values)
+    pattern = row_ids(values)
     first, second = (np.bincount(pattern, side) for side in (positive, ~positive))
     return (np.maximum(first, second) > 1)[pattern]
 
 
-def _patterns(values: Floats) -> Integers:
-    """Give equal rows the same number."""
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
+def row_ids(values: Floats) -> Integers:
+    """Give equal rows the same number, counting from 0 in the order of their first appearance."""
+    hashes = np.zeros(len(values), np.uint64)
+    for column in values.T:
+        # The hash sees bits, in which -0.0 differs from 0.0, and one NaN from another.
+        plain = np.where(np.isnan(column), np.nan, column + 0.0)
+        hashes = pd.util.hash_array(hashes ^ plain.astype(np.float64).view(np.uint64))
     return pd.factorize(hashes)[0]
 
 

@@ -12,7 +12,7 @@ from sklearn.utils import _safe_indexing
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.certificates import Scored
 from rocarc.core.permutation import at_most
-from rocarc.diagnostics import refusal
+from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
 from rocarc.phrases import UNNAMED, with_article
 from rocarc.reading.api import Sample, category_key, written
@@ -99,9 +99,8 @@ def take_rows(X: Any, rows: Integers) -> Any:
 def check_count(units: str, title: str, count: int) -> None:
     """Refuse a sample that is too small to split."""
     if count < MIN_ROWS:
-        raise InputError(
-            f"Too few {units}: {title} has {count}, and at least {MIN_ROWS} are needed."
-        )
+        cause = f"Too few {units}: {title} has {count}, and at least {MIN_ROWS} are needed."
+        raise InputError(Diagnostic("too-few", cause))
 
 
 def split_rows(

@@ -3,8 +3,9 @@
 A limit that no data of this size could exceed is no check, so it never passes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from rocarc.diagnostics import gaps, with_prefix
 from rocarc.reporting.records import Record
 from rocarc.reporting.result import Gates, Limits
 
@@ -25,6 +26,13 @@ def of_comparisons(results: Sequence[Record], limits: Limits, n_unjudged: int = 
             reason = f"{flag} cannot pass a sample that could not be judged."
             gates = gates.joined(Gates(unchecked=(reason,)))
     return gates
+
+
+def of_gaps(check: str, warnings: Iterable[str]) -> Gates:
+    """Say that a check cannot pass, once for each thing that we guessed, left out or misread."""
+    return Gates(
+        unchecked=tuple(with_prefix(gap, f"{check} cannot pass. ") for gap in gaps(warnings))
+    )
 
 
 def _of_auc(result: Record, limit: float) -> Gates:

@@ -1,5 +1,6 @@
 """A comparison as plain data: all that text, figures and pages are made from."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -131,6 +132,8 @@ class Record:
     auc_left: float | None = field(default=None, compare=False)
     _scores: Any = field(default=None, repr=False, compare=False)
     _grouped: bool = field(default=False, repr=False, compare=False)
+    # Whether the plots name no rare value. Those of a stored result may.
+    _is_anonymous: bool = field(default=False, repr=False, compare=False)
     _examples: Examples | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -165,11 +168,11 @@ class Records(dict[Any, Any]):
         doubts: list[str] = [*self.unjudged.values()]
         for (doubt, names), *alike in by_kind.values():
             first = self._naming(doubt, names)
-            others = dict.fromkeys(name for _, more in alike for name in more if name not in names)
-            cause = first.cause
-            if others:
-                cause += f" There is a like doubt about {listed([*others])}."
-            doubts.append(Diagnostic(first.code, cause, first.remedy, first.column))
+            others = dict.fromkeys(name for _, also in alike for name in also if name not in names)
+            more = f" There is a like doubt about {listed([*others])}." if others else ""
+            doubts.append(
+                first._replace(cause=first.cause + more, _safe_cause=first._safe_cause + more)
+            )
             # A second doubt about the same sample is about something else.
             doubts += [self._naming(*other) for other in alike if set(other[1]) & set(names)]
         return doubts
@@ -189,6 +192,14 @@ class Records(dict[Any, Any]):
 def with_version(values: dict[str, Any], verdict: str) -> dict[str, Any]:
     """Add the verdict in words, and the version that gave it."""
     return values | {"verdict": verdict, "version": rocarc.__version__}
+
+
+def codes_of(notes: Iterable[str], warnings: Iterable[str]) -> dict[str, list[str]]:
+    """Return the JSON's keys for the code of each note and of each warning, in their order."""
+    return {
+        "note_codes": [with_prefix(note).code for note in notes],
+        "warning_codes": [with_prefix(warning).code for warning in warnings],
+    }
 
 
 def to_jsonable(value: Any) -> Any:

@@ -53,9 +53,12 @@ class Result(ABC):
     def plot(self) -> "Figure":
         """Draw the result's main plots in one figure."""
 
-    def to_html(self) -> str:
-        """Return the report, which is one page that needs no other file. It may show real rows."""
-        return self._page(notebook=False)
+    def to_html(self, *, rows: bool = False) -> str:
+        """Return the report, which is one page that needs no other file.
+
+        It holds real rows, and the cells that notes and warnings quote, only with ``rows=True``.
+        """
+        return self._page(notebook=False, rows=rows)
 
     @abstractmethod
     def gates(self, limits: Limits) -> Gates:
@@ -66,8 +69,12 @@ class Result(ABC):
         """Return a copy in which this function has been applied to every note and warning."""
 
     @abstractmethod
-    def _page(self, *, notebook: bool) -> str:
+    def _page(self, *, notebook: bool, rows: bool) -> str:
         """Return the whole report, or the part of it that a notebook shows."""
 
     def _repr_html_(self) -> str:
-        return self._page(notebook=True)
+        return self._page(notebook=True, rows=False)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Give a notebook the summary. It stores this beside the page, and repr holds cells."""
+        printer.text(str(self))

@@ -6,6 +6,7 @@ from pathlib import Path
 from rocarc.cli.flags.shared import (
     FAIL_ABOVE,
     OUTPUT,
+    ROWS,
     SOURCE_HELP,
     add_sections,
     add_shared_flags,
@@ -56,6 +57,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "on all rows.",
     )
     add = sections[OUTPUT].add_argument
+    add("--rows", **ROWS)
     add("--scores", type=Path, metavar="FILE.csv", help="Also write each row's angle and weight.")
     add("--fail-above", **FAIL_ABOVE)
     add(

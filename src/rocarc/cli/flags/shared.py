@@ -98,6 +98,12 @@ def number_within(low: float, high: float, what: str) -> Callable[[str], float]:
     return limit
 
 
+ROWS: dict[str, Any] = {
+    "action": argparse.BooleanOptionalAction,
+    "default": False,
+    "help": "Show real rows in the report, and the cells that its warnings quote. By default it "
+    "shows none.",
+}
 FAIL_ABOVE: dict[str, Any] = {
     "type": number_within(0.5, 1, "an AUC"),
     "metavar": "AUC",
