@@ -126,13 +126,6 @@ class Audit(Result):
         verdict = " ".join(f"{one.heading} {one.answer}." for one in answers)
         return with_version(values | parts, verdict)
 
-    def to_html(self, *, rows: bool = True) -> str:
-        """Return the report, which is one page that needs no other file.
-
-        With ``rows=False`` it holds no real row, and no note or warning that could quote a cell.
-        """
-        return self._page(notebook=False, rows=rows)
-
     def plot(self) -> "Figure":
         """Draw how close the synthetic rows come to training rows and to held-out ones."""
         return pages.plots().closeness(self._evidence.distances)
@@ -183,7 +176,7 @@ class Audit(Result):
             "trace": {"text": trace, **to_jsonable(self._leaks.trace)},
         }
 
-    def _page(self, *, notebook: bool, rows: bool = True) -> str:
+    def _page(self, *, notebook: bool, rows: bool) -> str:
         return pages.page("audit", notebook=notebook, audit=self, words=statements, rows=rows)
 
     def __str__(self) -> str:

@@ -148,10 +148,11 @@ class Periods(dict[Any, Period], Result):
         periods._advice = reword(self._advice)
         return periods
 
-    def _page(self, *, notebook: bool) -> str:
+    def _page(self, *, notebook: bool, rows: bool) -> str:
         return pages.page(
             "periods",
             notebook=notebook,
+            rows=rows,
             periods=self,
             verdict=_verdict(self),
             track_record=_track_record(self),

@@ -7,6 +7,7 @@ from typing import Any
 from rocarc.cli.flags.shared import (
     FAIL_ABOVE,
     OUTPUT,
+    ROWS,
     SOURCE_HELP,
     add_sections,
     add_shared_flags,
@@ -35,7 +36,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--holdout", **table, help="Real rows that it never saw, split off at random.")
     add_shared_flags(sections, "audit")
     add = sections[OUTPUT].add_argument
-    add("--no-rows", action="store_true", help="Leave every real row out of the report.")
+    add("--rows", **ROWS)
     add("--fail-above", **FAIL_ABOVE)
     add(
         "--fail-copied",

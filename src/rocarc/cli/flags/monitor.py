@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rocarc.cli.flags.shared import (
     OUTPUT,
+    ROWS,
     add_sections,
     add_shared_flags,
     count_from,
@@ -61,3 +62,4 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "an alarm.",
     )
     add_shared_flags(sections, "monitor")
+    sections[OUTPUT].add_argument("--rows", **ROWS)
