@@ -416,7 +416,7 @@ OTHERS = {
     "a late accent": Dirty(with_late_accent),
     "joined files": Dirty(joined),
     "one column": Dirty(text(lambda t: csv(t[["height"]]))),
-    "a row with no value": Dirty(text(lambda t: with_row(t, ",,,,\n"))),
+    "a row with no value": Dirty(text(lambda t: with_row(t, ",,,,\n")), {"empty_rows": "keep"}),
     "a row with no value, skipped": Dirty(
         text(lambda t: with_row(t, ",,,,\n")), {"empty_rows": "skip"}
     ),

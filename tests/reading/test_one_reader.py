@@ -1,6 +1,5 @@
 """Two properties of the reader, on every dirty file that the tests have."""
 
-import contextlib
 from pathlib import Path
 
 import numpy as np
@@ -62,13 +61,28 @@ def test_a_subsample_longer_than_the_table_changes_nothing(dirty, request):
     request.getfixturevalue("small_batches")
     np.testing.assert_equal(read_in_every_way(subsample=LONGER_THAN_ANY), whole)
 
-    # A shorter one has the same cells in the rows that it has.
-    with contextlib.suppress(InputError):
-        table, drawn = (
-            open_table(first, "", ReadOptions.checked("compare", keywords | more)).table
-            for more in ({}, {"subsample": 25})
-        )
-        assert (drawn.names, len(drawn.rows)) == (table.names, 25)
-        for j in range(0 if {"columns", "ignore"} & keywords.keys() else len(table.names)):
-            expected = table.column(j).iloc[drawn.positions]
-            pd.testing.assert_series_equal(drawn.column(j), expected, check_categorical=False)
+    # A shorter one has the same cells in the rows that it has, or is refused in the same words.
+    table, drawn = (or_refusal(opened, first, keywords | more) for more in ({}, {"subsample": 25}))
+    if isinstance(table, str):
+        assert drawn == table
+        return
+    assert (drawn.names, len(drawn.rows)) == (table.names, 25)
+    for j in range(0 if {"columns", "ignore"} & keywords.keys() else len(table.names)):
+        cells, drawn_cells = (or_refusal(one.column, j) for one in (table, drawn))
+        if isinstance(cells, str):
+            assert drawn_cells == cells
+        else:
+            expected = cells.iloc[drawn.positions]
+            pd.testing.assert_series_equal(drawn_cells, expected, check_categorical=False)
+
+
+def opened(path, keywords):
+    return open_table(path, "", ReadOptions.checked("compare", keywords)).table
+
+
+def or_refusal(function, *arguments):
+    """Return the function's value, or else the words with which it refuses."""
+    try:
+        return function(*arguments)
+    except InputError as error:
+        return str(error)

@@ -2,7 +2,11 @@
 
 import csv
 import datetime
+import gzip
+import os
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -20,6 +24,7 @@ from rocarc.diagnostics import Remarks
 from rocarc.reading.opening import open_table
 from rocarc.reading.options import ReadOptions
 from rocarc.reading.schema import Schema
+from rocarc.reading.sources.formats import open_path
 from tests.command import figures, remarks, same_values
 from tests.reading import dirty
 
@@ -252,3 +257,73 @@ def test_a_schema_from_three_tables_types_a_fourth_by_the_same_rules():
         **{"x": float(np.float32(0.1)), "text": 1.125},
     }
     assert typed.values[1, 1] == samples[1].values[0, 1]
+
+
+@pytest.mark.parametrize("name", ["order_date", "OrderDate", "order.date", "ORDER-DATE"])
+def test_names_match_however_their_words_are_joined(name):
+    table = pd.DataFrame({"Order Date": range(12), "x": 0.5})
+    table.rename(columns={"Order Date": name}).to_csv("t.csv", index=False)
+    assert same_values(*read_samples(table, "t.csv"))
+    assert [*read_samples("t.csv", table, columns="order date")[1]] == [name]
+
+
+@pytest.mark.parametrize("names", [["a b", "a_b"], ["x1.5", "x15"], ["-1", "1"], ["id", "_id"]])
+def test_names_that_one_table_tells_apart_stay_apart(names):
+    table = pd.DataFrame({names[0]: range(12), names[1]: 0.5})
+    assert same_values(*read_samples(table, table[names[::-1]].rename(columns=str.upper)))
+
+
+@pytest.mark.parametrize("keywords", [{}, {"subsample": 1000}])
+def test_a_folders_parts_match_their_columns_as_files_do(keywords):
+    table = pd.DataFrame({"net amount": np.arange(600.0), "shop": "web"})
+    respelt = table[300:].set_axis(["Net_Amount", "SHOP"], axis=1)
+    for folder, part in (("day=1", table[:300]), ("Day=2", respelt)):
+        Path("t", folder).mkdir(parents=True)
+        part.to_parquet(Path("t", folder, "part.parquet"))
+    expected = table.assign(day=[1] * 300 + [2] * 300)
+    read, _ = read_samples("t", expected, **keywords)
+    assert len(read.columns) == 3
+    assert same_values(*read_samples(expected, read.sort_values(read.columns[0])))
+
+
+def test_a_feather_file_past_the_limit_is_drawn_from(table, monkeypatch):
+    table.to_feather("t.feather", chunksize=7)
+    table.to_parquet("t.parquet")
+    monkeypatch.setattr("rocarc.reading.sources.table.MAX_ROWS", 50)
+    with pytest.raises(InputError, match=r"subsample=ROWS draws from .* Feather"):
+        read_samples("t.feather", "t.feather")
+    assert same_values(*read_samples("t.feather", "t.parquet", subsample=40))
+
+
+@pytest.mark.parametrize("name", dirty.WRITERS)
+def test_a_compressed_file_is_read_with_no_copy_in_any_folder(name, table, monkeypatch):
+    """A file that has no name cannot be left behind, even if the process is killed."""
+    dirty.WRITERS[name](table, name)
+    if Path(name).is_dir() or Path(name).suffix in (".gz", ".bz2", ".xz", ".zst", ".zip"):
+        packed = name
+    else:
+        packed = f"{name}.gz"
+        Path(packed).write_bytes(gzip.compress(Path(name).read_bytes()))
+    scratch = Path("scratch").absolute()
+    scratch.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    with open_path(Path(packed), ReadOptions()):
+        assert not any(scratch.iterdir())
+    assert same_values(*read_samples(name, packed))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces a limit on addresses.")
+def test_a_wide_file_needs_few_addresses():
+    """As plain text, Arrow would reserve 5,000 times the file's 2 MB."""
+    row = ",".join(["0.1234567"] * 5000)
+    Path("t.csv").write_text(",".join(f"c{j}" for j in range(5000)) + f"\n{row}" * 40)
+    program = (
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (4 * 10**9,) * 2);"
+        "from rocarc.reading.api import ReadOptions, open_once;"
+        "print(open_once('t.csv', '', ReadOptions()).column(4999).tolist())"
+    )
+    settings = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OMP_NUM_THREADS": "1"}
+    settings["PYTHONPATH"] = os.pathsep.join(sys.path)
+    command = [sys.executable, "-c", program]
+    printed = subprocess.check_output(command, env=os.environ | settings, text=True)
+    assert printed.strip() == str(["0.1234567"] * 40)

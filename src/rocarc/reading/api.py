@@ -12,15 +12,14 @@ from uuid import uuid4
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact
 
 from rocarc.compatibility import DIMENSIONS_KEY
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
-from rocarc.phrases import UNNAMED, with_article
+from rocarc.phrases import UNNAMED
 from rocarc.reading.calendars import STEPS, Schedule
 from rocarc.reading.columns.categories import LONGEST_TEXT
-from rocarc.reading.columns.doubts import changed_unit
+from rocarc.reading.columns.doubts import changed_unit, refuse_guesses
 from rocarc.reading.cuts import MOST_PARTS, Parts, by_label, by_value, label_meant
 from rocarc.reading.history import History, read_history
 from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table, subsampled
@@ -31,7 +30,8 @@ from rocarc.reading.options import (
     SampleKeywords,
     TableKeywords,
 )
-from rocarc.reading.parsing.spelling import category_key, fold, written
+from rocarc.reading.padding import without_padding
+from rocarc.reading.parsing.spelling import category_key, fold, name_key, written
 from rocarc.reading.sample import CATEGORIES, DATES, NUMBERS, TEXTS, Column, Sample
 from rocarc.reading.schema import HistoryColumn, Schema
 from rocarc.reading.sources.memory import loaded
@@ -62,6 +62,7 @@ __all__ = [
     "is_in_memory",
     "label_meant",
     "loaded",
+    "name_key",
     "open_once",
     "open_parts",
     "read_by",
@@ -74,8 +75,6 @@ __all__ = [
 
 # The key in ``DataFrame.attrs`` under which ``read_samples`` hands on what it learnt.
 _ORIGIN = "rocarc"
-# Empty rows are a warning if chance would spread them so unevenly less often than this.
-_UNEVEN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -184,10 +183,11 @@ def read_synthetic_and_real(
     all_rows = replace(options, subsample=None)
     reason = "The copy test needs every synthetic row, so no subsample is drawn from this table."
     synthetic = open_table(sources[0], names[0], all_rows, if_too_long=reason).table
-    if options.group and fold(options.group) not in map(fold, synthetic.names):
+    if options.group and name_key(options.group) not in map(name_key, synthetic.names):
         synthetic = _with_a_subject_for_each_row(synthetic, options.group)
     real = [open_table(*named, options) for named in zip(sources[1:], names[1:], strict=True)]
     reading = _typed([synthetic, *(table for table, _ in real)], options)
+    refuse_guesses(reading.warnings)
 
     drawn = reading.samples[0]
     if drawn.subjects is not None:
@@ -250,8 +250,8 @@ def _typed(tables: Sequence[RawTable], options: ReadOptions) -> Reading:
         raise InputError("One sample is a folder of images. Give two folders, or only tables.")
     remarks = gathered_remarks(tables, options)
     schema, samples = Schema.infer(tables, options, remarks)
-    if options.empty_rows is None and len(samples[0].columns) > 1:
-        _remark_on_empty_rows(samples, remarks)
+    if options.empty_rows is None:
+        samples = without_padding(tables, samples, remarks)
     return Reading(
         samples,
         merged(remarks.notes),
@@ -269,6 +269,7 @@ def _read_again(first: Any, second: Any, options: ReadOptions, origins: list[Any
     if have_same_types:
         categories = [str(name) for name, kind in first.dtypes.items() if kind == "category"]
         options = replace(options, text=(*options.text, *categories))
+    options = replace(options, empty_rows=options.empty_rows or "keep")
     names = [origin["names"][frame_origin["side"]] for frame_origin in origins]
     reading = _typed(_opened([first, second], names, options), options)
 
@@ -302,19 +303,3 @@ def _with_a_subject_for_each_row(table: RawTable, name: str) -> RawTable:
         names=[*table.names, name],
         column=lambda j: numbers if j == last else table.column(j),
     )
-
-
-def _remark_on_empty_rows(samples: list[Sample], remarks: Remarks) -> None:
-    """Tell of rows that hold no value, in a warning if the samples' shares of them differ."""
-    counts, found = [], []
-    for sample in samples:
-        n_empty = int(np.isnan(sample.values).all(axis=1).sum())
-        counts.append([len(sample.rows) - n_empty, n_empty])
-        if n_empty:
-            found.append(f"{n_empty:,} rows of {with_article(sample.name)}")
-    if found:
-        is_uneven = any(fisher_exact([counts[0], other]).pvalue < _UNEVEN for other in counts[1:])
-        cause = f"{' and '.join(found)} hold no value at all, and count as rows."
-        remedy = 'Say what they are with empty_rows="skip" or empty_rows="keep".'
-        remark = Diagnostic("empty-rows", cause, remedy)
-        (remarks.warnings if is_uneven else remarks.notes).append(remark)

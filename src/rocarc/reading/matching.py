@@ -11,7 +11,7 @@ from rocarc.errors import InputError
 from rocarc.phrases import listed
 from rocarc.reading.columns.cells import Cells
 from rocarc.reading.options import DELIMITED, OPTIONS, ReadOptions
-from rocarc.reading.parsing.spelling import fold
+from rocarc.reading.parsing.spelling import name_key, name_keys
 from rocarc.reading.sources.table import RawTable, skipped
 
 
@@ -21,8 +21,9 @@ class ColumnMatcher:
     def __init__(self, tables: Sequence[RawTable], remarks: Remarks) -> None:
         self.tables = _with_names(tables, remarks)
         self.remarks = remarks
-        # Letter case counts only where one table has two names that differ in nothing else.
-        self._cased = {key for table in self.tables for key in _check_names(table, remarks)}
+        for table in self.tables:
+            _check_names(table, remarks)
+        self._key = name_keys(table.names for table in self.tables)
         self._spellings: dict[str, str] = {}
         self._positions: list[dict[str, int]] = []
         for table in self.tables:
@@ -41,7 +42,7 @@ class ColumnMatcher:
         """Return the column that the user means by this value of this keyword."""
         if found := self._spellings.get(self._key(str(name))):
             return found
-        close = difflib.get_close_matches(fold(str(name)), self._spellings)
+        close = difflib.get_close_matches(name_key(str(name)), self._spellings)
         names = listed([self._spellings[key] for key in close or self._spellings])
         suggestion = f"Did you mean {names}?" if close else f"There are {names}."
         raise refusal(f'There is no column "{name}". {suggestion}', f"Check {keyword}=COLUMN.")
@@ -90,22 +91,28 @@ class ColumnMatcher:
 
     def compared(self, options: ReadOptions) -> list[str]:
         """Return the columns asked for, or else those of all tables, less the ones set aside."""
-        aside = {options.label, options.group, *options.ignore}
-        shared = set(self._positions[0]).intersection(*self._positions)
+        shared = self._shared()
         titles = " and ".join(table.title for table in self.tables)
         if not shared:
             raise InputError(f"{titles} have no column in common.")
-        for table, positions in zip(self.tables, self._positions, strict=True):
-            extra = [name for name in positions if name not in shared and name not in aside]
-            if extra and not options.columns:
+        for table, extra in zip(self.tables, self.left_out(options), strict=True):
+            if extra:
                 cause = f"Only {table.title} has {listed(extra)}; left out."
                 remedy = "ignore=[COLUMN] says that this is meant."
-                self.remarks.warnings.append(Diagnostic("extra-column", cause, remedy, extra[0]))
+                self.remarks.add(Diagnostic("extra-column", cause, remedy, extra[0]))
         wanted = options.columns or [name for name in self._positions[0] if name in shared]
+        aside = _set_aside(options)
         names = [name for name in wanted if name not in aside]
         if not names:
             raise InputError(f"No column of {titles} is left to compare.")
         return names
+
+    def left_out(self, options: ReadOptions) -> list[list[str]]:
+        """Return each table's columns that another lacks, unless the user set them aside."""
+        if options.columns:
+            return [[] for _ in self.tables]
+        settled = self._shared() | _set_aside(options)
+        return [[name for name in own if name not in settled] for own in self._positions]
 
     def resolved(self, options: ReadOptions) -> ReadOptions:
         """Return the options with each column that they name spelled as the tables spell it."""
@@ -120,8 +127,12 @@ class ColumnMatcher:
                 spelled[keyword] = self.find(value, "groups" if keyword == "group" else keyword)
         return replace(options, **spelled)
 
-    def _key(self, name: str) -> str:
-        return name if fold(name) in self._cased else fold(name)
+    def _shared(self) -> set[str]:
+        return set(self._positions[0]).intersection(*self._positions)
+
+
+def _set_aside(options: ReadOptions) -> set[str | None]:
+    return {options.label, options.group, *options.ignore}
 
 
 def position_of(table: RawTable, name: object, keyword: str) -> int:
@@ -145,8 +156,8 @@ def _with_names(tables: Sequence[RawTable], remarks: Remarks) -> Sequence[RawTab
     return [table if table.has_header else replace(table, names=named.names) for table in tables]
 
 
-def _check_names(table: RawTable, remarks: Remarks) -> list[str]:
-    """Refuse repeated names, note missing ones, and return those that differ in case alone."""
+def _check_names(table: RawTable, remarks: Remarks) -> None:
+    """Refuse repeated names, and note missing ones."""
     counts = Counter(filter(None, table.names))
     if repeated := [name for name, count in counts.items() if count > 1]:
         raise InputError(f'{table.title} has two columns called "{repeated[0]}". Rename one.')
@@ -155,4 +166,3 @@ def _check_names(table: RawTable, remarks: Remarks) -> list[str]:
             where = "The table" if table.is_part else table.title
             what = f"column {position + 1}, with no name, like a saved index"
             remarks.notes.append(skipped(where, what))
-    return [key for key, count in Counter(map(fold, counts)).items() if count > 1]

@@ -60,9 +60,9 @@ def open_table(
         with _source(source, with_article(name), options) as opened:
             table, parts, n_rows = _rows_of(opened, options, cut, remarks)
     except TooLongError as error:
-        remedy = "subsample=ROWS draws from a CSV or Parquet file of any length."
+        remedy = "subsample=ROWS draws from a CSV, Parquet or Feather file of any length."
         if options.subsample:
-            remedy = "Only CSV and Parquet may be of any length, and a subsample is not."
+            remedy = "Only CSV, Parquet and Feather may be of any length, and a subsample is not."
         raise refusal(str(error), if_too_long or remedy) from None
 
     if options.subsample:

@@ -119,7 +119,11 @@ class TableKeywords(TypedDict, total=False):
 
     encoding: Annotated[
         str | None,
-        Option("The file's encoding, such as cp1251 or shift_jis.", "NAME", formats=(DELIMITED,)),
+        Option(
+            "The encoding, such as cp1251 or shift_jis, of the files that are not Unicode.",
+            "NAME",
+            formats=(DELIMITED,),
+        ),
     ]
     delimiter: Annotated[
         str | None,
@@ -198,7 +202,8 @@ class TableKeywords(TypedDict, total=False):
     as_written: Annotated[
         Texts,
         Option(
-            "Differences in how these columns are written are real, and need no warning.",
+            "Compare these columns as they are written, even a running number or a time of "
+            "sampling, and give no warning about their spelling or rounding.",
             "COLUMN",
             kind="texts",
         ),

@@ -16,9 +16,10 @@ from rocarc.core.arrays import Bools, Floats
 from rocarc.diagnostics import Remarks
 from rocarc.errors import InputError
 from rocarc.phrases import without_article
+from rocarc.reading.columns.accents import check_guessed_encodings
 from rocarc.reading.columns.categories import Categories
 from rocarc.reading.columns.cells import Cells
-from rocarc.reading.columns.doubts import check_values
+from rocarc.reading.columns.doubts import check_values, refuse_guesses
 from rocarc.reading.columns.types import ColumnType, infer_type
 from rocarc.reading.matching import ColumnMatcher
 from rocarc.reading.options import ReadOptions
@@ -35,6 +36,8 @@ class Schema(Renamed):
     options: ReadOptions
     # The first table's names, for a later one that has none.
     header: list[str]
+    # For each table, its columns that another lacks and that the user did not set aside.
+    left_out: Sequence[Sequence[str]] = ()
 
     @classmethod
     def infer(
@@ -45,13 +48,17 @@ class Schema(Renamed):
         options = matcher.resolved(options)
         subjects = matcher.cells(options.group, options) if options.group else []
         subject_labels = Categories.of_labels(subjects) if subjects else None
-        schema = cls({}, subject_labels, options, matcher.tables[0].names)
+        schema = cls(
+            {}, subject_labels, options, matcher.tables[0].names, matcher.left_out(options)
+        )
 
         typed_tables: list[list[tuple[Column, Floats]]] = [[] for _ in tables]
         names = matcher.compared(options)
         for name, cells in zip(names, matcher.cells_of_each(names, options), strict=True):
             schema.types[name] = infer_type(cells)
             for column, values in _read(schema.types[name], cells):
+                if column.labels is not None:
+                    check_guessed_encodings(cells)
                 check_values(cells, column, values)
                 for typed, table_values in zip(typed_tables, values, strict=True):
                     typed.append((column, table_values))
@@ -115,6 +122,7 @@ def type_history(
     matcher = ColumnMatcher(tables, remarks)
     options = matcher.resolved(options)
     lengths = [len(table.rows) for table in tables]
+    n_earlier_warnings = len(remarks.warnings)
     columns = []
     for name in options.columns or matcher.names:
         if name in options.ignore or name == period_column:
@@ -134,6 +142,7 @@ def type_history(
             columns.append(HistoryColumn(column, values, is_absent, kind, is_unparsed))
     if not columns:
         raise InputError("No column is left to watch.")
+    refuse_guesses(remarks.warnings[n_earlier_warnings:])
     return columns
 
 

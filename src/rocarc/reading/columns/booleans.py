@@ -46,7 +46,9 @@ class Booleans:
             return None
         pair = next((pair for pair in _PAIRS if words.issubset(pair)), None)
         if pair:
-            tables[0].note("truth-values", f'"{pair[1]}" is read as true, and "{pair[0]}" as false')
+            tables[0].remark(
+                "truth-values", f'"{pair[1]}" is read as true, and "{pair[0]}" as false'
+            )
         return cls(pair) if pair else None
 
     def read(self, cells: Cells) -> Iterator[tuple[Column, Floats]]:
@@ -57,7 +59,7 @@ class Booleans:
         values = np.array([truth.get(key, np.nan) for key, _ in cells.words])
         if others := _keys(cells).difference(truth):
             cause = f'"{min(others)}" in {cells.table.title} is no truth value, and counts as empty'
-            cells.warn("stray-cells", cause, "Say so with missing=[TEXT].")
+            cells.remark("stray-cells", cause, "Say so with missing=[TEXT].")
         yield Column(cells.name), cells.spread(values)
 
 

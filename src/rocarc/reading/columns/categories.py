@@ -86,8 +86,7 @@ class Categories:
 
 
 def _share_of_capitals(text: str) -> float:
-    start = text[:LONGEST_TEXT]
-    return sum(map(str.isupper, start)) / (sum(map(str.isalpha, start)) or 1)
+    return sum(map(str.isupper, text)) / (sum(map(str.isalpha, text)) or 1)
 
 
 def _row_counts(tables: Sequence[Cells]) -> Counter[tuple[str, str]]:
@@ -107,7 +106,7 @@ def _note_merged_spellings(
         usual = commonest.setdefault("" if key in missing else key, text)
         if usual != text:
             cause = f'spellings such as "{usual}" and "{text}" count as one, whatever their '
-            cells.note("spellings-merged", cause + "letter case, zeros or word for missing")
+            cells.remark("spellings-merged", cause + "letter case, zeros or word for missing")
             return
 
 

@@ -45,13 +45,11 @@ class Cells:
         """Return a message about this column."""
         return Diagnostic(code, f'Column "{self.name}": {cause}.', remedy, self.name)
 
-    def note(self, code: str, cause: str, remedy: str = "") -> None:
-        """Tell the user of a harmless repair."""
-        self.remarks.notes.append(self.diagnostic(code, cause, remedy))
+    def remark(self, code: str, cause: str, remedy: str = "") -> None:
+        """Tell the user of a repair, a doubt or a guess. The code says which it is."""
+        self.remarks.add(self.diagnostic(code, cause, remedy))
 
-    def warn(self, code: str, cause: str, remedy: str) -> None:
-        """Tell the user of a doubt."""
-        self.remarks.warnings.append(self.diagnostic(code, cause, remedy))
+    note = warn = remark
 
     @cached_property
     def stored_kind(self) -> str | None:

@@ -1,4 +1,8 @@
-"""Differences that may lie in how a column was written. Each gets a warning, and no repair."""
+"""Differences that may lie in how a column was written.
+
+One that is true of the files gets a warning. One that our own reading may have made is a guess,
+on which no answer may rest.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +13,12 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 from rocarc.core.arrays import Floats
-from rocarc.diagnostics import Diagnostic
+from rocarc.diagnostics import Diagnostic, guesses
+from rocarc.errors import InputError
 from rocarc.phrases import listed, shortened
 from rocarc.reading.columns.cells import Cells
 from rocarc.reading.columns.notation import NAME_THE_MARK
-from rocarc.reading.parsing.numerals import AMBIGUOUS
+from rocarc.reading.parsing.numerals import AMBIGUOUS, is_number
 from rocarc.reading.parsing.precision import Grid, examined
 from rocarc.reading.sample import CATEGORIES, NUMBERS, Column
 
@@ -28,35 +33,41 @@ _LARGEST_MEASUREMENT = 1e150
 _IF_REAL = "if the difference is real, as_written=[COLUMN]."
 
 
+def refuse_guesses(messages: Sequence[Diagnostic]) -> None:
+    """Raise the first guess, for a question whose answer rests on every column."""
+    if found := guesses(messages):
+        raise InputError(found[0])
+
+
 def check_numerals(tables: Sequence[Cells], values: Sequence[Floats]) -> None:
-    """Warn of signs that the tables do not share, and of digits that are not compared."""
+    """Check the signs and marks that the tables do not share, and digits that are not compared."""
     first = tables[0]
     joined = ["".join(cells.texts) for cells in tables if cells.kinds]
     if not first.options.percent and "%" in "".join(joined):
         glance = (str(cell) for cells in tables for cell, _ in cells.glance)
-        if any("%" not in cell and cell.strip("0.") for cell in glance):
+        if any("%" not in cell and is_number(cell) and cell.strip("0.,") for cell in glance):
             remedy = 'percent="fraction" reads 5% as 0.05, and percent="number" as 5, as it is now.'
-            first.warn("per-cent", "only some cells have a per-cent sign", remedy)
+            first.remark("per-cent", "only some cells have a per-cent sign", remedy)
 
     signs = {frozenset("$€£¥").intersection(text) for text in joined}
     if all(signs) and len(signs) > 1 and first.name not in first.options.as_written:
         cause = "the currency signs differ, and only the amounts are compared"
-        first.warn("currency", cause, "as_written=[COLUMN] says that this is meant.")
+        first.remark("currency", cause, "as_written=[COLUMN] says that this is meant.")
 
     some = list(map(examined, values))
     for cells in tables:
         mark, example = cells.mark
-        if mark != AMBIGUOUS or cells.options.decimal or cells.table.decimal_marks:
+        if mark != AMBIGUOUS or cells.options.decimal or cells.table.decimal_marks == {"."}:
             continue
         if len({bool((numbers % 1).any()) for numbers in some}) > 1:
-            cause = f'"{example}" is read with decimals, and other numbers are whole'
-            cells.warn("decimal-mark", cause, NAME_THE_MARK)
+            cause = f'"{example}" could have decimals or thousands, and the tables differ in that'
+            cells.remark("decimal-mark", cause, NAME_THE_MARK)
 
     pooled = np.concatenate(some, dtype=float)
     are_long = len(pooled) and np.abs(pooled).min() > 2**53 and np.abs(pooled).max() < 1e30
     if are_long and np.ptp(pooled) < 1e-13 * abs(pooled[0]):
         cause = "its numbers differ, if at all, beyond the 16 digits that are compared"
-        first.warn("long-numbers", cause, "text=[COLUMN] compares every digit.")
+        first.remark("long-numbers", cause, "text=[COLUMN] compares every digit.")
 
 
 def check_rounding(cells: Cells, grid: Grid, values: Sequence[Floats], side: int) -> None:
@@ -69,12 +80,12 @@ def check_rounding(cells: Cells, grid: Grid, values: Sequence[Floats], side: int
         snapped = grid.snap(fine)
         n_ties = np.isin(snapped[snapped != fine], grid.snap(coarse)).sum()
         if n_ties < _MANY_TIES * len(fine):
-            cells.note("slight-rounding", f"{cause}, which is too little rounding to matter")
+            cells.remark("slight-rounding", f"{cause}, which is too little rounding to matter")
         elif unit := NUMBERS in cells.kinds and changed_unit(cells.name, title, coarse, fine):
             cells.remarks.warnings.append(unit)
         else:
             remedy = f"If it was rounded when saved, use round=[COLUMN]; {_IF_REAL}"
-            cells.warn("rounding", f"{cause}, and other values are finer", remedy)
+            cells.remark("rounding", f"{cause}, and other values are finer", remedy)
 
 
 def changed_unit(column: str, title: str, values: Floats, others: Floats) -> Diagnostic | None:
@@ -125,7 +136,7 @@ def _check_code_for_missing(cells: Cells, column: Column, values: Floats, others
     if is_common and alone.iloc[0] > max([2, *(4 * alone.iloc[2:3])]):
         cause = f'only {cells.table.title} has "{column.shown(alone.index[0])}"'
         remedy = f"If it means a missing value, use missing=[TEXT]; {_IF_REAL}"
-        cells.warn("missing-code", f"{cause}, and more values are missing elsewhere", remedy)
+        cells.remark("missing-code", f"{cause}, and more values are missing elsewhere", remedy)
 
 
 def _check_spelling(tables: list[Cells], column: Column, first: Floats, second: Floats) -> None:
@@ -145,7 +156,7 @@ def _check_spelling(tables: list[Cells], column: Column, first: Floats, second: 
     if max(shares) < 3 * min(shares) and patterns[0].isdisjoint(patterns[1]):
         sides = [f"only {tables[k].table.title} has {listed(examples[k][:3])}" for k in (0, 1)]
         cause = f"{', and '.join(sides)}. They may be the same values, spelled otherwise"
-        tables[0].warn("spelling", cause, f"If so, spell them alike; {_IF_REAL}")
+        tables[0].remark("spelling", cause, f"If so, spell them alike; {_IF_REAL}")
 
 
 def _absent_from(others: Floats, values: Floats) -> pd.Series:

@@ -117,16 +117,16 @@ class Notation:
             return "."
         if self.usual and (table.is_part or self.usual in example):
             if not table.is_part and table.decimal_marks != {self.usual}:
-                cells.warn("decimal-mark", f"{doubt}, and is read as elsewhere", NAME_THE_MARK)
+                cells.remark("decimal-mark", f"{doubt}, and is read as elsewhere", NAME_THE_MARK)
             return self.usual
         if not is_plain and len(table.decimal_marks) != 1:
             raise AmbiguousError(cells.diagnostic("decimal-mark", doubt, NAME_THE_MARK))
         # Beside answers such as 1,2 a point is still a point, where commas part the fields.
         mark = "." if is_plain and table.delimiter == "," else min(table.decimal_marks)
         if mark not in example or mark == "," or is_plain:
-            say = cells.note if mark == habit and "," in example else cells.warn
+            code = "decimal-comma" if mark == habit and "," in example else "decimal-mark"
             read = f"{doubt}, and is read as {parse_number(example, mark):.15g}"
-            say("decimal-mark", read, NAME_THE_MARK)
+            cells.remark(code, read, NAME_THE_MARK)
         return mark
 
     def _dates(self, cells: Cells) -> Floats:
@@ -150,7 +150,7 @@ class Notation:
         if shown or not self.usual:
             raise AmbiguousError(cells.diagnostic("date-order", doubt, _NAME_THE_ORDER))
         if not cells.table.is_part:
-            cells.warn("date-order", f"{doubt}, and is read as elsewhere", _NAME_THE_ORDER)
+            cells.remark("date-order", f"{doubt}, and is read as elsewhere", _NAME_THE_ORDER)
         return self.usual
 
     def _first_year(self, cells: Cells) -> int:
@@ -161,7 +161,8 @@ class Notation:
             doubt = f"{cells.quote(short)} has a two-digit year, and other dates have four"
             if any(not 0 <= year - FIRST_YEAR < 100 for year in self.full_years):
                 raise AmbiguousError(cells.diagnostic("century", doubt, _NAME_THE_YEAR))
-            cells.warn("century", f"{doubt}. It is taken from {FIRST_YEAR} on", _NAME_THE_YEAR)
+            read = f"{doubt}. It is taken from {FIRST_YEAR} on"
+            cells.remark("two-digit-year", read, _NAME_THE_YEAR)
         return FIRST_YEAR
 
 
@@ -177,7 +178,7 @@ def _in_utc(cells: Cells, values: Floats) -> Floats:
     lacks_zone = ~_zoned(cells) & ~np.isnan(values)
     if lacks_zone.any() and not cells.options.zone:
         remedy = 'Name theirs with zone="Europe/Paris", zone="UTC" or the like.'
-        cells.warn("zone", "only some times have a zone, and the others are taken as UTC", remedy)
+        cells.remark("zone", "only some times have a zone, and the others are taken as UTC", remedy)
     local = pd.DatetimeIndex(Column("", DATES).restored(values))
     zoned = local.tz_localize(
         cells.options.zone or "UTC", np.ones_like(lacks_zone), "shift_forward"

@@ -62,7 +62,7 @@ class Precision:
             _shared_storage(owners, samples) if kind == NUMBERS else np.float64, np.empty(0)
         )
         if shared.storage is np.float64 and len(rewritten := precision.rewritten_values(samples)):
-            first.note("precision", "numbers that differ from the 15th digit on count as equal")
+            first.remark("precision", "numbers that differ from the 15th digit on count as equal")
             shared = replace(shared, rewritten=rewritten)
 
         is_to_be_rounded = first.name in first.options.round
@@ -99,7 +99,7 @@ class Quantities:
         kind = self.notation.kind
         unparsed = self.notation.unparsed(cells)
         if unparsed and not cells.table.is_history:
-            cells.warn(
+            cells.remark(
                 "stray-cells",
                 f"{cells.quote(unparsed[0])} is not a {kind[:-1]}, unlike the rest, and counts as "
                 "empty",
@@ -133,7 +133,7 @@ ColumnType: TypeAlias = Booleans | Categories | Quantities | Vectors
 def infer_type(tables: Sequence[Cells]) -> ColumnType:
     """Decide a column's type from each table's cells of it.
 
-    Text that can be read in two ways stops a file. A frame's is read as text, with a warning.
+    Text that can be read in two ways stops a file. Reading a frame's as text is a guess.
     """
     first = tables[0]
     if any(cells.series.dtype.kind == "c" for cells in tables):
@@ -145,8 +145,7 @@ def infer_type(tables: Sequence[Cells]) -> ColumnType:
     except AmbiguousError as error:
         if not all(cells.table.in_memory for cells in tables):
             raise InputError(*error.args) from None
-        first.remarks.warnings.append(error.args[0])
-        first.note("read-as-text", "it is read as text until that is settled")
+        first.remarks.add(error.args[0])
         return Categories.infer(tables)
 
 
@@ -191,7 +190,7 @@ def _commonest_kind(tables: Sequence[Cells]) -> str | None:
     with_units = list(filter(_WITH_UNIT.fullmatch, glance))
     if 2 * len(with_units) > len(glance) > _FEW_VALUES:
         cause = f'it is read as text, because "{with_units[0]}" is not a number'
-        tables[0].warn("read-as-text", cause, _AS_TEXT)
+        tables[0].remark("read-as-text", cause, _AS_TEXT)
     return None
 
 
@@ -227,10 +226,10 @@ def _are_others_mistakes(tables: Sequence[Cells], notation: Notation, values: li
     cells, k = unparsed[0]
     cause = f"it is read as text, because {cells.quote(k)} is not a {notation.kind[:-1]}"
     if notation.kind == NUMBERS and ((are_codes and are_names) or is_scale):
-        cells.note("read-as-text", cause, _AS_MISSING)
+        cells.remark("read-as-codes", cause, _AS_MISSING)
         return False
     if n_parsed < _NEARLY_ALL * (n_parsed + n_unparsed):
-        cells.warn("read-as-text", cause, f"{_AS_MISSING} {_AS_TEXT}")
+        cells.remark("read-as-text", cause, f"{_AS_MISSING} {_AS_TEXT}")
         return False
     return True
 
@@ -244,7 +243,7 @@ def _shared_storage(owners: list[Cells], samples: list[Floats]) -> Any:
         bits, table = 8 * narrowest().itemsize, owners[stored.index(narrowest)].table
         where = f"a period of {table.title}" if table.is_history else table.title
         cause = f"it is read in {bits}-bit precision, since its numbers look no finer in {where}"
-        owners[0].note("precision", cause)
+        owners[0].remark("precision", cause)
     return narrowest
 
 

@@ -107,6 +107,8 @@ def _parse_day(text: str) -> WrittenDate | None:
     parts, year = found.groupdict(), int(found["year"])
     if "a" in parts:
         first, second = int(found["a"]), int(found["b"])
+        if first == second:
+            return WrittenDate(year, first, second, "")
         # Nobody writes the month first with full stops.
         day_first = first > 12 or found["mark"] == "."
         return WrittenDate(

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +21,8 @@ PLACEHOLDERS = frozenset(
 _CODE = re.compile(r"\+?(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 _INVISIBLE = str.maketrans("", "", "\0\u200b\ufeff")
 _NARROWED = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+# What joins the words of a name. Between digits it counts, since 1.5 is not 15.
+_JOINT = re.compile(r"(?<=[^\W\d_])[ _.-]+(?=[^\W_])|(?<=\d)[ _.-]+(?=[^\W\d_])")
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -32,6 +36,32 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """Return what is left once spaces, letter case and the letters' width are set aside."""
     return (tidy(text) if text.isascii() else tidy(text.translate(_NARROWED))).casefold()
+
+
+def name_key(name: str) -> str:
+    """Return one key for all spellings of a name, such as "Order Date" and "order_date"."""
+    return _JOINT.sub("", fold(name))
+
+
+def name_keys(headers: Iterable[Collection[str]]) -> Callable[[str], str]:
+    """Return the function by which the columns of these tables are matched.
+
+    A difference of spelling counts only where one table has two names that differ in nothing else.
+    """
+    joints_count: set[str] = set()
+    case_counts: set[str] = set()
+    for names in set(map(frozenset, headers)):
+        folded = Counter(map(fold, names))
+        case_counts.update(name for name, count in folded.items() if count > 1)
+        keys = Counter(map(name_key, folded))
+        joints_count.update(key for key, count in keys.items() if count > 1)
+
+    def key_of(name: str) -> str:
+        if fold(name) in case_counts:
+            return name
+        return fold(name) if name_key(name) in joints_count else name_key(name)
+
+    return key_of
 
 
 def written(cell: Any) -> str:

@@ -1,13 +1,13 @@
-"""Sources that store each column's type in Arrow's way: Feather files, and streams of batches."""
+"""Streams that store each column's type in Arrow's way: Parquet, Feather and queries."""
 
-import json
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rocarc.core.arrays import Bools
 from rocarc.errors import InputError
 from rocarc.reading.parsing.spelling import written
 from rocarc.reading.sources.memory import arrow_frame, flattened
@@ -15,7 +15,7 @@ from rocarc.reading.sources.stream import Stream
 from rocarc.reading.sources.table import RawTable
 
 # Making it has pandas register its types. Without them a month would be read as a number.
-_INTERVAL = pa.array(pd.arrays.IntervalArray.from_breaks([0, 1])).type
+INTERVAL = pa.array(pd.arrays.IntervalArray.from_breaks([0, 1])).type
 # A batch has at most so many rows, and about so many bytes. More would save no time.
 _BATCH_ROWS, _BATCH_BYTES = 500_000, 16_000_000
 # No cell is reckoned with less, since the top rows may be empty where later ones are not.
@@ -87,20 +87,10 @@ def _bytes_a_cell(cells: pa.ChunkedArray) -> int:
     return max(_CELL_BYTES, n_bytes // len(cells))
 
 
-def feather_frame(path: Path) -> pd.DataFrame:
-    """Read a file in either of Arrow's formats, which its first bytes tell apart."""
-    content = path.read_bytes()
-    reader = pa.ipc.open_file if content.startswith(b"ARROW1") else pa.ipc.open_stream
-    # While this type is registered, Arrow cannot read a column that pandas.cut made.
-    pa.unregister_extension_type(_INTERVAL.extension_name)
-    try:
-        table = reader(content).read_all()
-    finally:
-        pa.register_extension_type(_INTERVAL)
-    for j, field in enumerate(table.schema):
-        if b"pandas.interval" in (field.metadata or {}).values():
-            closed = json.loads(field.metadata[b"ARROW:extension:metadata"])["closed"]
-            bins = table[j].to_pylist()
-            texts = [ends and str(pd.Interval(**ends, closed=closed)) for ends in bins]
-            table = table.set_column(j, field.name, pa.array(texts))
-    return arrow_frame(table)
+def are_empty(rows: pa.Table | pa.RecordBatch) -> Bools:
+    """Say for each row whether all of its values are missing."""
+    is_empty = np.ones(len(rows), bool)
+    for name, column in zip(rows.schema.names, rows.columns, strict=True):
+        if is_empty.any() and not name.startswith("__index_level_"):
+            is_empty &= column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+    return is_empty

@@ -34,6 +34,8 @@ class Body:
     # Goes over the file's text, block by block. A block has a batch for each length of row.
     blocks: Callable[[], Iterable[list[Batch]]]
     notes: list[Diagnostic] = field(default_factory=list)
+    # The numbers of the rows whose fields are all empty, for each batch.
+    empty_rows: list[Integers] = field(default_factory=list)
 
     _n_ragged: int = 0
     _first_ragged: tuple[int, str] | None = None
@@ -48,10 +50,12 @@ class Body:
         first_row, last_filled, n_empty_lines = None, None, 0
         for batch in self._fitted_batches():
             first_row = first_row or int(batch.rows[0])
-            if (position := _last_filled(batch.cells)) is not None:
+            is_filled = _are_filled(batch.cells)
+            self.empty_rows.append(batch.rows[~is_filled])
+            if is_filled.any():
                 yield from waiting
-                waiting, last_filled = [], position
-                n_empty_lines += self._count_empty_lines(first_row, batch.rows[position])
+                waiting, last_filled = [], int(np.flatnonzero(is_filled)[-1])
+                n_empty_lines += self._count_empty_lines(first_row, batch.rows[last_filled])
             waiting.append(batch)
 
         self.notes = [*self.layout.notes]
@@ -182,21 +186,23 @@ def as_lists(cells: pa.Table) -> list[list[str]]:
 
 def _holds_something(columns: list[Any]) -> Bools:
     """Say for each row whether any of these columns holds more than spaces."""
-    is_filled = np.zeros(len(columns[0]), bool)
-    for column in columns:
-        is_filled |= pc.not_equal(pc.utf8_trim(column, _NOTHING), "").fill_null(False).to_numpy()
+    is_filled = _is_more_than_spaces(columns[0])
+    for column in columns[1:]:
         if is_filled.all():
             break
+        unsettled = np.flatnonzero(~is_filled)
+        is_filled[unsettled] = _is_more_than_spaces(column.take(unsettled))
     return is_filled
 
 
-def _last_filled(cells: pa.Table) -> int | None:
-    """Return the position of the last row that holds something. Mostly that is the last of all."""
-    for start in (len(cells) - 1, 0):
-        is_filled = _holds_something(cells[start:].columns)
-        if cells.num_columns == 1:
-            # A quoted empty field, which is a null, tells a missing value from an empty line.
-            is_filled |= cells[0][start:].is_null().to_numpy()
-        if is_filled.any():
-            return start + int(np.flatnonzero(is_filled)[-1])
-    return None
+def _is_more_than_spaces(cells: Any) -> Bools:
+    return np.array(pc.not_equal(pc.utf8_trim(cells, _NOTHING), "").fill_null(False), bool)
+
+
+def _are_filled(cells: pa.Table) -> Bools:
+    """Say for each row whether it is more than delimiters and spaces."""
+    is_filled = _holds_something(cells.columns)
+    if cells.num_columns == 1:
+        # A quoted empty field, which is a null, tells a missing value from an empty line.
+        is_filled |= cells[0].is_null().to_numpy()
+    return is_filled

@@ -4,23 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from rocarc.diagnostics import Diagnostic, refusal
+from rocarc.diagnostics import refusal
 from rocarc.reading.options import DELIMITED, ReadOptions
 from rocarc.reading.sources import lines
 from rocarc.reading.sources.body import Body, as_lists, field_names
+from rocarc.reading.sources.copies import File
 from rocarc.reading.sources.dialect import (
+    GUESSED_ENCODING,
     NAME_THE_ENCODING,
+    choose_encoding,
     count_lines,
     detect_delimiter,
-    detect_encoding,
     unknown_encoding,
 )
 from rocarc.reading.sources.layout import find_layout
@@ -31,20 +32,20 @@ from rocarc.reading.sources.table import TOP_ROWS, EmptyError, RawTable, check_s
 _BLOCK_CHARACTERS = 8_000_000
 # Of a very wide table, the layout is found from so many rows, and as many more as hold these cells.
 _FEWEST_TOP_ROWS, _TOP_CELLS = 20, 100_000
+# For each column of plain text Arrow reserves the whole block's size, which `ulimit -v` counts even
+# after it is freed. Past this total, cells are parsed into codes, which takes half as long again.
+_MOST_RESERVED_BYTES = 2**28
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class DelimitedText(Stream):
     """A text file whose encoding, delimiter and layout have been found."""
 
-    def __init__(self, path: Path, title: str, options: ReadOptions) -> None:
+    def __init__(self, path: File, title: str, options: ReadOptions) -> None:
         self._path, self._title, self._ragged = path, title, options.ragged
         n_lines = 0 if options.subsample else count_lines(path, title)
-        self._encoding = options.encoding or detect_encoding(path, title)
+        self._encoding, self._encoding_notes = choose_encoding(path, title, options.encoding)
         self._is_encoding_named = bool(options.encoding)
-        self._encoding_notes = []
-        if self._encoding == "cp1252" and not self._is_encoding_named:
-            cause = f"{title} is not UTF-8, and is read as Windows-1252."
-            self._encoding_notes.append(Diagnostic("encoding", cause, NAME_THE_ENCODING))
 
         with self._opened() as file:
             top_lines = list(islice(file, TOP_ROWS))
@@ -73,6 +74,7 @@ class DelimitedText(Stream):
             has_header=not options.no_header,
             format=DELIMITED,
             delimiter=self._delimiter,
+            is_encoding_guessed=self._encoding == GUESSED_ENCODING and not options.encoding,
         )
 
     def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
@@ -82,6 +84,7 @@ class DelimitedText(Stream):
         for batch in body.batches():
             yield Batch(batch.rows, batch.cells.select(columns))
         self.notes = [*self._encoding_notes, *body.notes]
+        self.empty_rows = np.concatenate(body.empty_rows)
 
     def joined(self, tables: list[pa.Table], rows: pd.Index) -> Callable[[int], pd.Series]:
         """Leave the text in Arrow's memory, where it takes far less room than Python's strings."""
@@ -94,7 +97,7 @@ class DelimitedText(Stream):
         return column
 
     @contextmanager
-    def _opened(self) -> Iterator[TextIO]:
+    def _opened(self) -> Iterator[Any]:
         try:
             with self._path.open(encoding=self._encoding) as file:
                 yield file
@@ -155,6 +158,7 @@ def _parse(text: str, delimiter: str, width: int) -> tuple[pa.Table, dict[int, d
         return "skip"
 
     content, names = text.encode(), field_names(width)
+    is_wide = width * len(content) > _MOST_RESERVED_BYTES
     cells = pyarrow.csv.read_csv(
         pa.BufferReader(content),
         # Arrow numbers the rows that it sets aside only if it parses in one thread.
@@ -164,9 +168,9 @@ def _parse(text: str, delimiter: str, width: int) -> tuple[pa.Table, dict[int, d
         ),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,
-            column_types=dict.fromkeys(names, pa.string()),
+            column_types=dict.fromkeys(names, _CODED_TEXT if is_wide else pa.string()),
             null_values=[""],
             strings_can_be_null=True,
         ),
     )
-    return cells, others
+    return cells.cast(pa.schema(dict.fromkeys(names, pa.string()))) if is_wide else cells, others

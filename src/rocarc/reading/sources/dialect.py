@@ -5,19 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import charset_normalizer
 import numpy as np
 
-from rocarc.diagnostics import refusal
+from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
 from rocarc.reading.parsing.numerals import is_number
+from rocarc.reading.sources.copies import File
 from rocarc.reading.sources.table import check_size
 
 NAME_THE_ENCODING = "Name another encoding with encoding=NAME."
 # Short files cannot tell one legacy code page from another, so the others must be named.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+GUESSED_ENCODING = "cp1252"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", GUESSED_ENCODING]
 _BYTES_AT_ONCE = 2**22
 # These hold any byte-order mark, and end between two characters of UTF-16 or UTF-32.
 _BYTES_BEFORE, _TELLING_BYTES = 2, 64
@@ -26,7 +27,7 @@ _DELIMITERS = ";\t|,"
 _QUOTED_FIELD = re.compile(rf'(?<![^{_DELIMITERS}\n ])(?:"[^"]*")+')
 
 
-def count_lines(path: Path, title: str) -> int:
+def count_lines(path: File, title: str) -> int:
     """Count a file's lines, however they end, and stop as soon as they are too many."""
     n_feeds, n_returns = 0, 0
     for chunk in _chunks(path):
@@ -37,17 +38,28 @@ def count_lines(path: Path, title: str) -> int:
     return max(n_feeds, n_returns)
 
 
-def detect_encoding(path: Path, title: str) -> str:
-    """Return a file's encoding.
+def choose_encoding(path: File, title: str, named: str | None) -> tuple[str, list[Diagnostic]]:
+    """Return a file's encoding, and any note on it.
 
-    The library needs all its input in memory, and a file may be of any size. So it is shown the
-    first place that is not UTF-8, which may be the last line.
+    One name serves all files, so it yields to a file that shows itself to be Unicode.
     """
+    # The library needs all its input in memory, and a file may be of any size. So it is shown the
+    # first place that is not UTF-8, which may be the last line.
     telling = _first_bytes_that_are_not_utf8(path)
     match = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=10).best()
-    if not match:
-        raise unknown_encoding(title)
-    return match.encoding
+    if not named:
+        if not match:
+            raise unknown_encoding(title)
+        cause = f"{title} is not UTF-8, and is read as Windows-1252."
+        note = Diagnostic("encoding", cause, NAME_THE_ENCODING)
+        return match.encoding, [note] if match.encoding == GUESSED_ENCODING else []
+
+    is_utf8_beyond_ascii = not telling and not all(map(bytes.isascii, _chunks(path)))
+    if not (match and (match.bom or is_utf8_beyond_ascii)):
+        return named, []
+    shown = match.encoding.upper().replace("_", "-")
+    note = Diagnostic("encoding", f"{title} is in {shown}, and is read so.")
+    return match.encoding, [] if named.lower().startswith("utf") else [note]
 
 
 def unknown_encoding(title: str) -> InputError:
@@ -76,12 +88,12 @@ def detect_delimiter(top: str, title: str) -> str:
     return best
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
+def _chunks(path: File) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
 
 
-def _first_bytes_that_are_not_utf8(path: Path) -> bytes:
+def _first_bytes_that_are_not_utf8(path: File) -> bytes:
     """Return a few bytes from that place. If there are none, the library answers UTF-8."""
     decoder = codecs.getincrementaldecoder("utf_8")()
     try:

@@ -11,10 +11,9 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -24,9 +23,10 @@ import pyarrow as pa
 from rocarc.errors import InputError
 from rocarc.files import is_clutter
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.sources.arrow import feather_frame
+from rocarc.reading.sources.copies import Copy, File
 from rocarc.reading.sources.delimited import DelimitedText
 from rocarc.reading.sources.dialect import count_lines
+from rocarc.reading.sources.feather import FeatherFile
 from rocarc.reading.sources.parquet import ParquetParts, is_image, is_parquet, parquet_parts
 from rocarc.reading.sources.stream import Stream
 from rocarc.reading.sources.table import (
@@ -51,12 +51,13 @@ _UNPACKERS: dict[str, Callable[[Any], Any]] = {
     ".zst": pa.input_stream,
 }
 _NOT_UNPACKED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
+_FEATHER = (".feather", ".arrow", ".ipc")
 _WORKBOOKS = (".xlsx", ".xlsm")
 
 
 @contextmanager
 def open_path(path: Path, options: ReadOptions) -> Iterator[RawTable | Stream]:
-    """Give a stream for delimited text and Parquet, and a loaded table for any other format.
+    """Give a stream for delimited text, Parquet and Feather, and a loaded table for the rest.
 
     The stream can be read until the context ends, since it may rest on an unpacked copy.
     """
@@ -64,12 +65,11 @@ def open_path(path: Path, options: ReadOptions) -> Iterator[RawTable | Stream]:
         yield _open_folder(path, options)
         return
     title = "standard input" if str(path) == "-" else str(path)
-    with TemporaryDirectory() as scratch:
-        file = _plain_file(path, title, Path(scratch), is_limited=not options.subsample)
+    with _plain_file(path, title, is_limited=not options.subsample) as file:
         yield _open_file(file, title, options)
 
 
-def _open_file(path: Path, title: str, options: ReadOptions) -> RawTable | Stream:
+def _open_file(path: File, title: str, options: ReadOptions) -> RawTable | Stream:
     """Open a file that is not compressed. A name with no known ending is delimited text."""
     suffix = ".parquet" if is_parquet(path) else path.suffix.lower()
     n_bytes = path.stat().st_size
@@ -82,7 +82,9 @@ def _open_file(path: Path, title: str, options: ReadOptions) -> RawTable | Strea
         check_size(title, n_bytes=n_bytes)
 
     if suffix == ".parquet":
-        return ParquetParts([path], [], path, title, options)
+        return ParquetParts([path], title, options)
+    if suffix in _FEATHER:
+        return FeatherFile(path, title, options)
     if is_stream:
         return DelimitedText(path, title, options)
     if suffix in _WORKBOOKS:
@@ -101,7 +103,7 @@ def _open_folder(folder: Path, options: ReadOptions) -> RawTable | Stream:
     """Open a folder of Parquet parts or of images."""
     parts, others = parquet_parts(folder)
     if parts:
-        return ParquetParts(parts, others, folder, str(folder), options)
+        return ParquetParts(parts, str(folder), options, folder, others)
     if others and not any(map(is_image, others)):
         raise InputError(
             f"{folder} holds no images or Parquet parts, but files such as {others[0].name}. "
@@ -117,29 +119,37 @@ def _open_folder(folder: Path, options: ReadOptions) -> RawTable | Stream:
     return read_folder(folder, options)
 
 
-def _plain_file(path: Path, title: str, scratch: Path, *, is_limited: bool) -> Path:
+@contextmanager
+def _plain_file(path: Path, title: str, *, is_limited: bool) -> Iterator[File]:
     """Copy a pipe or a compressed file out, since the readers go over a file more than once."""
-    suffix, name = path.suffix.lower(), path.name
-    try:
-        if str(path) == "-":
-            source: Any = nullcontext(sys.stdin.buffer)
-        elif suffix == ".zip":
-            source, name = _only_member(path, title)
-        elif suffix in _UNPACKERS:
-            source, name = _UNPACKERS[suffix](path), path.stem
-        elif path.is_file():
-            return path
-        else:
-            source = path.open("rb")
-        copy = scratch / f"unpacked{Path(name).suffix}"
-        with source as stream, copy.open("wb") as target:
-            for chunk in iter(partial(stream.read, 2**22), b""):
-                target.write(chunk)
-                if is_limited:
-                    check_size(title, n_bytes=target.tell())
-    except _NOT_UNPACKED as error:
-        raise InputError(f"{title} cannot be unpacked: {error}.") from error
-    return copy
+    if str(path) != "-" and path.is_file() and path.suffix.lower() not in (".zip", *_UNPACKERS):
+        yield path
+        return
+    with ExitStack() as stack:
+        try:
+            source, name = _unpacked(path, title)
+            copy = stack.enter_context(closing(Copy(name)))
+            with source as stream:
+                for chunk in iter(partial(stream.read, 2**22), b""):
+                    copy.file.write(chunk)
+                    if is_limited:
+                        check_size(title, n_bytes=copy.file.tell())
+            copy.file.flush()
+        except _NOT_UNPACKED as error:
+            raise InputError(f"{title} cannot be unpacked: {error}.") from error
+        yield copy
+
+
+def _unpacked(path: Path, title: str) -> tuple[Any, str]:
+    """Return a stream of the plain bytes, and the name that they would have as a file."""
+    suffix = path.suffix.lower()
+    if str(path) == "-":
+        return nullcontext(sys.stdin.buffer), title
+    if suffix == ".zip":
+        return _only_member(path, title)
+    if suffix in _UNPACKERS:
+        return _UNPACKERS[suffix](path), path.stem
+    return path.open("rb"), path.name
 
 
 def _only_member(path: Path, title: str) -> tuple[Any, str]:
@@ -151,12 +161,13 @@ def _only_member(path: Path, title: str) -> tuple[Any, str]:
         return archive.open(names[0]), names[0]
 
 
-def _json_frame(path: Path) -> pd.DataFrame:
+def _json_frame(path: File) -> pd.DataFrame:
     """Leave text as text, for the same rules to type as in any other table."""
-    return pd.DataFrame(json.loads(path.read_text("utf-8-sig")))
+    with path.open(encoding="utf-8-sig") as file:
+        return pd.DataFrame(json.load(file))
 
 
-def _json_lines_frame(path: Path) -> pd.DataFrame:
+def _json_lines_frame(path: File) -> pd.DataFrame:
     count_lines(path, path.name)
     rows = []
     with path.open(encoding="utf-8-sig") as file:
@@ -171,8 +182,8 @@ def _json_lines_frame(path: Path) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _stata_frame(path: Path) -> pd.DataFrame:
-    with pd.read_stata(path, iterator=True) as reader:
+def _stata_frame(path: File) -> pd.DataFrame:
+    with path.open("rb") as file, pd.read_stata(file, iterator=True) as reader:
         # pandas refuses a label that two codes share. Spaces part them, and count for nothing.
         for labels in reader.value_labels().values():
             seen: Counter[str] = Counter()
@@ -182,17 +193,19 @@ def _stata_frame(path: Path) -> pd.DataFrame:
         return reader.read()
 
 
-def _array_frame(path: Path) -> pd.DataFrame:
-    array = np.lib.format.open_memmap(path, mode="r")
+def _array_frame(path: File) -> pd.DataFrame:
+    if isinstance(path, Path):
+        # A mapped file shows its shape before it is loaded.
+        array: Any = np.lib.format.open_memmap(path, mode="r")
+    else:
+        array = np.lib.format.read_array(path.open("rb"))
     if array.ndim not in (1, 2) or array.dtype.kind == "c":
         raise ValueError(f"shape {array.shape} and type {array.dtype} are not rows and columns")
     check_size(path.name, rows=len(array), columns=array[:1].size)
     return pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
 
 
-_TYPED: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
-    ".feather": ("Feather file", feather_frame),
-    **dict.fromkeys((".arrow", ".ipc"), ("Arrow file", feather_frame)),
+_TYPED: dict[str, tuple[str, Callable[[File], pd.DataFrame]]] = {
     **dict.fromkeys((".jsonl", ".ndjson"), ("JSON Lines file", _json_lines_frame)),
     ".json": ("JSON table (name JSON Lines .jsonl)", _json_frame),
     ".dta": ("Stata file", _stata_frame),

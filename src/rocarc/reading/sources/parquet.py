@@ -3,7 +3,8 @@
 import mimetypes
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import unquote
@@ -15,7 +16,10 @@ from pyarrow.parquet import ParquetFile
 from rocarc.errors import InputError
 from rocarc.files import files_under
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.sources.arrow import ArrowStream, flat_columns, rows_in_a_batch
+from rocarc.reading.parsing.spelling import name_keys
+from rocarc.reading.sources.arrow import ArrowStream, are_empty, flat_columns, rows_in_a_batch
+from rocarc.reading.sources.copies import File, name_or_reader
+from rocarc.reading.sources.memory import flattened
 from rocarc.reading.sources.stream import Batch, in_threads
 from rocarc.reading.sources.table import (
     TOP_ROWS,
@@ -35,7 +39,7 @@ _BUFFER_BYTES = 2**18
 _CODE_BYTES = 2
 
 
-def is_parquet(path: Path) -> bool:
+def is_parquet(path: File) -> bool:
     """Tell by the file's name or by its first bytes, since Hive's parts have no ending."""
     with path.open("rb") as file:
         return path.suffix.lower() in (".parquet", ".pq") or file.read(5) == b"PAR1\x15"
@@ -68,7 +72,7 @@ def is_image(path: Path) -> bool:
 class _Part:
     """One file, as its footer describes it."""
 
-    path: Path
+    path: File
     n_rows: int
     # For each of its columns, the stored one. They differ for the fields of a record.
     stored_names: dict[str, str]
@@ -77,15 +81,17 @@ class _Part:
     names: list[str]
     # Its columns of text that have few distinct values.
     repetitive: list[str]
+    # The folder's name for each column that this file spells otherwise.
+    respelt: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, path: Path, root: Path) -> Self:
+    def of(cls, path: File, folders: Sequence[str]) -> Self:
         with _opened(path) as file:
             columns, n_rows = flat_columns(file.schema_arrow), file.metadata.num_rows
             repetitive = _repetitive_texts(file)
         stored_names = dict(columns)
         keys: dict[str, str] = {}
-        for folder in path.relative_to(root).parts[:-1]:
+        for folder in folders:
             key, is_key, value = map(unquote, folder.partition("="))
             if is_key and key not in stored_names:
                 keys.setdefault(key, value)
@@ -94,6 +100,8 @@ class _Part:
 
     def tables(self, names: Sequence[str], most_rows: int) -> Iterator[pa.Table]:
         """Yield its rows in those of these columns that it has."""
+        own_names = {usual: own for own, usual in self.respelt.items()}
+        names = [own_names.get(name, name) for name in names]
         stored = [self.stored_names[name] for name in names if name in self.stored_names]
         with _opened(self.path) as file:
             # The footer knows of long cells below the top rows, but not of those that repeat.
@@ -101,7 +109,8 @@ class _Part:
             for table in self._decoded(file, [*dict.fromkeys(stored)], n_rows):
                 for key in self.keys.keys() & names:
                     table = table.append_column(key, pa.repeat(self.keys[key], len(table)))
-                yield table
+                flat = flattened(table)
+                yield flat.rename_columns([self.respelt.get(n, n) for n in flat.column_names])
 
     def _decoded(self, file: ParquetFile, stored: list[str], most_rows: int) -> Iterator[pa.Table]:
         """Decode row groups side by side if they fit into a batch, and else their columns."""
@@ -132,7 +141,7 @@ class _Part:
                 row_bytes = _stored_bytes_a_row(file.metadata, [*self.stored_names.values()])
                 n_rows = rows_in_a_batch(row_bytes + 8 * len(self.names))
                 batches = file.iter_batches(n_rows, [group])
-                is_empty = np.concatenate([np.empty(0, bool), *map(_is_empty, batches)])
+                is_empty = np.concatenate([np.empty(0, bool), *map(are_empty, batches)])
                 n_empty += int(np.cumprod(is_empty[::-1]).sum())
                 if not is_empty.all():
                     break
@@ -143,18 +152,21 @@ class ParquetParts(ArrowStream):
     """The rows of one or more files. A column that a part lacks is missing there."""
 
     def __init__(
-        self, paths: list[Path], others: list[Path], root: Path, title: str, options: ReadOptions
+        self,
+        paths: Sequence[Any],
+        title: str,
+        options: ReadOptions,
+        root: Path | None = None,
+        others: Sequence[Path] = (),
     ) -> None:
         self._parts, self._n_rows = [], 0
         for path in paths:
-            part = _Part.of(path, root)
+            part = _Part.of(path, path.relative_to(root).parts[:-1] if root else ())
             self._parts.append(part)
             self._n_rows += part.n_rows
             n_loaded = 0 if options.subsample else self._n_rows
             check_size(title, rows=n_loaded, columns=len(part.stored_names))
-        names = self._parts[0].names.copy()
-        later_names = dict.fromkeys(name for part in self._parts[1:] for name in part.names)
-        names += sorted(later_names.keys() - names, key=[*later_names].index)
+        names = _match_columns(self._parts)
 
         n_empty = self._count_empty_rows_at_the_end() if len(names) > 1 else 0
         self._n_rows -= n_empty
@@ -162,7 +174,9 @@ class ParquetParts(ArrowStream):
             raise EmptyError(f"{title} is empty.")
         first = next(part for part in self._parts if part.n_rows)
         super().__init__(title, names, next(first.tables(names, TOP_ROWS)))
-        self.top = replace(self.top, partitions=_partitions(root))
+        if root:
+            respelt = {own: usual for part in self._parts for own, usual in part.respelt.items()}
+            self.top = replace(self.top, partitions=_partitions(root, respelt))
         self.notes = trailing_notes(title, n_empty)
         if others:
             what = f"{len(others):,} files that are not Parquet, such as {others[0].name}"
@@ -172,7 +186,8 @@ class ParquetParts(ArrowStream):
         """Go over the parts in order of name. Rows are numbered from 1, across all parts."""
         names, n_read = [self.stored_names[j] for j in columns], 0
         for part in self._parts:
-            repetitive = [j for j, name in enumerate(names) if name in part.repetitive]
+            coded_names = {part.respelt.get(name, name) for name in part.repetitive}
+            repetitive = [j for j, name in enumerate(names) if name in coded_names]
             for table in part.tables(names, self.rows_at_once(columns)):
                 n_rows = min(len(table), self._n_rows - n_read)
                 if n_rows:
@@ -193,13 +208,28 @@ class ParquetParts(ArrowStream):
         return n_empty
 
 
-def _partitions(root: Path) -> dict[str, list[str]]:
+def _match_columns(parts: list[_Part]) -> list[str]:
+    """Return all columns as the first part that has each spells it, and tell the other parts."""
+    key_of = cache(name_keys(part.names for part in parts))
+    names = parts[0].names.copy()
+    spellings = {key_of(name): name for name in names}
+    for part in parts[1:]:
+        for name in part.names:
+            if key_of(name) not in spellings:
+                names.append(name)
+            usual = spellings.setdefault(key_of(name), name)
+            if usual != name:
+                part.respelt[name] = usual
+    return names
+
+
+def _partitions(root: Path, respelt: dict[str, str]) -> dict[str, list[str]]:
     """Return the values that the folders named KEY=VALUE give each key."""
     values: dict[str, dict[str, None]] = {}
     for folder in sorted(root.rglob("*=*")):
         if folder.is_dir() and not _is_bookkeeping(folder, root):
             key, _, value = map(unquote, folder.name.partition("="))
-            values.setdefault(key, {})[value] = None
+            values.setdefault(respelt.get(key, key), {})[value] = None
     return {key: [*distinct] for key, distinct in values.items()}
 
 
@@ -209,11 +239,11 @@ def _is_bookkeeping(path: Path, root: Path) -> bool:
 
 
 @contextmanager
-def _opened(path: Path, **settings: Any) -> Iterator[ParquetFile]:
+def _opened(path: File, **settings: Any) -> Iterator[ParquetFile]:
     # In nanoseconds, Spark's old timestamps would wrap round after 2262.
     settings |= {"coerce_int96_timestamp_unit": "us", "pre_buffer": False}
     try:
-        with ParquetFile(path, buffer_size=_BUFFER_BYTES, **settings) as file:
+        with ParquetFile(name_or_reader(path), buffer_size=_BUFFER_BYTES, **settings) as file:
             yield file
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         raise InputError(f"{path} is not a whole Parquet file.") from error
@@ -236,7 +266,7 @@ def _repetitive_texts(file: ParquetFile) -> list[str]:
     if not file.num_row_groups:
         return []
     group = file.metadata.row_group(0)
-    texts = {field.name for field in file.schema_arrow if field.type == pa.string()}
+    texts = {column.name for column in file.schema_arrow if column.type == pa.string()}
     return [
         chunk.path_in_schema
         for chunk in map(group.column, range(group.num_columns))
@@ -255,11 +285,3 @@ def _has_a_full_column(group: Any) -> bool:
         if statistics is not None and statistics.has_null_count and not statistics.null_count:
             return True
     return False
-
-
-def _is_empty(batch: pa.RecordBatch) -> Any:
-    is_empty = np.ones(len(batch), bool)
-    for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        if not name.startswith("__index_level_"):
-            is_empty &= column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
-    return is_empty

@@ -1,7 +1,7 @@
 """A table that is read a batch of rows at a time, so that it may be of any length.
 
-Delimited text, Parquet and DuckDB's relations are streams. Reading one whole keeps every batch,
-and a subsample keeps some rows of each. The batches are the same in both cases.
+Delimited text, Parquet, Feather and DuckDB's relations are streams. Reading one whole keeps every
+batch, and a subsample keeps some rows of each. The batches are the same in both cases.
 """
 
 from abc import ABC, abstractmethod
@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ import pyarrow as pa
 from rocarc.core.arrays import Integers
 from rocarc.diagnostics import Diagnostic
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.parsing.spelling import fold
+from rocarc.reading.parsing.spelling import name_key
 from rocarc.reading.sources.table import RawTable
 
 # Each thread holds a batch, so more would cost memory, and the rest of a pass runs in one anyway.
@@ -66,6 +66,8 @@ class Stream(ABC):
     top: RawTable
     # What was skipped. It is complete once a pass over the batches has ended.
     notes: list[Diagnostic]
+    # The numbers of the rows that a pass has found to be empty in all columns, wanted or not.
+    empty_rows: Integers = np.empty(0, int)
 
     @abstractmethod
     def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
@@ -85,7 +87,8 @@ class Stream(ABC):
         def column(position: int) -> pd.Series:
             return joined(indices[position])
 
-        return replace(self.top, rows=rows, column=column, notes=(*self.notes,), top=self.top)
+        found: dict[str, Any] = {"notes": (*self.notes,), "empty_rows": self.empty_rows}
+        return replace(self.top, rows=rows, column=column, top=self.top, **found)
 
     def needed_columns(self, options: ReadOptions, key: str | None) -> list[int]:
         """Return the positions of all columns that may be used. ``key`` is the one to cut by."""
@@ -93,12 +96,13 @@ class Stream(ABC):
         if not self.top.has_header:
             return [*range(len(names))]
         # The unnamed ones are looked at too, to say that they were skipped.
-        always = {"", fold(key or ""), fold(options.group or "")}
-        asked = {fold(name) for entry in options.columns for name in [entry, *entry.split(",")]}
+        always = {"", name_key(key or ""), name_key(options.group or "")}
+        entries = [name for entry in options.columns for name in [entry, *entry.split(",")]]
+        asked = set(map(name_key, entries))
         needed = []
         for position, name in enumerate(names):
-            is_compared = name not in options.ignore and (not asked or fold(name) in asked)
-            if is_compared or fold(name) in always:
+            is_compared = name not in options.ignore and (not asked or name_key(name) in asked)
+            if is_compared or name_key(name) in always:
                 needed.append(position)
         return needed or [0]
 

@@ -60,6 +60,10 @@ class RawTable:
     periods: Integers | None = None
     # For each key of a partitioned folder, its values in order of name, even those with no rows.
     partitions: Mapping[str, list[str]] = field(default_factory=dict)
+    # Whether the text is no Unicode, and its code page was not named.
+    is_encoding_guessed: bool = False
+    # The numbers of the rows that are empty in all columns, if only the source can tell.
+    empty_rows: Integers | None = None
 
     @classmethod
     def of_frame(cls, title: str, frame: pd.DataFrame, **details: Any) -> Self:
@@ -86,6 +90,16 @@ class RawTable:
 
         top = self.top or self
         return replace(self, rows=rows, column=column, positions=positions[kept], top=top)
+
+    def are_empty(self, positions: Integers) -> Bools:
+        """Say which of these rows hold nothing in any column, whether that is compared or not."""
+        if self.empty_rows is not None:
+            return self.rows[positions].isin(self.empty_rows)
+        is_empty = np.ones(len(positions), bool)
+        for j in range(len(self.names)):
+            cells = self.column(j).iloc[positions]
+            is_empty &= (cells.isna() | cells.isin([""])).to_numpy(bool)
+        return is_empty
 
     def with_notes(self, *notes: Diagnostic) -> Self:
         """Return the table with further notes."""

@@ -7,7 +7,7 @@ not report: how far the sheet extends, merged cells, and formulas that have no s
 import re
 import zipfile
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 from xml.etree.ElementTree import ParseError, fromstring
 
@@ -21,6 +21,7 @@ from rocarc.errors import InputError
 from rocarc.reading.options import WORKBOOK, ReadOptions
 from rocarc.reading.parsing.spelling import fold
 from rocarc.reading.sources.body import Body, field_names
+from rocarc.reading.sources.copies import File, name_or_reader
 from rocarc.reading.sources.layout import find_layout
 from rocarc.reading.sources.stream import Batch
 from rocarc.reading.sources.table import TOP_ROWS, EmptyError, RawTable, check_size, skipped
@@ -30,12 +31,12 @@ _SHORTEST_SHEET = 10
 _FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]+)</v>)?')
 
 
-def read_workbook(path: Path, title: str, options: ReadOptions) -> RawTable:
+def read_workbook(path: File, title: str, options: ReadOptions) -> RawTable:
     """Read the sheet that is named, or else the only one that is long enough for a sample."""
     as_stored = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
     try:
         sources = _sheet_sources(path, title, options.sheet)
-        sheets = pd.read_excel(path, list(sources), **as_stored) if sources else {}
+        sheets = pd.read_excel(name_or_reader(path), list(sources), **as_stored) if sources else {}
     except (zipfile.BadZipFile, KeyError, ParseError, CalamineError) as error:
         raise InputError(f"{title} is not a whole xlsx workbook, or has a password.") from error
     filled = [name for name, sheet in sheets.items() if not sheet.empty]
@@ -70,12 +71,13 @@ def _sheet_table(cells: Any, title: str, options: ReadOptions) -> RawTable:
         notes=tuple(body.notes),
         has_header=not options.no_header,
         format=WORKBOOK,
+        empty_rows=np.concatenate(body.empty_rows),
     )
 
 
-def _sheet_sources(path: Path, title: str, wanted: str | None) -> dict[str, bytes]:
+def _sheet_sources(path: File, title: str, wanted: str | None) -> dict[str, bytes]:
     """Return the XML of the sheet that is wanted, or else of each that is not hidden."""
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(name_or_reader(path)) as archive:
         check_size(title, n_bytes=sum(member.file_size for member in archive.infolist()))
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         files = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
