@@ -84,8 +84,11 @@ def test_a_split_that_is_not_random_voids_the_test(fault, tables):
         holdout.query("target == 1") if fault == "differ" else pd.concat([holdout, train[:50]])
     )
     with pytest.warns(AssumptionWarning, match=f"copy test does not hold.*{fault}"):
-        result = audit(new, train=train, holdout=holdout)
+        result = audit(pd.concat([new, train[50:90]]), train=train, holdout=holdout)
     assert not result.split_is_sound
+    assert (result.copies, result.copied_share_lower, result.copy_p_value) == (False, 0, 1)
+    statements = result.to_dict()["statements"]
+    assert (statements["exact"]["training"], statements["exact"]["lower"]) == (40, 0)
     assert "Cannot tell" in str(result)
 
 
@@ -152,7 +155,7 @@ def test_a_report_without_rows_holds_no_cell_of_a_single_row(tables):
     collapsed = pd.concat([new, *[train[:1]] * 100])
     with pytest.warns(AssumptionWarning):
         result = audit(collapsed, train=train, holdout=holdout)
-    whole, without_rows = result.to_html(), result.to_html(rows=False)
+    whole, without_rows = result.to_html(rows=True), result.to_html() + result._repr_html_()
     assert train["name"].iloc[0] in whole
     assert not [name for name in [*train["name"], *holdout["name"]] if name in without_rows]
     assert 'id="twins"' not in without_rows
@@ -197,7 +200,7 @@ def test_the_commands_statuses(run):
 
 @pytest.mark.slow
 def test_the_page_marks_equal_cells_and_keeps_markup_as_text(run, browse):
-    assert run("train.csv", "--report", "r.html").status == 0
+    assert run("train.csv", "--report", "r.html", "--rows").status == 0
     page = browse(Path("r.html").resolve())
     assert page.locator(".verdict").first.inner_text().startswith("Did it copy? Yes")
     assert MARKUP in page.locator("#twins mark").all_inner_texts()
@@ -205,7 +208,7 @@ def test_the_page_marks_equal_cells_and_keeps_markup_as_text(run, browse):
     assert "holds real rows" in page.inner_text("main")
     page.set_viewport_size({"width": 420, "height": 800})
     assert page.evaluate("twins.scrollWidth <= twins.clientWidth")
-    assert run("train.csv", "--report", "r.html", "--no-rows").status == 0
+    assert run("train.csv", "--report", "r.html").status == 0
     page = browse(Path("r.html").resolve())
     assert (page.locator("#twins").count(), page.locator("#statements li").count()) == (0, 3)
 
@@ -221,6 +224,6 @@ def test_folders_of_images(rocarc, browse):
         Path(folder).mkdir()
         for k in range(20):
             Image.fromarray(digits[start + k]).save(f"{folder}/{k}.png")
-    sides = ("--train", "train", "--holdout", "holdout", "--report", "r.html")
+    sides = ("--train", "train", "--holdout", "holdout", "--report", "r.html", "--rows")
     assert rocarc("made", *sides, "--fail-copied", 0.3, command="audit").status == 3
     assert browse(Path("r.html").resolve()).locator("#twins img").count() == 40

@@ -6,14 +6,17 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from rocarc.auditing.coverage import check_holdout, copy_gaps
 from rocarc.auditing.leaks import find_leaks
 from rocarc.auditing.pairs import closest_pairs
 from rocarc.auditing.result import Audit
 from rocarc.auditing.sides import Sides
 from rocarc.auditing.soundness import split_doubts
+from rocarc.auditing.statements import Tables, summary_of
+from rocarc.auditing.subjects import subjects_as_values
 from rocarc.comparison.pipeline import Settings, compare_read, pool_samples
 from rocarc.comparison.result import Comparison
-from rocarc.diagnostics import merged, warn, with_prefix
+from rocarc.diagnostics import Remarks, merged, warn, with_prefix
 from rocarc.inference.levels import Level
 from rocarc.inference.units import unit_codes
 from rocarc.phrases import AUDITED
@@ -24,6 +27,7 @@ from rocarc.reading.api import (
     SampleKeywords,
     read_synthetic_and_real,
 )
+from rocarc.reporting import text
 
 # Between two samples, these warnings suggest a slip in the input. Here they are the generator's.
 _FAULTS_OF_A_COLUMN = ("separating-column", "unit")
@@ -45,7 +49,7 @@ def audit(
 
     The result has three statements: rows that were copied exactly, rare values that were reused,
     and rows that left a recognisable trace. The training and the held-out rows must be a random
-    split of the real data. Finding no copies proves no privacy.
+    split of the real data, or else there is no bound. Finding no copies proves no privacy.
 
     Parameters
     ----------
@@ -63,6 +67,7 @@ def audit(
         So many consecutive rows count as one unit, as in :func:`compare`.
     **options
         The reading options. ``subsample`` leaves the three statements all the synthetic rows.
+        ``as_written`` names a column that is no identifier, though its values never repeat.
 
     Returns
     -------
@@ -84,7 +89,9 @@ def audit(
     reading, drawn, are_subsampled = read_synthetic_and_real(
         [synthetic, train, holdout], AUDITED, read_options
     )
+    assert reading.schema
     made, trained, held = reading.samples
+    check_holdout(reading.schema.left_out, held.name)
     fidelity, column_faults = _fidelity(_pair(reading, held, drawn), settings)
 
     is_train, real = pool_samples([trained, held])
@@ -94,10 +101,22 @@ def audit(
 
     _log.info("Looking for copies")
     rng = np.random.default_rng(random_state)
+    remarks = Remarks()
     leaks, closeness, order = find_leaks(
-        real, made.with_columns(real.columns), sides, settings.level.alpha, rng
+        real,
+        made.with_columns(real.columns),
+        sides,
+        settings.level.alpha,
+        rng,
+        subjects=subjects_as_values(reading, remarks),
+        measurements=reading.schema.options.as_written,
     )
     doubts = split_doubts(_pair(reading, trained, held), real, is_train, unit, leaks, settings)
+    if doubts:
+        leaks = leaks.without_bounds()
+
+    units = "subjects" if reading.group else "blocks" if (block or 1) > 1 else "rows"
+    sizes = (len(made.rows), len(trained.rows), len(held.rows))
     twins, evidence = closest_pairs(reading, closeness, order[is_train[order]], leaks)
     result = Audit(
         fidelity=fidelity,
@@ -108,13 +127,14 @@ def audit(
         exact_matches_holdout=leaks.exact.holdout,
         twins=twins,
         names=(made.name, trained.name, held.name),
-        sizes=(len(made.rows), len(trained.rows), len(held.rows)),
-        units="subjects" if reading.group else "blocks" if (block or 1) > 1 else "rows",
+        sizes=sizes,
+        units=units,
         n_units=sides.n_train,
-        notes=merged([*reading.notes, *map(with_prefix, fidelity.notes)]),
+        notes=merged([*reading.notes, *remarks.notes, *map(with_prefix, fidelity.notes)]),
         warnings=merged([*doubts, *reading.warnings, *map(with_prefix, fidelity.warnings)]),
         _evidence=evidence,
-        _leaks=leaks,
+        _summary=summary_of(leaks, Tables(units, sizes, not doubts, text.level(fidelity))),
+        _copy_gaps=copy_gaps(reading.warnings, reading.schema.left_out),
         _column_faults=column_faults,
     )
     warn(result.warnings)

@@ -10,7 +10,8 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from rocarc.auditing.shortlist import RareValues, coordinates, nearest_rows
 from rocarc.core.arrays import Floats, Integers
-from rocarc.reading.api import LONGEST_TEXT, TEXTS, Column, Sample
+from rocarc.inference.shared_rows import row_ids
+from rocarc.reading.api import TEXTS, Column, Sample
 
 # The nearest synthetic row is set against the next nine, which show how dense the region is.
 _NEIGHBOURS = 10
@@ -18,6 +19,8 @@ _NEIGHBOURS = 10
 _FEWEST_LISTED, _CHEAP_CELLS = 30, 50_000_000
 # Each agrees between two texts as often as their words do, so a few show an edited copy.
 _HASHES = 16
+# Words that more of the real texts have, as those of a preamble, point to none of them.
+_COMMON_WORDS, _FEWEST_COMMON = 0.05, 5
 # So many cells of pairs stay in a core's cache.
 _CELLS_AT_ONCE = 2**17
 
@@ -75,8 +78,8 @@ class _Cells:
 
 def closeness(real: Sample, synthetic: Sample, rng: np.random.Generator) -> Closeness:
     """Score each real row against a shortlist of the distinct synthetic rows."""
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(synthetic.values, copy=False), index=False)
-    distinct, n_real = np.flatnonzero(~hashes.duplicated()), len(real.rows)
+    distinct = np.unique(row_ids(synthetic.values), return_index=True)[1]
+    n_real = len(real.rows)
     columns, weights = _compared_columns(real, synthetic, distinct)
     cells, are_numbers = _Cells.of(columns, n_real), [is_number for _, is_number in columns]
     del columns
@@ -119,7 +122,7 @@ def _compared_columns(
 
     The weights keep a long vector or a text from drowning the other columns.
     """
-    columns, weights = [], []
+    columns, weights, n_real = [], [], len(real.rows)
     n_dimensions = sum(column.is_dimension for column in real.columns)
     for j, column in enumerate(real.columns):
         values = np.concatenate([real.values[:, j], synthetic.values[distinct, j]])
@@ -127,16 +130,23 @@ def _compared_columns(
             columns.append((values, column.labels is None))
             weights.append(n_dimensions**-0.5 if column.is_dimension else 1)
         if column.kind == TEXTS:
-            columns += [(hashed, False) for hashed in _least_hashes(column, values)]
+            columns += [(hashed, False) for hashed in _least_hashes(column, values, n_real)]
             weights += [_HASHES**-0.5] * _HASHES
     return columns, np.array(weights, np.float32)
 
 
-def _least_hashes(column: Column, values: Floats) -> Iterator[Floats]:
-    """Yield MinHash: each text's least word or pair of words, under a few random orders."""
-    texts = [f"{text[:LONGEST_TEXT]} ." for text in (*column.labels, "")]
+def _least_hashes(column: Column, values: Floats, n_real: int) -> Iterator[Floats]:
+    """Yield MinHash: each whole text's least word or pair of words, under a few random orders.
+
+    Common words come last in every order, so that a long shared part hides nothing.
+    """
+    texts = [f"{text} ." for text in (*column.labels, "")]
     counter = HashingVectorizer(token_pattern=r"\w+|\.$", ngram_range=(1, 2), n_features=2**30)
     words, codes = counter.transform(texts), np.nan_to_num(values, nan=-1).astype(np.intp)
+    real_texts = np.unique(codes[:n_real])
+    n_holders = pd.Series(words[real_texts].indices).value_counts()
+    common = n_holders.index[n_holders > max(_FEWEST_COMMON, _COMMON_WORDS * len(real_texts))]
+    penalty = pd.Index(words.indices).isin(common).astype(np.uint64) << np.uint64(52)
     for k in range(_HASHES):
         order = pd.util.hash_array(words.indices.astype(np.int64) + (k << 32)) >> 12
-        yield np.minimum.reduceat(order, words.indptr[:-1])[codes].astype(float)
+        yield np.minimum.reduceat(order + penalty, words.indptr[:-1])[codes].astype(float)

@@ -1,20 +1,29 @@
-"""The first statement: real rows that are equal to a synthetic row in every column."""
+"""The first statement: real rows that equal a synthetic row.
 
-from dataclasses import dataclass, field
+Rows are matched as written. They are matched again without their identifiers and in the digits
+that both tables have, if that is another way to match them.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.stats import beta, nbinom
+from scipy.stats import beta
 
-from rocarc.auditing.repeats import chance_of_a_match, row_hashes
+from rocarc.auditing.digits import Shortened
+from rocarc.auditing.identifiers import find_identifiers
+from rocarc.auditing.repeats import cell_hashes, chance_of_a_match, row_hashes
 from rocarc.auditing.sides import SMALLEST_P_VALUE, Sides, adjusted, by_side
-from rocarc.core.arrays import Bools
+from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.reading.api import Sample
 
 # Matches are beyond chance if real rows hardly repeat, or if far fewer held-out rows match. Each
-# of these two rules gets this share of the significance level.
+# of these two rules gets this share of the significance level, which the ways to match divide.
 _SHARE_OF_A_RULE = 0.05
 # With so small a chance of the training rows' lead, their matches deserve a look.
 _SUSPICIOUS = 0.1
+# If chance matches so large a share of the real rows, many copies could hide among them.
+TOO_COARSE = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,50 +48,68 @@ class ExactCopies:
     # The larger of two shares: held-out rows that are matched, and training rows with an equal
     # among the held-out ones.
     chance_share: float
+    # The columns in which a match may differ, and those that it has in fewer digits.
+    identifiers: tuple[str, ...] = ()
+    rounded: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Matches:
+    """Which real rows equal a synthetic row in some columns."""
+
+    # The real rows as they were matched, and the positions of those columns.
+    real: Sample
+    positions: list[int]
+    hashes: Integers
+    is_matched: Bools
+    # How many distinct synthetic rows each real row was set against, over all ways of rounding.
+    n_candidates: int
+
+    def chance_share(self, is_train: Bools) -> float:
+        """Return the share of rows that have an equal which the generator cannot have caused."""
+        twinned_share = np.isin(self.hashes[is_train], self.hashes[~is_train]).mean()
+        return float(max(twinned_share, self.is_matched[~is_train].mean()))
 
 
 def exact_copies(
-    real: Sample, synthetic: Sample, sides: Sides, alpha: float
+    real: Sample,
+    synthetic: Sample,
+    shortened: Mapping[int, Shortened],
+    sides: Sides,
+    alpha: float,
+    measurements: Collection[str] = (),
 ) -> tuple[ExactCopies, Bools]:
-    """Return the statement, and whether each real row is matched."""
-    positions = [j for j, column in enumerate(real.columns) if not column.measure_of]
-    hashes = row_hashes(real, positions)
-    synthetic_hashes = np.unique(row_hashes(synthetic, positions))
-    is_matched, is_train = np.isin(hashes, synthetic_hashes), sides.is_train_row
-    n_training, n_holdout = by_side(is_train[is_matched])
-    has_match = sides.among(sides.unit[is_matched])
-    count_p_value, swapped_p_value = sides.p_values(has_match)
+    """Return the statement, and whether each real row is matched.
 
-    rule_alpha, chance = _SHARE_OF_A_RULE * alpha, 1.0
-    if is_matched.any():
-        n_tries = max(by_side(is_train)) * len(synthetic_hashes)
-        chance = chance_of_a_match(real, positions, sides.unit, n_tries, rule_alpha)
-    are_rows_unique = chance <= rule_alpha
+    ``shortened`` has the columns whose digits differ between the tables, by position.
+    """
+    stored = [j for j, column in enumerate(real.columns) if not column.measure_of]
+    as_written = _matches(real, synthetic, stored, {})
+    content = _content(real, stored, sides.unit, measurements)
+    if content == stored and not shortened:
+        return _tested(as_written, sides, alpha, _SHARE_OF_A_RULE), as_written.is_matched
 
-    matched_training, matched_holdout = by_side(sides.is_train[has_match])
-    # Under a subsample, the step to all training units takes half of the bound's level.
-    bound_alpha = rule_alpha / (1 + sides.is_subsample)
-    p_value, lower = count_p_value, 0
-    if are_rows_unique and not n_holdout:
-        p_value, lower = min(p_value, max(chance, SMALLEST_P_VALUE)), matched_training
-    elif count_p_value <= rule_alpha:
-        by_chance = nbinom.isf(bound_alpha, matched_holdout + 1, 1 - sides.is_train.mean())
-        lower = max(1, matched_training - int(by_chance))
-
-    twinned_share = np.isin(hashes[is_train], hashes[~is_train]).mean()
-    statement = ExactCopies(
-        training=n_training,
-        holdout=n_holdout,
-        p_value=adjusted(p_value, _SHARE_OF_A_RULE),
-        swapped_p_value=adjusted(swapped_p_value, _SHARE_OF_A_RULE),
-        are_rows_unique=are_rows_unique,
-        is_suspicious=n_training > 0 and (not n_holdout or count_p_value <= _SUSPICIOUS),
-        lower=lower,
-        share_lower=share_at_least(lower, sides, bound_alpha),
-        share_upper=_share_at_most(matched_training, sides, alpha),
-        chance_share=float(max(twinned_share, is_matched[~is_train].mean())),
+    disguised = _matches(real, synthetic, content, shortened)
+    strict, loose = (
+        _tested(matches, sides, alpha, _SHARE_OF_A_RULE / 2) for matches in (as_written, disguised)
     )
-    return statement, is_matched
+    loose = replace(
+        loose,
+        identifiers=tuple(real.columns[j].name for j in stored if j not in content),
+        rounded=tuple(real.columns[j].name for j in content if j in shortened),
+    )
+    # Where the two ways match the same rows, the plainer statement is made.
+    is_plain = strict.lower > loose.lower or (
+        strict.lower == loose.lower and (as_written.is_matched == disguised.is_matched).all()
+    )
+    statement = replace(
+        strict if is_plain and strict.training else loose,
+        p_value=min(strict.p_value, loose.p_value),
+        swapped_p_value=min(strict.swapped_p_value, loose.swapped_p_value),
+        share_upper=loose.share_upper,
+        chance_share=loose.chance_share,
+    )
+    return statement, (as_written if is_plain else disguised).is_matched
 
 
 def share_at_least(count: int, sides: Sides, alpha: float) -> float:
@@ -90,6 +117,90 @@ def share_at_least(count: int, sides: Sides, alpha: float) -> float:
     if sides.is_subsample and count:
         return float(beta.ppf(alpha, count, sides.n_train - count + 1))
     return count / sides.n_train
+
+
+def _content(
+    real: Sample, stored: list[int], unit: Integers, measurements: Collection[str]
+) -> list[int]:
+    """Return the columns that are no identifiers, or all if nothing else is left.
+
+    Possible identifiers count as measurements if the rows would be too coarse without them.
+    """
+    certain, possible = find_identifiers(real, unit, measurements)
+    content = [j for j in stored if j not in certain] or stored
+    others = [j for j in content if j not in possible]
+    if others and others != content:
+        owned = np.unique(
+            np.column_stack([row_hashes(real, others), unit.astype(np.uint64)]), axis=0
+        )
+        counts = np.unique(owned[:, 0], return_counts=True)[1]
+        if counts[counts > 1].sum() < TOO_COARSE * len(owned):
+            return others
+    return content
+
+
+def _matches(
+    real: Sample, synthetic: Sample, positions: list[int], shortened: Mapping[int, Shortened]
+) -> _Matches:
+    """Match rows in these columns. A program drops digits in one way throughout a row."""
+    cut = {j: shortened[j] for j in positions if j in shortened}
+    whole = [j for j in positions if j not in cut]
+    of_real, of_synthetic = [row_hashes(real, whole)], [row_hashes(synthetic, whole)]
+    if cut:
+        of_real = _in_each_way(of_real[0], {j: one.real for j, one in cut.items()})
+        of_synthetic = _in_each_way(of_synthetic[0], {j: one.synthetic for j, one in cut.items()})
+        real = replace(real, values=real.values.copy(order="F"))
+        for j, one in cut.items():
+            real.values[:, j] = one.real[0]
+
+    candidates = np.unique(of_synthetic)
+    is_matched = np.isin(of_real, candidates).any(axis=0)
+    ways_a_row = len(np.unique(of_real)) / len(np.unique(of_real[0]))
+    return _Matches(real, positions, of_real[0], is_matched, round(len(candidates) * ways_a_row))
+
+
+def _in_each_way(hashes: Integers, columns: Mapping[int, list[Floats]]) -> list[Integers]:
+    """Add these columns to the rows' hashes, once for each way to drop digits."""
+    return [
+        sum(map(cell_hashes, way, columns), start=hashes)
+        for way in zip(*columns.values(), strict=True)
+    ]
+
+
+def _tested(matches: _Matches, sides: Sides, alpha: float, share_of_a_rule: float) -> ExactCopies:
+    """Apply both rules to one way of matching."""
+    is_matched, is_train = matches.is_matched, sides.is_train_row
+    n_training, n_holdout = by_side(is_train[is_matched])
+    has_match = sides.among(sides.unit[is_matched])
+    count_p_value, swapped_p_value = sides.p_values(has_match)
+
+    rule_alpha, chance = share_of_a_rule * alpha, 1.0
+    if is_matched.any():
+        n_tries = max(by_side(is_train)) * matches.n_candidates
+        chance = chance_of_a_match(matches.real, matches.positions, sides.unit, n_tries, rule_alpha)
+    are_rows_unique = chance <= rule_alpha
+
+    matched_training = by_side(sides.is_train[has_match])[0]
+    # Under a subsample, the step to all training units takes half of the bound's level.
+    bound_alpha = rule_alpha / (1 + sides.is_subsample)
+    p_value, lower = count_p_value, 0
+    if are_rows_unique and not n_holdout:
+        p_value, lower = min(p_value, max(chance, SMALLEST_P_VALUE)), matched_training
+    elif count_p_value <= rule_alpha:
+        lower = max(1, sides.beyond_chance(has_match, bound_alpha))
+
+    return ExactCopies(
+        training=n_training,
+        holdout=n_holdout,
+        p_value=adjusted(p_value, share_of_a_rule),
+        swapped_p_value=adjusted(swapped_p_value, share_of_a_rule),
+        are_rows_unique=are_rows_unique,
+        is_suspicious=n_training > 0 and (not n_holdout or count_p_value <= _SUSPICIOUS),
+        lower=lower,
+        share_lower=share_at_least(lower, sides, bound_alpha),
+        share_upper=_share_at_most(matched_training, sides, alpha),
+        chance_share=matches.chance_share(is_train),
+    )
 
 
 def _share_at_most(count: int, sides: Sides, alpha: float) -> float:

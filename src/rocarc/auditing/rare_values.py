@@ -1,16 +1,26 @@
 """The second statement: values that only one real unit has, and that the synthetic table holds."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rocarc.auditing.exact import share_at_least
 from rocarc.auditing.sides import Sides, adjusted, by_side
-from rocarc.core.arrays import Floats
-from rocarc.reading.api import Sample
+from rocarc.core.arrays import Floats, Integers
 
 # This statement's share of the significance level, which its columns divide evenly.
-SHARE_OF_RARE_VALUES = 0.1
+_SHARE_OF_RARE_VALUES = 0.1
+
+
+class Values(NamedTuple):
+    """A column of the pooled real rows, and of the synthetic ones."""
+
+    name: str
+    real: Floats
+    synthetic: Floats
 
 
 @dataclass(frozen=True)
@@ -25,42 +35,56 @@ class RareColumn:
     # Both allow for the other columns and statements. The second is for the held-out values.
     p_value: float
     swapped_p_value: float = field(repr=False)
+    # The share of the training units whose rare value was reused: a lower bound, and an estimate.
+    share_lower: float = 0.0
+    share_estimate: float = field(default=0.0, repr=False)
 
 
-def rare_columns(real: Sample, synthetic: Sample, sides: Sides) -> tuple[RareColumn, ...]:
+class _Owners(NamedTuple):
+    """The unit of each rare value of a column, and of each that the synthetic table holds."""
+
+    name: str
+    of_rare: Integers
+    of_reused: Integers
+
+
+def rare_columns(columns: Iterable[Values], sides: Sides, alpha: float) -> tuple[RareColumn, ...]:
     """Return each column that has rare values, the most telling first."""
-    columns = []
-    for j, column in enumerate(real.columns):
-        if not (column.is_dimension or column.measure_of):
-            columns.append(_counted(column.name, real.values[:, j], synthetic.values[:, j], sides))
-    columns = [column for column in columns if column.training_total + column.holdout_total]
-    columns.sort(key=lambda column: (column.p_value, column.holdout - column.training))
-
+    with_rare = [one for column in columns if len((one := _owners(column, sides)).of_rare)]
     # Whether a column has anything to test does not depend on the sides.
-    n_tested = sum(column.training + column.holdout > 0 for column in columns)
-    share = SHARE_OF_RARE_VALUES / max(1, n_tested)
-    return tuple(
-        replace(
-            column,
-            p_value=adjusted(column.p_value, share),
-            swapped_p_value=adjusted(column.swapped_p_value, share),
-        )
-        for column in columns
-    )
+    n_tested = sum(len(owners.of_reused) > 0 for owners in with_rare)
+    share_of_level = _SHARE_OF_RARE_VALUES / max(1, n_tested)
+    tested = [_tested(owners, sides, alpha, share_of_level) for owners in with_rare]
+    return tuple(sorted(tested, key=lambda one: (one.p_value, one.holdout - one.training)))
 
 
-def _counted(name: str, values: Floats, synthetic_values: Floats, sides: Sides) -> RareColumn:
-    """Count the values. The test counts their units, since those are what was split."""
-    is_present = ~np.isnan(values)
-    codes, distinct = pd.factorize(values[is_present])
+def _owners(column: Values, sides: Sides) -> _Owners:
+    is_present = ~np.isnan(column.real)
+    codes, distinct = pd.factorize(column.real[is_present])
     unit = sides.unit[is_present]
     owner = np.empty(len(distinct), np.intp)
     owner[codes] = unit
     is_rare = np.bincount(codes[owner[codes] != unit], minlength=len(distinct)) == 0
+    is_reused = pd.Index(distinct[is_rare]).isin(column.synthetic)
+    return _Owners(column.name, owner[is_rare], owner[is_rare][is_reused])
 
-    owners = owner[is_rare]
-    is_reused = pd.Index(distinct[is_rare]).isin(synthetic_values)
-    training, holdout = by_side(sides.is_train[owners[is_reused]])
-    training_total, holdout_total = by_side(sides.is_train[owners])
-    p_values = sides.p_values(sides.among(owners[is_reused]), sides.among(owners))
-    return RareColumn(name, training, training_total, holdout, holdout_total, *p_values)
+
+def _tested(owners: _Owners, sides: Sides, alpha: float, share_of_level: float) -> RareColumn:
+    """Count the values. The test and the bound count their units, since those were split."""
+    training, holdout = by_side(sides.is_train[owners.of_reused])
+    training_total, holdout_total = by_side(sides.is_train[owners.of_rare])
+    is_reused = sides.among(owners.of_reused)
+    p_value, swapped_p_value = (
+        adjusted(p_value, share_of_level)
+        for p_value in sides.p_values(is_reused, sides.among(owners.of_rare))
+    )
+    counts = (owners.name, training, training_total, holdout, holdout_total)
+    if p_value > alpha:
+        return RareColumn(*counts, p_value, swapped_p_value)
+
+    # Under a subsample, the step to all training units takes half of the bound's level.
+    bound_alpha = share_of_level * alpha / (1 + sides.is_subsample)
+    lower = max(1, sides.beyond_chance(is_reused, bound_alpha))
+    estimate = sides.excess_share(*by_side(sides.is_train[is_reused]))
+    share = share_at_least(lower, sides, bound_alpha)
+    return RareColumn(*counts, p_value, swapped_p_value, share, estimate)

@@ -24,11 +24,15 @@ def row_hashes(sample: Sample, positions: Sequence[int]) -> Integers:
     """Hash each row's cells in these columns. The hashes of disjoint sets of columns add up."""
     hashes: Integers = np.zeros(len(sample.rows), np.uint64)
     for position in positions:
-        values = sample.values[:, position]
-        # Zero and NaN each have several patterns of bits.
-        cells = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
-        hashes += pd.util.hash_array(cells + np.uint64(position + 1))
+        hashes += cell_hashes(sample.values[:, position], position)
     return hashes
+
+
+def cell_hashes(values: Floats, position: int) -> Integers:
+    """Hash the cells of the column at this position."""
+    # Zero and NaN each have several patterns of bits.
+    cells = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
+    return pd.util.hash_array(cells + np.uint64(position + 1))
 
 
 def chance_of_a_match(
@@ -62,7 +66,7 @@ def chance_of_a_match(
             n_near_pairs = _n_equal_pairs(hashes - group)
             estimates.append((n_near_pairs + 1) * matches_a_near_pair)
             group, if_independent = np.zeros_like(hashes), 1.0
-    return min(1.0, max(estimates, default=1.0))
+    return float(min(1.0, max(estimates, default=1.0)))
 
 
 def _n_equal_pairs(keys: Integers) -> int:

@@ -1,5 +1,6 @@
 """What ``audit`` returns, and how it shows itself."""
 
+import copy
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,13 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from rocarc.auditing import statements
-from rocarc.auditing.leaks import Leaks
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
-from rocarc.phrases import percent, printable
+from rocarc.phrases import printable
 from rocarc.reporting import gates, pages, text
-from rocarc.reporting.records import to_jsonable, with_version
+from rocarc.reporting.records import codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
@@ -45,7 +45,8 @@ class Audit(Result):
     ----------
     exact_matches, exact_matches_holdout : int
         How many training rows, and how many held-out rows, are equal to a synthetic row in every
-        column. The second count shows what chance gives.
+        column, apart from identifiers and from digits that one table lacks. The second count shows
+        what chance gives.
     copies : bool
         Whether rows were copied exactly, rare values were reused, or rows left a recognisable
         trace, beyond what chance explains. ``to_dict()["statements"]`` has each of the three.
@@ -58,8 +59,8 @@ class Audit(Result):
         The share of rows that chance can make equal or closest to a synthetic row. The bound on
         traces falls short by about this, or by more.
     split_is_sound : bool
-        False if the training and held-out rows differ, overlap or seem to be swapped. The tests
-        then do not hold.
+        False if the training and held-out rows differ, overlap or seem to be swapped. No test then
+        holds, so ``copies`` is False, the bound is 0 and the p-value is 1.
     fidelity : Comparison
         Compares the held-out rows, as the first sample, with the synthetic ones.
     twins : DataFrame
@@ -94,12 +95,29 @@ class Audit(Result):
     notes: tuple[Diagnostic, ...]
     warnings: tuple[Diagnostic, ...]
     _evidence: Evidence = field(repr=False, compare=False)
-    # Results that were stored by earlier releases lack the fields from here on.
-    exact_matches: int | None = None
-    exact_matches_holdout: int | None = None
-    _leaks: Leaks | None = field(default=None, repr=False, compare=False)
+    exact_matches: int | None
+    exact_matches_holdout: int | None
+    _summary: statements.Summary = field(repr=False, compare=False)
     # A sentence for each column that tells synthetic rows from real ones by itself.
-    _column_faults: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    _column_faults: tuple[str, ...] = field(repr=False, compare=False)
+    # Those of the warnings that tell of a cell or a column in which a copy could hide.
+    _copy_gaps: tuple[Diagnostic, ...] = field(repr=False, compare=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Upgrade a result of an earlier release. The first had only the test of traces."""
+        lacking = {"exact_matches": None, "exact_matches_holdout": None, "_column_faults": ()}
+        vars(self).update(lacking | {"_copy_gaps": ()} | state)
+        if "_summary" not in state:
+            level = text.level(self.fidelity)
+            tables = statements.Tables(self.units, self.sizes, self.split_is_sound, level)
+            leaks = vars(self).pop("_leaks", None)
+            vars(self)["_summary"] = (
+                statements.summary_of(leaks, tables)
+                if leaks
+                else statements.summary_of_traces(
+                    self.copy_p_value, self.copied_share_lower, tables
+                )
+            )
 
     @property
     def copies(self) -> bool:
@@ -116,15 +134,15 @@ class Audit(Result):
         values = {"copies": self.copies, "split_is_sound": self.split_is_sound}
         values |= to_jsonable(self)
         parts = {
-            "statements": self._statements_as_json(),
+            "statements": copy.deepcopy(self._summary.figures),
             "column_faults": [*self._column_faults],
             "fidelity": self.fidelity.to_dict(),
             "twins": self.twins.to_dict("records"),
             "seed": self.fidelity.seed,
         }
-        answers = (statements.verdict(self), statements.of_fidelity(self.fidelity))
+        answers = (self._summary.verdict, statements.of_fidelity(self.fidelity))
         verdict = " ".join(f"{one.heading} {one.answer}." for one in answers)
-        return with_version(values | parts, verdict)
+        return with_version(values | parts | codes_of(self.notes, self.warnings), verdict)
 
     def plot(self) -> "Figure":
         """Draw how close the synthetic rows come to training rows and to held-out ones."""
@@ -133,6 +151,10 @@ class Audit(Result):
     def gates(self, limits: Limits) -> Gates:
         """Check the fidelity's AUC, and the share of copies."""
         outcome = gates.of_comparisons([self.fidelity], limits)
+        if limits.auc is not None:
+            others = [warning for warning in self.warnings if warning not in self.fidelity.warnings]
+            of_columns = [warning for warning in others if warning.code != UNSOUND]
+            outcome = outcome.joined(gates.of_gaps(f"--fail-above {limits.auc}", of_columns))
         limit = limits.copied_share
         if limit is None:
             return outcome
@@ -141,8 +163,8 @@ class Audit(Result):
             reason = f"{share}, {self.copied_share_lower:.4g}, exceeds {limit}."
             return outcome.joined(Gates(failed=(reason,)))
         if obstacle := self._why_it_cannot_pass(limit):
-            return outcome.joined(gates.copies_unchecked(limit, obstacle))
-        return outcome
+            outcome = outcome.joined(gates.copies_unchecked(limit, obstacle))
+        return outcome.joined(gates.of_gaps(f"--fail-copied {limit}", self._copy_gaps))
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded, in the fidelity too."""
@@ -151,30 +173,15 @@ class Audit(Result):
 
     def _why_it_cannot_pass(self, limit: float) -> str:
         """Say why a share of copies above this limit might have gone unseen, if it might."""
-        leaks = self._leaks
         if not self.split_is_sound:
             return "the copy test does not hold"
-        if leaks and leaks.is_too_coarse:
-            return "the table is too coarse for copies to stand out"
-        if leaks and leaks.exact.training and leaks.exact.share_upper > limit:
-            share = percent(leaks.exact.share_upper)
-            return f"up to {share} of the training {self.units} may have been copied exactly"
+        for share, reason in self._summary.open_shares:
+            if share > limit:
+                return reason
         if limit and limit >= 1 - self.chance_share:
             reach = f"{1 - self.chance_share:.3f}"
             return f"with so few {self.units} the bound could hardly exceed {reach}"
         return ""
-
-    def _statements_as_json(self) -> dict[str, Any]:
-        if self._leaks is None:
-            return {}
-        exact, rare_values, trace = map(str, statements.of_leaks(self))
-        columns = to_jsonable(self._leaks.rare_columns)
-        reused = [column.name for column in self._leaks.reused_columns]
-        return {
-            "exact": {"text": exact, **to_jsonable(self._leaks.exact)},
-            "rare_values": {"text": rare_values, "reused": reused, "columns": columns},
-            "trace": {"text": trace, **to_jsonable(self._leaks.trace)},
-        }
 
     def _page(self, *, notebook: bool, rows: bool) -> str:
         return pages.page("audit", notebook=notebook, audit=self, words=statements, rows=rows)
@@ -182,8 +189,8 @@ class Audit(Result):
     def __str__(self) -> str:
         titles = zip(("Synthetic:", "Training:", "Held out:"), self.names, self.sizes, strict=True)
         lines = [f"{title:11}{printable(name)} ({size:,} rows)" for title, name, size in titles]
-        lines += ["", _wrapped(statements.verdict(self))]
-        lines += [_wrapped(statement, "- ") for statement in statements.of_leaks(self)]
+        lines += ["", _wrapped(self._summary.verdict)]
+        lines += [_wrapped(statement, "- ") for statement in self._summary.statements]
         lines += ["", _wrapped(statements.of_fidelity(self.fidelity))]
         lines += [f"- {printable(fault)}" for fault in self._column_faults]
         return "\n".join([*lines, *text.finding_lines(self.fidelity)])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.stats import hypergeom
+from scipy.stats import hypergeom, nbinom
 
 from rocarc.core.arrays import Bools, Integers
 
@@ -57,6 +57,18 @@ class Sides:
         tails = hypergeom.sf(counts - 1, len(eligible), totals, len(chosen))
         of_training, of_holdout = tails.clip(SMALLEST_P_VALUE, 1).tolist()
         return of_training, of_holdout
+
+    def beyond_chance(self, is_chosen: Bools, alpha: float) -> int:
+        """Bound from below how many of the chosen training units chance does not explain.
+
+        Chance gives training units as coins give heads, until one more held-out unit than was seen.
+        """
+        n_training, n_holdout = by_side(self.is_train[is_chosen])
+        return n_training - int(nbinom.isf(alpha, n_holdout + 1, 1 - self.is_train.mean()))
+
+    def excess_share(self, n_training: int, n_holdout: int) -> float:
+        """Return the share that these are of the training units, less that of the held-out ones."""
+        return n_training / self.n_train - n_holdout / (len(self.is_train) - self.n_train)
 
 
 def by_side(is_train: Bools) -> tuple[int, int]:

@@ -1,17 +1,18 @@
 """An audit in words. Each sentence claims only what its count or its test shows."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+from rocarc.auditing.exact import ExactCopies
 from rocarc.auditing.leaks import Leaks
 from rocarc.auditing.rare_values import RareColumn
 from rocarc.phrases import listed, percent
 from rocarc.reporting import text
-from rocarc.reporting.records import Finding, Record
+from rocarc.reporting.records import Finding, Record, to_jsonable
 
-if TYPE_CHECKING:
-    from rocarc.auditing.result import Audit
-
+_QUESTION = "Did it copy?"
 _NO_PROOF = "Finding no copies proves no privacy."
 # A copier reuses the values of every column, and the JSON has them all.
 _SHOWN_COLUMNS = 3
@@ -31,43 +32,106 @@ class Statement(NamedTuple):
         return f"{self.heading} {self.answer}. {self.detail}".rstrip()
 
 
-def verdict(audit: "Audit") -> Statement:
+class Tables(NamedTuple):
+    """What the sentences say of the tables."""
+
+    units: str
+    # Of the synthetic, the training and the held-out table.
+    sizes: tuple[int, int, int]
+    split_is_sound: bool
+    # The confidence level, in words.
+    level: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """All that an audit says of copying."""
+
+    verdict: Statement
+    statements: tuple[Statement, ...]
+    # Each statement's figures, ready for JSON.
+    figures: dict[str, Any]
+    # Shares of copies that are not ruled out, each with the reason. No lower limit can pass.
+    open_shares: tuple[tuple[float, str], ...]
+
+
+def summary_of(leaks: Leaks, tables: Tables) -> Summary:
+    """Put the three statements into words."""
+    trace = leaks.trace
+    counts = (
+        f"Of the {trace.training + trace.holdout:,} real {tables.units} that are easiest to "
+        f"recognise from the synthetic table, {trace.training:,} are training and "
+        f"{trace.holdout:,} held-out {tables.units}; chance gives about "
+        f"{trace.expected_training:,.0f} training {tables.units}. "
+    )
+    exact, rare_values = _exact_copies(leaks, tables), _rare_values(leaks, tables)
+    traces = _traces(tables, counts, trace.p_value, trace.share_lower)
+    figures = {
+        "exact": {"text": str(exact), **to_jsonable(leaks.exact)},
+        "rare_values": {
+            "text": str(rare_values),
+            "reused": [column.name for column in leaks.reused_columns],
+            "columns": to_jsonable(leaks.rare_columns),
+        },
+        "trace": {"text": str(traces), **to_jsonable(trace)},
+    }
+    open_shares = tuple(_open_shares(leaks, tables.units))
+    return Summary(_verdict(leaks, tables), (exact, rare_values, traces), figures, open_shares)
+
+
+def summary_of_traces(p_value: float, share: float, tables: Tables) -> Summary:
+    """Put a test of traces into words, where nothing else is known."""
+    traces = _traces(tables, "", p_value, share)
+    return Summary(_verdict_by_share(share, tables), (traces,), {}, ())
+
+
+def _verdict(leaks: Leaks, tables: Tables) -> Statement:
     """Sum up the three statements."""
-    leaks, question = audit._leaks, "Did it copy?"
-    if not audit.split_is_sound:
-        detail = "The training and held-out rows are no random split, so the counts prove nothing."
-        return Statement(question, "Cannot tell", True, detail)
-    if leaks and leaks.exact.lower:
-        detail = f"The synthetic table holds training {audit.units}, unchanged."
-        return Statement(question, "Yes", True, detail)
-    if audit.copies:
-        detail = f"The synthetic table gives away something of single training {audit.units}."
-        return Statement(question, "It leaks", True, detail)
-    if leaks and leaks.is_too_coarse:
+    if not tables.split_is_sound:
+        return _verdict_by_share(0, tables)
+    if leaks.exact.lower:
+        changes = _allowances(leaks.exact)
+        detail = f"The synthetic table holds training {tables.units}, unchanged{changes}."
+        return Statement(_QUESTION, "Yes", True, detail)
+    if not leaks.share and leaks.is_too_coarse:
         detail = (
             f"The table is too coarse: {percent(leaks.exact.chance_share)} of real rows have an "
-            "equal that the generator cannot have caused, so copies would not stand out."
+            f"equal that the generator cannot have caused{_allowances(leaks.exact)}, so copies "
+            "would not stand out."
         )
-        return Statement(question, "Cannot tell", True, detail)
-    if leaks and leaks.exact.is_suspicious:
+        return Statement(_QUESTION, "Cannot tell", True, detail)
+    if not leaks.share and leaks.exact.is_suspicious:
         detail = "Some training rows are in the synthetic table, but chance is not ruled out."
-        return Statement(question, "Possibly", True, f"{detail} Look at them.")
-    return Statement(question, "None found", False, _NO_PROOF)
+        return Statement(_QUESTION, "Possibly", True, f"{detail} Look at them.")
+    return _verdict_by_share(leaks.share, tables)
 
 
-def of_leaks(audit: "Audit") -> list[Statement]:
-    """Return the three statements. A stored result of an earlier release has only the last."""
-    if audit._leaks is None:
-        return [_traces(audit, "", audit.copy_p_value, audit.copied_share_lower)]
-    leaks, trace = audit._leaks, audit._leaks.trace
-    counts = (
-        f"Of the {trace.training + trace.holdout:,} real {audit.units} that are easiest to "
-        f"recognise from the synthetic table, {trace.training:,} are training and "
-        f"{trace.holdout:,} held-out {audit.units}; chance gives about "
-        f"{trace.expected_training:,.0f} training {audit.units}. "
-    )
-    traces = _traces(audit, counts, trace.p_value, trace.share_lower)
-    return [_exact_copies(audit, leaks), _rare_values(audit, leaks), traces]
+def _verdict_by_share(share: float, tables: Tables) -> Statement:
+    if not tables.split_is_sound:
+        detail = "The training and held-out rows are no random split, so the counts prove nothing."
+        return Statement(_QUESTION, "Cannot tell", True, detail)
+    if share:
+        detail = f"The synthetic table gives away something of single training {tables.units}."
+        return Statement(_QUESTION, "It leaks", True, detail)
+    return Statement(_QUESTION, "None found", False, _NO_PROOF)
+
+
+def _open_shares(leaks: Leaks, units: str) -> Iterator[tuple[float, str]]:
+    if leaks.is_too_coarse:
+        yield 1.0, "the table is too coarse for copies to stand out"
+    if leaks.exact.training:
+        share = leaks.exact.share_upper
+        yield share, f"up to {percent(share)} of the training {units} may have been copied exactly"
+    if share := leaks.share_estimate:
+        yield share, f"an estimated {percent(share)} of the training {units} left a trace"
+
+
+def _allowances(exact: ExactCopies) -> str:
+    """Say in what a matched row may differ, if in anything."""
+    allowed = [listed(exact.identifiers, _SHOWN_COLUMNS)] if exact.identifiers else []
+    if exact.rounded:
+        allowed.append("the digits that one table lacks")
+    return f" apart from {' and '.join(allowed)}" if allowed else ""
 
 
 def of_fidelity(result: Record) -> Statement:
@@ -100,19 +164,22 @@ def without_rare_values(finding: Finding, result: Record) -> str:
     )
 
 
-def _exact_copies(audit: "Audit", leaks: Leaks) -> Statement:
-    exact, (_, n_training, n_holdout) = leaks.exact, audit.sizes
+def _exact_copies(leaks: Leaks, tables: Tables) -> Statement:
+    exact, (_, n_training, n_holdout) = leaks.exact, tables.sizes
     heading, answer = "Rows copied exactly:", "None"
     detail = (
-        f"The synthetic table matches, in every column, {exact.training:,} of {n_training:,} "
-        f"training rows, against {exact.holdout:,} of {n_holdout:,} held-out ones."
+        f"The synthetic table matches, in every column{_allowances(exact)}, "
+        f"{exact.training:,} of {n_training:,} training rows, "
+        f"against {exact.holdout:,} of {n_holdout:,} held-out ones."
     )
-    is_found = bool(exact.lower) and audit.split_is_sound
+    is_found = bool(exact.lower) and tables.split_is_sound
     if is_found and exact.are_rows_unique and not exact.holdout:
         answer = f"{exact.training:,}"
         detail += " No two real rows come near to repeating, so these count as copies."
     elif is_found:
-        answer = f"At least {exact.lower:,} {audit.units if exact.lower > 1 else audit.units[:-1]}"
+        answer = (
+            f"At least {exact.lower:,} {tables.units if exact.lower > 1 else tables.units[:-1]}"
+        )
         detail += f" That is more than chance explains (p = {exact.p_value:.2g})."
     elif exact.training:
         answer = f"Up to {exact.training:,}"
@@ -124,22 +191,25 @@ def _exact_copies(audit: "Audit", leaks: Leaks) -> Statement:
     return Statement(heading, answer, is_found, detail)
 
 
-def _rare_values(audit: "Audit", leaks: Leaks) -> Statement:
-    heading, unit = "Rare values reused:", audit.units.removesuffix("s")
+def _rare_values(leaks: Leaks, tables: Tables) -> Statement:
+    heading, unit = "Rare values reused:", tables.units.removesuffix("s")
     if not leaks.rare_columns:
         return Statement(
             heading, "Nothing to test", False, f"No value belongs to one {unit} alone."
         )
     rare = f"A value is rare if only one real {unit} has it."
     reused = leaks.reused_columns
-    if reused and audit.split_is_sound:
+    if reused and tables.split_is_sound:
         answer = f"In {listed([column.name for column in reused], _SHOWN_COLUMNS)}"
         counts = [f'in "{one.name}", {_reuse([one])}' for one in reused[:_SHOWN_COLUMNS]]
         detail = f"{rare} The synthetic table holds, {'; '.join(counts)}"
         detail += f" (p = {leaks.rare_p_value:.2g})."
+        if share := max(column.share_lower for column in reused):
+            detail += f" At least {_rounded_down(share)} of the training {tables.units} left such"
+            detail += f" a trace ({tables.level} confidence)."
         return Statement(heading, answer, True, detail)
     detail = f"{rare} The synthetic table holds {_reuse([*leaks.rare_columns])}"
-    return Statement(heading, _no_finding(audit), False, f"{detail}.")
+    return Statement(heading, _no_finding(tables), False, f"{detail}.")
 
 
 def _reuse(columns: list[RareColumn]) -> str:
@@ -154,22 +224,23 @@ def _reuse(columns: list[RareColumn]) -> str:
     )
 
 
-def _traces(audit: "Audit", counts: str, p_value: float, share: float) -> Statement:
+def _traces(tables: Tables, counts: str, p_value: float, share: float) -> Statement:
     heading = "Recognisable traces:"
-    if not (share and audit.split_is_sound):
-        return Statement(
-            heading, _no_finding(audit), False, f"{counts}The p-value is {p_value:.2g}."
-        )
+    if not tables.split_is_sound:
+        return Statement(heading, _no_finding(tables), False, counts)
+    if not share:
+        detail = f"{counts}The p-value is {p_value:.2g}."
+        return Statement(heading, _no_finding(tables), False, detail)
     detail = (
-        f"{counts}That share left a trace ({text.level(audit.fidelity)} confidence, "
+        f"{counts}That share left a trace ({tables.level} confidence, "
         f"p = {p_value:.2g}). A trace may be a whole row, an edited row or a single rare value."
     )
-    answer = f"At least {_rounded_down(share)} of the training {audit.units}"
+    answer = f"At least {_rounded_down(share)} of the training {tables.units}"
     return Statement(heading, answer, True, detail)
 
 
-def _no_finding(audit: "Audit") -> str:
-    return "No more than chance explains" if audit.split_is_sound else "Cannot tell"
+def _no_finding(tables: Tables) -> str:
+    return "No more than chance explains" if tables.split_is_sound else "Cannot tell"
 
 
 def _rounded_down(share: float) -> str:

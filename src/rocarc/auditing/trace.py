@@ -33,6 +33,8 @@ class Trace:
     share_lower: float
     # So many training units can lead the order by chance, even on the finest table.
     by_chance: int
+    # The share of the training units that left a trace, estimated if the test rejects.
+    share_estimate: float = field(default=0.0, repr=False)
 
 
 def trace(
@@ -69,6 +71,7 @@ def trace(
         lower=found.lower,
         share_lower=found.share,
         by_chance=found.by_chance,
+        share_estimate=sides.excess_share(training, holdout) if found.lower else 0.0,
     )
 
 

@@ -1,0 +1,53 @@
+"""Columns that only name a row, so that a copy with a new value there is still a copy."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rocarc.core.arrays import Floats, Integers
+from rocarc.reading.api import DATES, NUMBERS, TEXTS, Column, Sample
+
+# An identifier has nearly a value for each unit. A few people share a name, and a few IDs repeat.
+_NEARLY_ALL = 0.9
+# A name or an address has no more words. A longer text is the row's content.
+_MOST_WORDS = 4
+# Running numbers fill at least this share of their range, even after a split and some deletions.
+_DENSE = 0.1
+
+
+class Identifiers(NamedTuple):
+    """The positions of columns in which nearly every real unit has a value of its own."""
+
+    # Codes, names and running numbers.
+    certain: list[int]
+    # Other whole numbers, and timestamps, which may be measurements too.
+    possible: list[int]
+
+
+def find_identifiers(real: Sample, unit: Integers, measurements: Collection[str]) -> Identifiers:
+    """Find them from the pooled real rows. ``measurements`` are those that the user rules out."""
+    found = Identifiers([], [])
+    for j, column in enumerate(real.columns):
+        is_present = np.isfinite(real.values[:, j])
+        values = real.values[is_present, j]
+        if column.name in measurements or not _can_name_a_row(column, values):
+            continue
+        n_distinct = len(pd.unique(values))
+        n_owners = len(pd.DataFrame({"value": values, "unit": unit[is_present]}).drop_duplicates())
+        if n_distinct >= _NEARLY_ALL * n_owners:
+            is_running = column.kind == NUMBERS and n_distinct >= _DENSE * np.ptp(values / 2) * 2
+            is_certain = column.labels is not None or is_running
+            (found.certain if is_certain else found.possible).append(j)
+    return found
+
+
+def _can_name_a_row(column: Column, values: Floats) -> bool:
+    if column.is_dimension or column.measure_of or len(values) < 2:
+        return False
+    if column.kind == TEXTS:
+        return bool(np.median([text.count(" ") for text in column.texts(values)]) < _MOST_WORDS)
+    if column.kind == NUMBERS:
+        return not (values % 1).any()
+    return column.kind == DATES or column.labels is not None
