@@ -50,12 +50,20 @@ def shop(n_days=64, seed=0):
     return pd.DataFrame(columns), day
 
 
+def live_shop(n_days=64, days_ago=1):
+    """The shop's sales, moved so that they end some days ago."""
+    table, day = shop(n_days)
+    first = pd.Timestamp.now().normalize() - pd.Timedelta(n_days - 1 + days_ago, "D")
+    return table.assign(at=table["at"] + (first - OPENING)), day
+
+
 def date_of(day):
     return f"{OPENING + pd.Timedelta(day, 'D'):%Y-%m-%d}"
 
 
 def daily(table, **options):
-    return monitor(table, period="at", every="day", **options)
+    """Judge an archive, unless the options say otherwise."""
+    return monitor(table, period="at", every="day", **{"until": "end"} | options)
 
 
 def newest(periods):

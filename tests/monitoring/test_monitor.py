@@ -50,7 +50,7 @@ def test_a_fault_is_the_first_finding_in_a_table_and_in_a_list(said, days):
     assert not monitor(days).unusual
     days[-1] = FAULTS[said](days[-1])
     for found in map(newest, (daily(joined(days)), monitor(days))):
-        assert (found.unusual, found.p_value <= 0.05) == (True, True)
+        assert found.unusual
         finding = found.findings[0]
         assert re.match(said, finding.text)
         assert not finding.usual_low <= finding.value <= finding.usual_high
@@ -132,14 +132,13 @@ def test_codes_are_typed_as_compare_types_them():
     assert set(named(monitor(days))) == {"rooms", "iban"}
 
 
-def test_the_p_value_follows_the_verdict_and_a_higher_confidence_gives_fewer_alarms(days):
+def test_a_higher_confidence_gives_fewer_alarms(days):
     rows, n_alarms = days[-1], []
     for confidence in (0.8, 0.95, 0.999):
         found = [
             newest(monitor([*days[:-1], rows.assign(time=rows["time"] * k)], confidence=confidence))
             for k in np.linspace(1, 3, 9)
         ]
-        assert all(one.unusual == (one.p_value <= 1 - confidence) for one in found)
         n_alarms.append(sum(one.unusual for one in found))
     assert n_alarms[0] >= n_alarms[1] >= n_alarms[2] < n_alarms[0] < 9
 
@@ -165,8 +164,8 @@ def test_too_few_periods_do_not_pass(days):
         ("", "--period COLUMN"),
         ("--period when", 'no column "when"'),
         ("--period town --every day", "holds no dates"),
-        ("--period town --until now", "holds no dates"),
-        ("--period town", "19 are needed"),
+        ("--period town --until 2024-01-01", "holds no dates"),
+        ("--period town", "do not show their order"),
         ("--period at", "--every STEP"),
         ("--period at --every day --window 5", "--window PERIODS"),
         ("--period at --every day --until 03/02/2024", "year first"),
@@ -202,10 +201,29 @@ def test_a_partitioned_folder_whose_newest_part_has_another_type(flags, days, ro
     for date, rows in zip(DAYS, days, strict=True):
         (folder := Path(f"t/date={date.date()}")).mkdir(parents=True)
         rows.to_parquet(folder / "part.parquet")
-    done = rocarc("t", "--period", "date", "--json", *flags, command="monitor")
+    done = rocarc("t", "--period", "date", "--until", "end", "--json", *flags, command="monitor")
     period = json.loads(done.out)["periods"]["2024-01-01"]
     assert (done.status, period["n_rows"]) == (3, len(days[-1]))
     assert period["findings"][0]["text"].startswith("distance is not a number in 100%")
+
+
+def test_a_partition_whose_column_differs_in_letter_case_has_lost_nothing(days, tmp_path):
+    days[-1] = days[-1].rename(columns={"distance": "Distance"})
+    for k, rows in enumerate(days):
+        (folder := tmp_path / f"batch={k}").mkdir()
+        rows.to_parquet(folder / "part.parquet")
+    result = monitor(tmp_path, period="batch")
+    assert (result.unusual, result.warnings) == (False, ())
+
+
+def test_the_page_names_no_person_unless_rows_are_asked_for(days):
+    rng = np.random.default_rng(0)
+    days = [rows.assign(user=rng.integers(500, size=len(rows))) for rows in days]
+    days[-1] = days[-1].assign(user=7).replace("Genf", "Geneva")
+    result = monitor([rows.assign(user=rows["user"].map("u{}@x.org".format)) for rows in days])
+    assert "u7@x.org" in result.to_html(rows=True)
+    for page in (result.to_html(), result._repr_html_()):
+        assert ("@x.org" in page, "Geneva" in page, "(not shown)" in page) == (False, True, True)
 
 
 @pytest.mark.slow
@@ -213,7 +231,18 @@ def test_the_page_keeps_markup_as_text(days, rocarc, browse):
     markup = "<img src=x onerror=alert(1)> $x^"
     days[-1] = days[-1].replace("Genf", markup)
     joined(days).rename(columns={"town": markup}).to_parquet("t.parquet")
-    flags = ("--period", "at", "--every", "day", "--last", 3, "--report", "r.html")
+    flags = (
+        "--period",
+        "at",
+        "--every",
+        "day",
+        "--until",
+        "end",
+        "--last",
+        3,
+        "--report",
+        "r.html",
+    )
     assert rocarc("t.parquet", *flags, command="monitor").status == 3
     page = browse(Path("r.html").resolve())
     assert page.locator(".finding").first.inner_text().count(markup) == 2

@@ -7,7 +7,17 @@ import pandas as pd
 import pytest
 
 from rocarc import AssumptionWarning, InputError, monitor
-from tests.monitoring.tables import DAYS, daily, date_of, days_of_trips, joined, named, newest, shop
+from tests.monitoring.tables import (
+    DAYS,
+    daily,
+    date_of,
+    days_of_trips,
+    joined,
+    live_shop,
+    named,
+    newest,
+    shop,
+)
 
 
 @pytest.fixture
@@ -56,11 +66,83 @@ def test_a_row_dated_ahead_is_set_aside_with_a_warning(date, days):
     assert ([*result], named(result)) == (["2024-01-01"], ["town"])
 
 
-def test_many_rows_without_a_date_are_a_warning(days):
-    table = joined(days)
-    table.loc[:50, "at"] = None
-    with pytest.warns(AssumptionWarning, match='51 rows with no usable "at"'):
-        daily(table)
+def test_by_default_yesterday_is_judged_and_an_archive_is_told_what_to_type(rocarc):
+    table, day = live_shop()
+    flags = ("t.parquet", "--period", "at", "--every", "day")
+    table.to_parquet("t.parquet")
+    assert rocarc(*flags, command="monitor").status == 0
+    table[day < 59].to_parquet("t.parquet")
+    done = rocarc(*flags, command="monitor")
+    assert (done.status, "--until end" in done.out) == (3, True)
+    assert rocarc(*flags, "--until", "end", command="monitor").status == 0
+
+
+@pytest.mark.parametrize(
+    ("form", "step"),
+    [
+        ("exports/t_%Y%m%d.csv", "D"),
+        ("%d.%m.%Y", "D"),
+        ("year=%Y/month=%m/day=%d", "D"),
+        ("%G-W%V", "W-MON"),
+        ("%Y-%m", "MS"),
+        ("%Y%m", "MS"),
+        ("%m/%Y", "MS"),
+        ("%b %Y", "MS"),
+    ],
+)
+def test_periods_that_are_named_by_times_must_reach_the_present(form, step):
+    days = days_of_trips()
+    # The last of these periods is still running.
+    names = pd.date_range(end=pd.Timestamp.now().normalize(), periods=43, freq=step).strftime(form)
+    assert not monitor(dict(zip(names[1:-1], days, strict=True))).unusual
+    stale = dict(zip(names[:-3], days, strict=False))
+    with pytest.raises(InputError, match='were due by .* until="end"'):
+        monitor(stale)
+    assert not monitor(stale, until="end").unusual
+
+
+@pytest.mark.parametrize("every", [None, "day"])
+def test_a_sparse_feed_that_has_died_does_not_pass(every, rocarc):
+    rng, today = np.random.default_rng(0), pd.Timestamp.now().normalize()
+    ages = np.cumsum(rng.integers(2, 5, 40)) - 2
+    table = pd.DataFrame({"at": today - pd.to_timedelta(ages.repeat(3), "D"), "x": rng.random(120)})
+    assert monitor(table, period="at", every=every)
+    table.assign(at=table["at"] - pd.Timedelta(9, "D")).to_parquet("t.parquet")
+    flags = ["--every", every] if every else []
+    done = rocarc("t.parquet", "--period", "at", *flags, command="monitor")
+    assert (done.status in (2, 3), "--until end" in done.out + done.err) == (True, True)
+
+
+MISDATINGS = {
+    "empty": lambda at: pd.NaT,
+    "Unix times": lambda at: "1700000000",
+    "in the future": lambda at: at + pd.Timedelta(400, "D"),
+    "reset": lambda at: pd.Timestamp(0),
+}
+
+
+@pytest.mark.parametrize("misdating", MISDATINGS)
+@pytest.mark.parametrize("is_shuffled", [False, True])
+@pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
+def test_many_of_the_newest_rows_are_not_dropped_in_passing(misdating, is_shuffled):
+    table, day = live_shop(30)
+    is_misdated = (day == 29) & (table.index % 8 == 0)
+    wrong = pd.Series(MISDATINGS[misdating](table["at"]), table.index).astype(str)
+    table["at"] = table["at"].astype(str).mask(is_misdated, wrong)
+    table = table.sample(frac=1, random_state=0) if is_shuffled else table
+    with pytest.raises(InputError, match=f"^{is_misdated.sum()} rows that may be among the newest"):
+        daily(table, until="now")
+    assert newest(daily(table, until="now", as_written="at")).n_rows == np.sum(
+        (day == 29) & ~is_misdated
+    )
+
+
+def test_padding_and_rows_that_have_always_lacked_a_date_are_a_note():
+    table, _ = shop()
+    padded = table.reindex(range(len(table) + 200))
+    for rows in (padded, table.assign(at=table["at"].mask(table.index % 10 == 3))):
+        result = daily(rows)
+        assert (result.unusual, result.notes[0].code) == (False, "skipped")
 
 
 def test_days_are_cut_in_the_columns_zone_unless_another_is_named(days):
@@ -78,7 +160,7 @@ def test_clock_changes_raise_no_alarm(change, has_zone):
     at = pd.date_range(end=end, periods=80 * 60 + 1, freq="min")[:-1].tz_convert("Europe/Berlin")
     price = np.random.default_rng(0).normal(size=len(at))
     table = pd.DataFrame({"at": at if has_zone else at.tz_localize(None), "price": price})
-    result = monitor(table, period="at", every="hour", last=5)
+    result = monitor(table, period="at", every="hour", last=5, until="end")
     assert not any(period.unusual for period in result.values())
 
 
@@ -90,7 +172,7 @@ def test_files_named_by_dates_are_put_in_order(form, days, tmp_path):
         path = tmp_path / f"{date:{form}}.parquet"
         path.parent.mkdir(parents=True, exist_ok=True)
         rows.to_parquet(path)
-    result = monitor(sorted(map(str, tmp_path.rglob("*.parquet"))), last=2)
+    result = monitor(sorted(map(str, tmp_path.rglob("*.parquet"))), last=2, until="end")
     assert [*result] == [f"{tmp_path}/{date:{form}}.parquet" for date in DAYS[-2:]]
 
 
@@ -98,23 +180,49 @@ def test_files_named_by_dates_are_put_in_order(form, days, tmp_path):
 def test_months_are_put_in_order_whatever_the_rows_order(form, days):
     months = pd.date_range("2020-01-01", periods=len(days), freq="MS").strftime(form)
     table = pd.concat(rows.assign(month=name) for rows, name in zip(days, months, strict=True))
-    assert named(monitor(table[::-1], period="month")) == ["town"]
+    assert named(monitor(table[::-1], period="month", until="end")) == ["town"]
 
 
-def test_an_order_that_is_in_doubt_is_a_warning(days):
-    words = [f"{first}{second}" for first in "qwertyu" for second in "asdfgh"]
-    table = pd.concat(rows.assign(batch=word) for rows, word in zip(days, words, strict=False))
-    with pytest.warns(AssumptionWarning, match="do not show their order"):
-        monitor(table, period="batch")
+def labelled(days, labels):
+    return pd.concat(rows.assign(batch=label) for rows, label in zip(days, labels, strict=True))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [f"{first}{second}" for first in "qwertyu" for second in "asdfgh"][:41],
+        [*range(14, 53), 1, 2],
+        [f"W{week:02}" for week in (*range(14, 53), 1, 2)],
+        [*range(327, 366), 1, 2],
+    ],
+)
+def test_an_order_that_is_in_doubt_is_refused_until_it_is_settled(labels, days):
+    table = labelled(days, labels)
+    for rows in (table, table[::-1], table.sample(frac=1, random_state=0)):
+        with pytest.raises(InputError, match="The periods' labels"):
+            monitor(rows, period="batch")
+    assert named(monitor(table, period="batch", as_written="batch")) == ["town"]
+
+
+def test_numbers_that_have_gone_round_a_whole_cycle_are_refused(days):
+    with pytest.raises(InputError, match="start again"):
+        monitor(labelled(days, [*range(1, 32), *range(1, 11)]), period="batch")
+
+
+def test_a_given_order_yields_to_dates_and_is_refused_against_other_numbers(days):
     newest_first = dict(zip(DAYS.strftime("%Y-%m-%d")[::-1], days[::-1], strict=True))
-    with pytest.warns(AssumptionWarning, match="2024-01-01 seems to be newer"):
-        monitor(newest_first)
+    assert named(monitor(newest_first, until="end")) == ["town"]
+    assert named(monitor(dict(zip([*range(14, 53), 1, 2], days, strict=True)))) == ["town"]
+    with pytest.raises(InputError, match="40 seems to be newer"):
+        monitor(dict(zip(range(40, -1, -1), days, strict=True)))
 
 
 def test_a_column_that_holds_no_periods_does_not_pass_in_silence(days):
     table = pd.concat(days, ignore_index=True)
-    with pytest.raises(InputError, match="Unix times"):
-        monitor(table.assign(at=1_650_000_000_000 + 7000 * table.index), period="at")
+    in_unix_times = table.assign(at=1_650_000_000_000 + 7000 * table.index)
+    for every in (None, "day"):
+        with pytest.raises(InputError, match=r'Unix times.*to_datetime\(column, unit="ms"'):
+            monitor(in_unix_times, period="at", every=every)
     with pytest.warns(AssumptionWarning, match="one row each"):
         monitor(table, period="time")
 
@@ -128,7 +236,7 @@ def test_an_empty_newest_partition_is_judged(key, has_a_file, subsample, days, t
         (folder := tmp_path / f"{key}={value}").mkdir()
         if has_a_file or len(rows):
             rows.to_parquet(folder / "0.parquet")
-    result = monitor(tmp_path, period=key, subsample=subsample)
+    result = monitor(tmp_path, period=key, subsample=subsample, until="end")
     assert ([*result], newest(result).n_rows, result.unusual) == ([values[-1]], 0, True)
 
 

@@ -108,7 +108,7 @@ def test_a_busy_hour_that_is_as_quiet_as_the_night_is_unusual():
     hour = hours.repeat(rng.poisson(usual))
     at = OPENING + pd.to_timedelta(hour + rng.random(len(hour)), "h")
     table = pd.DataFrame({"at": at, "price": rng.normal(size=len(at))})
-    result = monitor(table, period="at", every="hour", last=24)
+    result = monitor(table, period="at", every="hour", last=24, until="end")
     assert [period.unusual for period in result.values()] == [False] * 23 + [True]
 
 

@@ -38,6 +38,7 @@ def audited(first, second, **keywords):
 
 
 def monitored(source, **keywords):
+    keywords = {"until": "end"} | keywords
     return read_by(rocarc.monitor, "monitoring.api.read_history", source, **keywords)
 
 

@@ -9,11 +9,13 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, warn
+from rocarc.diagnostics import Diagnostic, Remarks, guesses, merged, refusal, warn
+from rocarc.errors import InputError
 from rocarc.inference.levels import Level
 from rocarc.monitoring.accepting import accepted_periods
 from rocarc.monitoring.columns import count_columns
 from rocarc.monitoring.judging import FEWEST_PERIODS, Judgement, Rule, last_with_rows
+from rocarc.monitoring.liveness import check_is_live
 from rocarc.monitoring.result import Periods, advice_on
 from rocarc.monitoring.rows import Repeats
 from rocarc.monitoring.seasons import pace_of
@@ -32,7 +34,7 @@ def monitor(
     every: str | None = None,
     window: int = 60,
     last: int = 1,
-    until: str | date | None = None,
+    until: str | date = "now",
     accept: Iterable[Any] | None = None,
     confidence: float = 0.95,
     random_state: int | None = 0,
@@ -40,9 +42,10 @@ def monitor(
 ) -> Periods:
     """Judge the newest period against what the periods before it lead one to expect.
 
-    Weekdays, hours and trends are expected, and past incidents are set aside. A fault is reported
-    for as long as it lasts, up to 14 periods or 24 hours. The rule has no guaranteed error rate,
-    so the result says how many alarms it began on this table's own past.
+    Weekdays, hours and trends are expected, and past incidents are set aside. A change is reported
+    for up to 14 periods or 24 hours. A column that is gone, empty or stuck is reported for as long
+    as the window holds a period in which it was sound. The rule has no guaranteed error rate, so
+    the result says how many alarms it began on this table's own past.
 
     Parameters
     ----------
@@ -51,15 +54,15 @@ def monitor(
     period : str, optional
         The column whose values are the periods. Numbers, months and dates are sorted.
     every : {"hour", "day", "week", "month"}, optional
-        Cuts that column's timestamps. Without ``until``, a last period that is plainly unfinished
-        is not judged.
+        Cuts that column's timestamps.
     window : int, default=60
         How many past periods set the expected bands. At least 19 must have rows.
     last : int, default=1
         How many of the newest periods to judge, each from the periods before it.
-    until : "now", datetime or str such as "2024-03-02 06:15", optional
-        The data should be complete up to this time. The newest period that ended by then is
-        judged, even if it has no rows, and later rows are set aside.
+    until : "now", "end", datetime or str such as "2024-03-02 06:15", default="now"
+        The data should be complete up to this time, if its periods are times. The newest period
+        that ended by then is judged, even if it has no rows, and later rows are set aside. "end"
+        is for an archive: its last period is judged, unless that is plainly unfinished.
     accept : list of periods, optional
         The changes that began in these periods are the new normal, and raise no further alarm.
     confidence : float, default=0.95
@@ -88,11 +91,13 @@ def monitor(
     read_options = ReadOptions.checked("monitor", options, seed=random_state)
     # A lower confidence has always made do with a shorter history.
     needed = min(FEWEST_PERIODS, max(1, math.ceil(1 / (alpha + _ROUNDING)) - 1))
-    _check(period, every, window, last, until, needed)
+    _check(period, every, window, last, needed)
 
     count = pace_of(every).lead_in + window + last
     history = read_history(table, period, Schedule(every, count, until), read_options)
     remarks = history.remarks
+    if guessed := guesses(remarks.warnings):
+        raise InputError(guessed[0])
     judged = _periods_to_judge(history, window, last, needed, remarks)
     columns = count_columns(history, remarks)
     accepted = accepted_periods(accept, history)
@@ -105,6 +110,9 @@ def monitor(
         judgement = Judgement(rule, position)
         results[history.names[position]] = judgement.period()
         onsets |= judgement.onsets()
+    newest = results[history.names[-1]]
+    if newest.n_rows or not newest.unusual:
+        check_is_live(history)
     remarks.notes.extend(judgement.expiry_notes())
     if unused := [entry for entry, position in accepted.items() if position not in onsets]:
         cause = f"No recent alarm began in {listed(unused)}, so this has no effect:"
@@ -113,18 +121,16 @@ def monitor(
     results.unjudged = history.unfinished
     results.notes = merged([*history.unfinished.values(), *remarks.notes])
     results.warnings = merged(remarks.warnings)
-    results._advice = advice_on(results)
+    results._advice = advice_on(newest, judgement.periods_to_accept, is_live=until == "now")
     warn(results.warnings)
     return results
 
 
-def _check(period: Any, every: Any, window: Any, last: Any, until: Any, needed: int) -> None:
+def _check(period: Any, every: Any, window: Any, last: Any, needed: int) -> None:
     if every is not None and every not in STEPS:
         raise refusal(f"{every!r} cannot be used:", f"every=STEP takes {listed([*STEPS])}.")
     if every and period is None:
         raise refusal("Only a column can be cut:", "every=STEP needs period=COLUMN.")
-    if until is not None and period is None:
-        raise refusal("Only a column of dates shows the time:", "until=TIME needs period=COLUMN.")
     if not isinstance(last, Integral) or last < 1:
         raise refusal(f"{last!r} cannot be used:", "last=COUNT takes a whole number from 1 up.")
     if not isinstance(window, Integral) or window < needed:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,14 @@ _STEADY = 0.9
 _FEWEST_PERIODS = 10
 
 
+class ByPeriod(NamedTuple):
+    """Each period's rows with a value, those with its commonest value, and that value or -1."""
+
+    filled: Integers
+    largest: Integers
+    commonest: Integers
+
+
 @dataclass(frozen=True)
 class ColumnCounts:
     """One column of a history, with its rows in the order of their periods."""
@@ -37,7 +46,7 @@ class ColumnCounts:
     # Each period's rows whose cell is of another type, and those of a file without the column.
     unparsed: Integers
     absent: Integers
-    # Whether it is a timestamp or a running ID. Then only missing values and types are watched.
+    # Whether it is a timestamp or a running ID. Then its level is not watched.
     counts_time: bool = False
     # Whether its numbers are names, whose order means nothing.
     is_identifier: bool = False
@@ -46,6 +55,18 @@ class ColumnCounts:
     def is_whole(self) -> bool:
         """Whether all of its values are whole numbers."""
         return bool((self.values == np.rint(self.values)).all())
+
+    @cached_property
+    def by_period(self) -> ByPeriod:
+        """How many rows of each period have a value, and which value is the commonest."""
+        edges, counts = self.counts.indptr, self.counts.data
+        filled = np.diff(np.append(0, counts.cumsum())[edges])
+        largest, commonest = np.zeros(len(filled), int), np.full(len(filled), -1)
+        starts = edges[:-1][filled > 0]
+        largest[filled > 0] = np.maximum.reduceat(counts, starts)
+        peaks = np.flatnonzero(counts == largest.repeat(np.diff(edges)))
+        commonest[filled > 0] = self.counts.indices[peaks[np.searchsorted(peaks, starts)]]
+        return ByPeriod(filled, largest, commonest)
 
 
 def count_columns(history: History, remarks: Remarks) -> list[ColumnCounts]:
@@ -62,10 +83,7 @@ def count_columns(history: History, remarks: Remarks) -> list[ColumnCounts]:
             counted = replace(counted, is_identifier=True)
         columns.append(counted)
     if names := [counted.column.name for counted in columns if counted.counts_time]:
-        cause = (
-            f"Only missing values and types are watched in {listed(names)}, "
-            "as counting time or rows."
-        )
+        cause = f"The level of {listed(names)} is not watched, as it counts time or rows."
         remarks.notes.append(Diagnostic("counts-time", cause, column=names[0]))
     return columns
 
@@ -112,11 +130,13 @@ def _counts_time(counted: ColumnCounts, starts: pd.DatetimeIndex | None) -> bool
         counts.indices[np.searchsorted(running, (sizes.cumsum() - sizes * share)[filled])]
         for share in (0.75, 0.5, 0.25)
     )
-    steps = np.diff(medians)
-    if column.labels is None and max((steps > 0).mean(), (steps < 0).mean()) >= _STEADY:
+    # A counter that has got stuck is still one.
+    steps = np.trim_zeros(np.diff(medians), "b")
+    n_steady = max((steps > 0).sum(), (steps < 0).sum())
+    if column.labels is None and n_steady >= _STEADY * max(len(steps), _FEWEST_PERIODS - 1):
         # A quantity may follow a trend too, but then one period's values overlap the next one's.
         are_apart = (lower[1:] >= upper[:-1]) | (upper[1:] <= lower[:-1])
-        if column.kind != NUMBERS or are_apart.mean() > 0.5:
+        if column.kind != NUMBERS or are_apart[: len(steps)].mean() > 0.5:
             return True
     return _is_part_of_the_date(counted, filled, counted.values[medians], starts)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from rocarc.monitoring import checks
 from rocarc.monitoring.checks import SeriesGroup
+from rocarc.monitoring.quoting import with_and_without_cells
 from rocarc.monitoring.result import Band, Departure
 from rocarc.phrases import percent
 
@@ -49,12 +50,12 @@ def departure(
         else:
             seen = f"{shown} of rows {subject}"
         text = f"{seen}{lasting}; expected {expected}."
-    return Departure(text, group.columns, value, low, high, values, since, band, unit)
+    text, safe_text = with_and_without_cells(text)
+    return Departure(text, group.columns, value, low, high, values, since, band, unit, safe_text)
 
 
 def size_of(finding: Departure) -> float:
     """Return about what share of the rows a finding concerns."""
-    assert finding._band
     value, usual = finding.value, float(finding._band.expected[-1])
     if finding._unit == "Per cent":
         return abs(value - usual)

@@ -1,7 +1,7 @@
 """The verdict on one period, from a replay of the periods up to it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from rocarc.monitoring import checks
 from rocarc.monitoring.checks import SeriesGroup
 from rocarc.monitoring.columns import ColumnCounts
 from rocarc.monitoring.findings import departure, size_of
+from rocarc.monitoring.lasting import Span, lasting_faults
 from rocarc.monitoring.pairs import pair_groups
 from rocarc.monitoring.replay import NO_ALARM, Replay
 from rocarc.monitoring.result import Band, Departure, Period, Record, title_of
@@ -26,9 +27,9 @@ from rocarc.reading.api import History
 FEWEST_PERIODS = 19
 # At most so many earlier periods are replayed.
 _REPLAYED = 60
-# ``p_value`` is this at the band's edge, and falls with this power of the ratio beyond it.
-_AT_THE_EDGE, _STEEPNESS = 0.05, 4
-# An outage has no band to be measured against. It counts as this far beyond one.
+# The bands were tuned at this level. At another, they widen by this root of the levels' ratio.
+_TUNED_ALPHA, _ROOT = 0.05, 4
+# An outage or a lasting fault has no band to be measured against. It counts as this far beyond one.
 _OUTAGE_RATIO = 100
 
 
@@ -46,7 +47,7 @@ class Rule:
     @property
     def least_ratio(self) -> float:
         """How far a series must go, as a multiple of its band, at this significance level."""
-        return (_AT_THE_EDGE / self.alpha) ** (1 / _STEEPNESS)
+        return (_TUNED_ALPHA / self.alpha) ** (1 / _ROOT)
 
 
 def last_with_rows(history: History, period: int) -> int:
@@ -90,24 +91,21 @@ class Judgement:
             is_accepted=self._is_accepted,
             has_rows=n_rows > 0,
         )
+        watched = Span(span, self._names, n_read, self._is_accepted, self._shown, pace)
+        self._lasting = [
+            one for counted in rule.columns for one in lasting_faults(counted, watched)
+        ]
 
     def period(self) -> Period:
         """Return the verdict."""
-        ratios = self._ratios[-1]
-        unusual = np.flatnonzero(ratios >= self._rule.least_ratio).tolist()
-        findings = [self._finding(group, unusual) for group in self._one_a_column(unusual)]
-        findings.sort(key=size_of, reverse=True)
-        p_value = min(1.0, _AT_THE_EDGE * float(ratios.max().clip(0.1, 1e50)) ** -_STEEPNESS)
-        # Rounding must not part the number from the verdict.
-        alpha = self._rule.alpha
-        p_value = min(p_value, alpha) if findings else max(p_value, np.nextafter(alpha, 1))
+        findings = [self._finding(group) for group in self._one_a_column()]
+        findings = sorted(self._with_lasting(findings), key=size_of, reverse=True)
 
         by_column = self._ratios_by_column()
         is_unusual = np.column_stack([*by_column.values()]) >= self._rule.least_ratio
         is_unusual[: self._first] = False
         begins = (is_unusual[1:] & ~is_unusual[:-1]).any(axis=1)[self._first - 1 : -1]
         return Period(
-            float(p_value),
             bool(findings),
             tuple(findings),
             int(self._rule.history.n_rows[self._span][-1]),
@@ -117,16 +115,34 @@ class Judgement:
         )
 
     def onsets(self) -> set[int]:
-        """Return the periods of the history in which a replayed alarm began."""
-        return {self._span.start + int(onset) for onset in np.unique(self._onsets) if onset >= 0}
+        """Return the periods of the history in which a replayed or a lasting alarm began."""
+        lasting = [onset for _, fault in self._lasting for onset in fault.onsets]
+        onsets = {*np.unique(self._onsets).tolist(), *lasting} - {NO_ALARM}
+        return {self._span.start + onset for onset in onsets}
+
+    def periods_to_accept(self) -> list[Any]:
+        """Return the periods whose acceptance would leave no finding in the judged one.
+
+        One change can hide another, so the period is judged again until it is quiet.
+        """
+        judgement, newest = self, self._span.stop - 1
+        is_accepted = self._rule.is_accepted.copy()
+        while onsets := judgement._open_onsets():
+            is_accepted[onsets] = True
+            if onsets == [newest]:
+                break
+            judgement = Judgement(replace(self._rule, is_accepted=is_accepted), newest)
+        added = np.flatnonzero(is_accepted & ~self._rule.is_accepted)
+        return [self._rule.history.names[position] for position in added]
 
     def expiry_notes(self) -> Iterator[Diagnostic]:
         """Tell of the changes that have lately come to count as usual, by lasting."""
         hold, step = pace_of(self._rule.history.step).hold, self._rule.history.step
         changed: dict[int, dict[str, None]] = {}
+        still_faulty = {name for name, fault in self._lasting if fault.finding}
         for group, onset, period in self._replay.expired:
-            if len(self._names) - period <= hold:
-                columns = self._replay.groups[group].columns
+            columns = self._replay.groups[group].columns
+            if len(self._names) - period <= hold and still_faulty.isdisjoint(columns):
                 changed.setdefault(onset, {}).update(dict.fromkeys(columns))
         for onset, names in changed.items():
             changed_part = listed([*names]) or "the rows"
@@ -135,6 +151,29 @@ class Judgement:
                 f"lasted over {hold} {step}s, and now counts as usual."
             )
             yield Diagnostic("now-usual", cause, column=next(iter(names), None))
+
+    def _open_onsets(self) -> list[int]:
+        """Return the periods of the history in which the judged period's alarms began."""
+        newest = len(self._names) - 1
+        onsets = {newest if k == NO_ALARM else int(k) for k in self._onsets[-1, self._unusual]}
+        onsets |= {fault.onsets[0] for _, fault in self._lasting if fault.finding}
+        return [self._span.start + onset for onset in sorted(onsets)]
+
+    def _with_lasting(self, findings: list[Departure]) -> list[Departure]:
+        """Add the lasting faults. Of two findings on one column, the older one is kept."""
+        if self._outages.onsets[-1] != NO_ALARM and findings:
+            return findings
+        for name, fault in self._lasting:
+            rivals = [one for one in findings if one.columns == (name,)]
+            are_newer = (self._names.index(one.since) > fault.onsets[0] for one in rivals)
+            if fault.finding and all(are_newer):
+                findings = [*(one for one in findings if name not in one.columns), fault.finding]
+        return findings
+
+    @cached_property
+    def _unusual(self) -> list[int]:
+        """The groups that raise an alarm in the judged period."""
+        return np.flatnonzero(self._ratios[-1] >= self._rule.least_ratio).tolist()
 
     @cached_property
     def _onsets(self) -> Integers:
@@ -161,11 +200,13 @@ class Judgement:
         for group, ratios in zip(self._replay.groups, self._ratios.T, strict=True):
             for name in group.columns or ("",):
                 by_column[name] = np.maximum(by_column[name], ratios)
+        for name, fault in self._lasting:
+            by_column[name] = np.maximum(by_column[name], _OUTAGE_RATIO * fault.is_alarm)
         return by_column
 
-    def _one_a_column(self, unusual: list[int]) -> Iterator[int]:
+    def _one_a_column(self) -> Iterator[int]:
         """Yield each column's plainest finding. A pair is named only if neither column has one."""
-        groups, named = self._replay.groups, set[str]()
+        groups, unusual, named = self._replay.groups, self._unusual, set[str]()
         plainest_first = sorted(
             unusual, key=lambda k: (groups[k].check.report_rank, -self._ratios[-1, k])
         )
@@ -177,7 +218,7 @@ class Judgement:
                 named.update(columns if len(columns) == 1 else ())
                 yield group
 
-    def _finding(self, index: int, unusual: list[int]) -> Departure:
+    def _finding(self, index: int) -> Departure:
         replay, group = self._replay, self._replay.groups[index]
         series = slice(replay.starts[index], replay.starts[index] + group.values.shape[1])
         position = int(replay.ratios[-1, series].argmax())
@@ -187,7 +228,9 @@ class Judgement:
             values = self._rule.history.n_rows[self._span].astype(float)
 
         # One fault may show in several of a column's groups, and in some of them only later.
-        alike = [k for k in unusual if k == index or _tell_of_one_fault(group, replay.groups[k])]
+        alike = [
+            k for k in self._unusual if k == index or _tell_of_one_fault(group, replay.groups[k])
+        ]
         newest = len(self._names) - 1
         onset = min((k for k in self._onsets[-1, alike] if k != NO_ALARM), default=newest)
         since = self._names[onset]

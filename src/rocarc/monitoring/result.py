@@ -4,14 +4,17 @@ import copy
 import re
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
 
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
-from rocarc.phrases import printable
+from rocarc.monitoring.quoting import NOT_SHOWN
+from rocarc.phrases import listed, printable
 from rocarc.reporting import pages
-from rocarc.reporting.records import to_jsonable, with_version
+from rocarc.reporting.records import codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
@@ -22,6 +25,7 @@ _SHOWN = 10
 _WIDTH = 80
 # Only such a name is written into advice that may be pasted into a command.
 _PLAIN_NAME = re.compile(r"\w[\w./: -]*")
+IF_AN_ARCHIVE = 'Check the job that loads this table. If it is an archive, say so with until="end".'
 
 
 class Band(NamedTuple):
@@ -51,17 +55,29 @@ class Departure:
     usual_high: float
     # In each period of the window.
     _series: Floats = field(repr=False, compare=False)
-    # Results that were stored by earlier releases lack the fields from here on.
-    since: Any = None
-    _band: Band | None = field(default=None, repr=False, compare=False)
-    _unit: str = field(default="", repr=False, compare=False)
+    since: Any
+    _band: Band = field(repr=False, compare=False)
+    _unit: str = field(repr=False, compare=False)
+    # The text without any value that could point to a person.
+    _safe_text: str = field(repr=False, compare=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Upgrade a finding of an earlier release. The first had one range for all periods."""
+        low, high = state["usual_low"], state["usual_high"]
+        edges = (np.full(len(state["_series"]), edge) for edge in ((low + high) / 2, low, high))
+        lacking = {
+            "since": None,
+            "_band": Band(*edges),
+            "_unit": "Per cent" if state["columns"] else "Rows",
+            "_safe_text": re.sub('".*"', NOT_SHOWN, state["text"]),
+        }
+        vars(self).update(lacking | state)
 
 
 @dataclass(frozen=True)
 class Period:
     """A period that was judged."""
 
-    p_value: float
     unusual: bool
     findings: tuple[Departure, ...]
     n_rows: int
@@ -69,8 +85,15 @@ class Period:
     _window: tuple[Any, ...] = field(repr=False, compare=False)
     # In each of those, each column's largest miss as a multiple of its band. "" is the rows.
     _ratios: dict[str, Floats] = field(repr=False, compare=False)
-    # None in a stored result of the earlier rule, which ranked periods.
-    _record: Record | None = field(default=None, repr=False, compare=False)
+    _record: Record = field(repr=False, compare=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Upgrade a period of an earlier release. The first had no replay, and no onsets."""
+        *past, name = state["_window"]
+        vars(self).update({"_record": Record(len(past), 0, 0)} | state)
+        vars(self).pop("p_value", None)
+        if "_record" not in state:
+            vars(self)["findings"] = tuple(replace(one, since=name) for one in self.findings)
 
 
 class Periods(dict[Any, Period], Result):
@@ -79,8 +102,7 @@ class Periods(dict[Any, Period], Result):
     Each says whether it is ``unusual``, and has its ``n_rows`` and its ``findings``, the largest
     first and at most one a column. A finding has a ``text``, its ``columns``, its ``value``, the
     expected range from ``usual_low`` to ``usual_high``, and the period ``since`` which it has
-    lasted. A period's ``p_value`` is a score and no probability. It is at most ``1 - confidence``
-    exactly when the period is unusual.
+    lasted.
 
     Attributes
     ----------
@@ -130,7 +152,8 @@ class Periods(dict[Any, Period], Result):
             "notes": to_jsonable(self.notes),
             "warnings": to_jsonable(self.warnings),
         }
-        return with_version(values, f"{_verdict(self)} {_track_record(self)}".rstrip())
+        values |= codes_of(self.notes, self.warnings)
+        return with_version(values, f"{_verdict(self)} {_track_record(self)}")
 
     def plot(self) -> "Figure":
         """Draw the grid of columns by periods."""
@@ -175,17 +198,23 @@ def title_of(name: Any) -> str:
     return f"period {name}" if isinstance(name, int) else str(name)
 
 
-def advice_on(periods: Periods) -> str:
-    """Say what to do about the newest period's largest finding, if it has one."""
-    newest = [*periods.values()][-1]
+def advice_on(newest: Period, to_accept: Callable[[], list[Any]], *, is_live: bool) -> str:
+    """Say what to do about the newest period's findings, if it has any."""
     if not newest.findings:
         return ""
-    if not newest.n_rows:
-        return "Check the job that loads this table."
-    since = str(newest.findings[0].since)
-    value = f'"{since}"' if _PLAIN_NAME.fullmatch(since) else "[PERIOD]"
+    if not newest.n_rows and not newest.findings[0].columns:
+        check = "Check the job that loads this table."
+        return Diagnostic("advice", "More rows were due.", IF_AN_ARCHIVE) if is_live else check
+    names = [*map(str, to_accept())]
+    quoted = ", ".join(f'"{name}"' for name in names)
+    if not all(map(_PLAIN_NAME.fullmatch, names)):
+        cause = f"Check the source. If the changes since {listed(names, len(names))} are meant,"
+        return Diagnostic("advice", cause, "accept=[PERIOD] makes each the new normal.")
+    if len(names) > 1:
+        cause = "Check the source. If the changes are meant to last,"
+        return Diagnostic("advice", cause, f"accept=[{quoted}] makes them the new normal.")
     cause = "Check the source. If the change is meant to last,"
-    return Diagnostic("advice", cause, f"accept={value} makes it the new normal.")
+    return Diagnostic("advice", cause, f"accept={quoted} makes it the new normal.")
 
 
 def _verdict(periods: Periods) -> str:
@@ -194,24 +223,17 @@ def _verdict(periods: Periods) -> str:
     said = f"{title} {'is unusual' if newest.unusual else 'is not unusual'}"
     count = sum(period.unusual for _, period in earlier)
     others = f" Of {len(earlier)} earlier, {count} {'is' if count == 1 else 'are'} unusual"
-    if newest._record:
-        said += f", against the {newest._record.n_past} {periods.step}s before it."
-        return f"{said}{others}." if earlier else said
-
-    # A stored result of the earlier rule keeps its words, since its p-value was exact.
-    said += f", against the {len(newest._window) - 1} {periods.step}s before it"
-    said += f" (p = {newest.p_value:.2g})."
-    allowed = f"{100 * (1 - periods.confidence):g}%"
-    return f"{said}{others}; chance makes up to {allowed} so." if earlier else said
+    said += f", against the {newest._record.n_past} {periods.step}s before it."
+    return f"{said}{others}." if earlier else said
 
 
 def _track_record(periods: Periods) -> str:
     """Say how often the rule spoke up on this table's own past."""
     record = [*periods.values()][-1]._record
-    if not record:
-        return ""
     if not record.n_replayed:
-        return f"There are too few {periods.step}s to say how often this rule raises an alarm."
+        return (
+            f"No earlier {periods.step} was replayed, to show how often this rule raises an alarm."
+        )
     alarms = {0: "no alarm", 1: "1 alarm"}.get(record.n_alarms, f"{record.n_alarms} alarms")
     past = f"{record.n_replayed} {periods.step}s" if record.n_replayed > 1 else periods.step
     return f"Replayed on the {past} before, this rule began {alarms}."

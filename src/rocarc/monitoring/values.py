@@ -11,8 +11,8 @@ from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.monitoring import checks
 from rocarc.monitoring.checks import Check, SeriesGroup, share_group
 from rocarc.monitoring.columns import ColumnCounts
-from rocarc.phrases import shortened
-from rocarc.reading.api import NUMBERS
+from rocarc.monitoring.quoting import quoted_cell, quoted_limit
+from rocarc.reading.api import DATES, NUMBERS
 
 # More would mostly add rare values, whose shares say little.
 COMMON_NUMBERS, _COMMON_LABELS = 12, 30
@@ -63,6 +63,8 @@ def column_groups(counted: ColumnCounts, span: slice, sizes: Integers) -> Iterat
         yield from values.frequencies(is_quantity)
         if is_quantity:
             yield from values.ranges()
+    elif column.kind == DATES and column.labels is None:
+        yield from values.timestamps()
 
 
 def quantile_cuts(pooled: Floats | Integers) -> Integers:
@@ -128,7 +130,7 @@ class _Values:
 
         if len(common) and not (is_quantity and self._goes_with_period):
             counts = self._binned(bins, len(common) + 1)[:, :-1]
-            mix = self.group(checks.MIX, counts, lambda k: f"is {self._shown(common[k])}")
+            mix = self.group(checks.MIX, counts, lambda k: f"is {self._cell(common[k])}")
             yield mix
             # However much its share varies, a value that is nearly always there is missed.
             usual = pooled[common] / pooled.sum()
@@ -138,13 +140,7 @@ class _Values:
             yield replace(lost, errors=errors, subject=mix.subject, shown=mix.values)
 
         # Values with shares of their own are left out, lest many zeros hide a stuck value.
-        is_other = bins == len(common)
-        other_counts = self._counts * is_other[self._codes]
-        largest = np.zeros(len(self.filled))
-        largest[self.filled > 0] = np.maximum.reduceat(other_counts, self._starts)
-        yield self.group(
-            checks.STUCK, largest, lambda _: f"repeats one value, now {self._commonest(is_other)},"
-        )
+        yield self._stuck(bins == len(common))
 
         if is_quantity and self._goes_with_period:
             return
@@ -157,6 +153,20 @@ class _Values:
             self._binned(is_rare.astype(np.intp), 2)[:, 1],
             lambda _: f"has a value that is seldom seen, such as {self._commonest(is_rare)},",
         )
+
+    def timestamps(self) -> Iterator[SeriesGroup]:
+        """Yield the share of one timestamp, and that of timestamps which have not moved on."""
+        yield self._stuck(np.ones(len(self._pooled), bool))
+        with_values = np.flatnonzero(self.filled)
+        middles = self._running[self._starts] + self.filled[with_values] / 2
+        medians = self._codes[np.searchsorted(self._running, middles) - 1]
+        earlier_medians = np.full(len(self.filled), -1)
+        earlier_medians[with_values[1:]] = medians[:-1]
+        is_behind = self._codes <= earlier_medians[self._periods]
+        counts = np.bincount(self._periods, self._counts * is_behind, len(self.filled))
+        counts[with_values[0]] = np.nan
+        said = "is no later than its median in the period before,"
+        yield self.group(checks.BEHIND, counts, lambda _: said)
 
     def ranges(self) -> Iterator[SeriesGroup]:
         """Yield the shares up to each quantile, beyond the usual ends, and far beyond them."""
@@ -234,6 +244,17 @@ class _Values:
         subject = f"{statistic} {column.name}"
         yield SeriesGroup(checks.MEDIAN, (column.source,), medians, errors, lambda _: subject)
 
+    def _stuck(self, is_eligible: Bools) -> SeriesGroup:
+        """Return the share of each period's commonest value among some."""
+        largest = np.zeros(len(self.filled))
+        eligible_counts = self._counts * is_eligible[self._codes]
+        largest[self.filled > 0] = np.maximum.reduceat(eligible_counts, self._starts)
+        return self.group(
+            checks.STUCK,
+            largest,
+            lambda _: f"repeats one value, now {self._commonest(is_eligible)},",
+        )
+
     @cached_property
     def _goes_with_period(self) -> bool:
         """Whether a period's values lie close together. Any share of them can then jump to 100%."""
@@ -264,9 +285,10 @@ class _Values:
         """Show the newest period's commonest value among some."""
         newest = slice(self._edges[-2], None)
         codes = self._codes[newest]
-        return self._shown(codes[(self._counts[newest] * is_eligible[codes]).argmax()])
+        return self._cell(codes[(self._counts[newest] * is_eligible[codes]).argmax()])
+
+    def _cell(self, code: Any) -> str:
+        return quoted_cell(self._counted, code)
 
     def _shown(self, code: Any) -> str:
-        column = self._counted.column
-        text = shortened(column.shown(float(self._counted.values[code]), 6))
-        return text if column.labels is None else f'"{text}"'
+        return quoted_limit(self._counted, code)

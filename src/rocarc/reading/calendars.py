@@ -1,5 +1,6 @@
 """Which periods of the calendar a history has: where it starts and ends, and what lies beyond."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from rocarc.core.arrays import Bools, Integers
 from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
-from rocarc.reading.clocks import WallClock, parse_until
+from rocarc.reading.clocks import END, NOW, WallClock
 from rocarc.reading.columns.cells import Cells
 from rocarc.reading.cuts import Parts
 from rocarc.reading.sample import DATES, Column
@@ -41,6 +42,8 @@ _FEW_ROWS, _LONG_BREAK, _FEW_AFTER_A_LONG_BREAK = 0.03, 7, 0.5
 _N_HOLIDAYS = 2
 # So many periods with rows show how large one usually is, and the fewest show anything.
 _RECENT, _FEWEST = 28, 7
+# Rows before so long a break have a date that stands for none, such as 1970-01-01.
+_AGES = pd.Timedelta(3650, "D")
 
 
 class Schedule(NamedTuple):
@@ -49,32 +52,42 @@ class Schedule(NamedTuple):
     every: str | None
     # So many of the newest periods are kept.
     n_kept: int
-    until: Any = None
+    # A time, or "now", or "end" for an archive.
+    until: Any = NOW
 
 
-def cut_by_calendar(
-    cells: Cells, schedule: Schedule, declared: Cells | None
-) -> tuple[Parts, Bools]:
+class Placed(NamedTuple):
+    """The periods, and for each row whether it has no period, or an improbable one, or is new."""
+
+    parts: Parts
+    is_lost: Bools
+    is_misdated: Bools
+    # Whether it is of the newest period that has rows, or later.
+    is_new: Bools
+
+
+def cut_by_calendar(cells: Cells, schedule: Schedule, declared: Cells | None) -> Placed:
     """Make each step of the calendar a period, even if it has no rows; or else each timestamp.
 
-    ``declared`` has the dates of a folder's partitions, which count even if they are empty. Also
-    return which rows have no date.
+    ``declared`` has the dates of a folder's partitions, which count even if they are empty.
     """
     clock = WallClock.of(cells)
-    is_undated = clock.timestamps.isna()
     sizes = pd.Series(cells.multiplicity, clock.timestamps).groupby(level=0).sum()
     if sizes.empty:
         raise InputError(f'Column "{cells.name}" holds no date that exists.')
     step = schedule.every or _evident_step(sizes.index)
-    if schedule.until is not None and not step:
+    is_time_given = schedule.until not in (NOW, END)
+    if is_time_given and not step:
         cause = f'Column "{cells.name}" does not show how long a period is:'
         raise refusal(cause, "until=TIME needs every=STEP.")
 
-    until = None
-    if schedule.until is not None:
-        time = parse_until(schedule.until)
-        until = clock.now() if time is None else clock.shown(time)
+    present = None
+    if schedule.until != END:
+        present = clock.shown(schedule.until) if is_time_given else clock.now()
+    until = present if step else None
     sizes = _without_the_future(cells, sizes, clock, step, schedule.n_kept, until)
+    # Rows after a time that the user gave are none of our concern.
+    is_misdated = (clock.timestamps > sizes.index[-1]) & (not is_time_given)
     if declared and until is None:
         dates = WallClock.of(declared).timestamps
         later = dates[(dates > sizes.index[-1]) & (dates <= clock.now())]
@@ -83,12 +96,19 @@ def cut_by_calendar(
         if sizes.index[-1] == clock.timestamps.max() and len(empty):
             sizes = pd.concat([sizes, pd.Series(0, empty)])
     if step:
-        return _by_step(cells, clock, sizes, step, schedule, until), is_undated
+        parts = _by_step(cells, clock, sizes, step, schedule, until)
+    else:
+        starts = sizes.index[-schedule.n_kept :]
+        form = "%Y-%m-%d" if sizes.index.is_normalized else "%Y-%m-%d %H:%M:%S"
+        codes = starts.get_indexer(clock.timestamps)
+        parts = Parts.of(cells, [*starts.strftime(form)], codes, starts=starts)
 
-    starts = sizes.index[-schedule.n_kept :]
-    form = "%Y-%m-%d" if sizes.index.is_normalized else "%Y-%m-%d %H:%M:%S"
-    codes = starts.get_indexer(clock.timestamps)
-    return Parts.of(cells, [*starts.strftime(form)], codes, starts=starts), is_undated
+    assert parts.starts is not None
+    if len(after_ages := sizes.index[sizes.index.diff() > _AGES]):
+        is_misdated |= (clock.timestamps < after_ages[-1]) & (parts.codes < 0)
+    is_new = clock.timestamps >= parts.starts[parts.sizes > 0].max()
+    parts = replace(parts, times=parts.starts, present=present)
+    return Placed(parts, clock.timestamps.isna(), is_misdated, is_new & ~is_misdated)
 
 
 def _by_step(
@@ -117,7 +137,7 @@ def _by_step(
         name = newest.start_time.strftime(form)
         end = Column(cells.name, DATES).shown(sizes.index.asi8[-1])
         cause = f"{name} is not judged: it looks unfinished, since its rows end at {end}."
-        remedy = "If it should be complete, say so with until=TIME."
+        remedy = "If it should be complete, give a later until=TIME."
         unfinished[name] = Diagnostic("unfinished", cause, remedy)
         periods = periods[:-1]
 
@@ -185,7 +205,7 @@ def _without_the_future(
             f"{rows} dated in the future, from {first} on, and set aside; "
             f"the others end at {shown(kept.index.asi8[-1])}"
         )
-        cells.warn("future-rows", cause, "If the dates are right, give a later until=TIME.")
+        cells.remark("future-rows", cause, "If the dates are right, give a later until=TIME.")
     return kept
 
 
@@ -220,7 +240,7 @@ def _up_to(
     kept = sizes[sizes.index < running.start_time]
     if kept.empty:
         cause = f'No row of "{cells.name}" is dated before {name}.'
-        raise refusal(cause, "Check until=TIME.")
+        raise refusal(cause, 'Check until=TIME, or judge the last period with until="end".')
     if len(kept) == len(sizes):
         return kept, {}
     n_later = int(sizes.sum() - kept.sum())

@@ -24,6 +24,7 @@ _COMMON_ZONES = (
 )
 # An hour that came twice has about twice the rows of its neighbours, and any other about as many.
 _NEARER_TO_TWICE = 1.5
+NOW, END = "now", "end"
 _HOUR = pd.Timedelta(1, "h")
 
 
@@ -82,10 +83,10 @@ class WallClock:
         return lengths
 
 
-def parse_until(until: Any) -> pd.Timestamp | None:
-    """Return the time that ``until`` names, or None for "now", which depends on the zone."""
-    if isinstance(until, str) and until.strip().lower() == "now":
-        return None
+def parse_until(until: Any) -> pd.Timestamp | str:
+    """Return the time that ``until`` names, or ``NOW`` or ``END``, which depend on the data."""
+    if isinstance(until, str) and until.strip().lower() in (NOW, END):
+        return until.strip().lower()
     time = pd.NaT
     try:
         if isinstance(until, str):
@@ -95,7 +96,9 @@ def parse_until(until: Any) -> pd.Timestamp | None:
     except ValueError:
         pass
     if time is pd.NaT:
-        remedy = "until=TIME takes now, or a time with the year first, such as 2024-03-02T06:15."
+        remedy = (
+            "until=TIME takes now, end, or a time with the year first, such as 2024-03-02T06:15."
+        )
         raise refusal(f"{until!r} is not a time:", remedy)
     return time
 

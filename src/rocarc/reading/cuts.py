@@ -54,6 +54,9 @@ class Parts:
     lengths: Floats | None = None
     # Where each period's last row lies, as a share of the period's length; NaN if it has none.
     ends: Floats | None = None
+    # When each period starts, by the calendar or by its name, and up to when they should be whole.
+    times: pd.DatetimeIndex | None = None
+    present: pd.Timestamp | None = None
 
     @classmethod
     def of(cls, cells: Cells, names: list[Any], codes: Any, **details: Any) -> "Parts":

@@ -12,11 +12,12 @@ from rocarc.core.arrays import Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks, refusal
 from rocarc.errors import InputError
 from rocarc.reading.calendars import Schedule
+from rocarc.reading.clocks import END, NOW, parse_until
 from rocarc.reading.cuts import Parts
 from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.period_order import check_given_order, sorted_files
-from rocarc.reading.periods import by_period
+from rocarc.reading.period_order import sorted_as_given, sorted_files
+from rocarc.reading.periods import by_period, with_times
 from rocarc.reading.schema import HistoryColumn, type_history
 from rocarc.reading.sources.table import EmptyError, RawTable
 
@@ -40,6 +41,9 @@ class History:
     # As in ``Parts``: how long each hour lasted, and where each period's last row lies.
     lengths: Floats | None
     ends: Floats | None
+    # As in ``Parts`` too: when each period starts, and up to when they should be complete.
+    times: pd.DatetimeIndex | None
+    present: pd.Timestamp | None
 
     @cached_property
     def n_read(self) -> Integers:
@@ -52,9 +56,13 @@ def read_history(
 ) -> History:
     """Read the newest periods. With no ``period``, the source has a table for each."""
     remarks = Remarks()
+    schedule = schedule._replace(until=parse_until(schedule.until))
     if period is None:
+        if schedule.until not in (NOW, END):
+            raise refusal("Only a column of dates can be cut:", "until=TIME needs period=COLUMN.")
         sources = _by_name(source, options, remarks)
         tables, parts = _a_table_for_each(sources, schedule.n_kept, options)
+        parts = with_times(parts, schedule, options)
     else:
         check_paths([source], options)
         table, parts = open_table(source, "table", options, by_period(period, schedule))
@@ -77,6 +85,8 @@ def read_history(
         remarks,
         parts.lengths,
         parts.ends,
+        parts.times,
+        parts.present,
     )
     return _without_empty_rows(history) if options.empty_rows == "skip" else history
 
@@ -113,8 +123,9 @@ def _a_table_for_each(
 def _by_name(sources: Any, options: ReadOptions, remarks: Remarks) -> Mapping[Any, Any]:
     """Name each period of a list by its path, or else by its position."""
     if isinstance(sources, Mapping):
-        check_given_order([*map(str, sources)], options, remarks)
-        return sources
+        keys = {str(key): key for key in sources}
+        in_order = [keys[name] for name in sorted_as_given([*keys], options, remarks)]
+        return {key: sources[key] for key in in_order}
     if not (isinstance(sources, list | tuple) and len(sources) > 1):
         raise refusal("One table needs a column to cut it by:", "name it with period=COLUMN.")
     names = [str(source) if is_path(source) else k for k, source in enumerate(sources)]

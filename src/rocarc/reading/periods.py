@@ -1,26 +1,28 @@
 """The cut of one table into periods, by the calendar or by a column's values."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Bools
 from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
-from rocarc.reading.calendars import Schedule, cut_by_calendar
+from rocarc.reading.calendars import Placed, Schedule, cut_by_calendar
+from rocarc.reading.clocks import END, NOW
 from rocarc.reading.columns.cells import Cells
 from rocarc.reading.cuts import Cut, Parts, positions_among, read_labels
-from rocarc.reading.period_order import sorted_labels
+from rocarc.reading.dropped_rows import check_dropped_rows
+from rocarc.reading.options import ReadOptions
+from rocarc.reading.parsing.spelling import name_key, written
+from rocarc.reading.period_order import sorted_labels, times_of
+from rocarc.reading.period_times import UNIX_TIME
 from rocarc.reading.sample import DATES
 from rocarc.reading.sources.table import RawTable, skipped
 
-# Rows without a period are a warning if they exceed this share of one period's rows.
-_MANY_LOST = 0.01
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d*)")
-# Seconds since 1970, from 2001 to 2033, or thousandths, millionths or billionths of them.
-_UNIX_TIME = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?")
+_UNIX_UNITS = {10: "s", 13: "ms", 16: "us", 19: "ns"}
 # What Hive and Spark call the partition of the rows that have no key.
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
@@ -33,35 +35,71 @@ def by_period(column: str, schedule: Schedule) -> Cut:
 def _periods(cells: Cells, schedule: Schedule) -> Parts:
     partitions = [key for key in cells.table.partitions.get(cells.name, ()) if key != _NO_KEY]
     if cells.kinds.get(DATES, 0) > 0.5 and cells.name not in cells.options.text:
-        parts, is_lost = cut_by_calendar(cells, schedule, _as_cells(partitions, cells))
+        placed = cut_by_calendar(cells, schedule, _as_cells(partitions, cells))
     elif schedule.every:
+        _refuse_unix_times(cells)
         cause = f'Column "{cells.name}" holds no dates to cut into {schedule.every}s.'
         raise refusal(cause, "Without every=STEP, each of its values is a period.")
-    elif schedule.until is not None:
+    elif schedule.until not in (NOW, END):
+        _refuse_unix_times(cells)
         raise refusal(f'Column "{cells.name}" holds no dates:', "until=TIME needs them.")
     else:
-        parts, is_lost = _by_value(cells, schedule.n_kept, partitions)
+        placed = _by_value(cells, schedule, partitions)
 
-    if n_lost := int(cells.multiplicity[is_lost].sum()):
-        lost = skipped(cells.table.title, f'{n_lost:,} rows with no usable "{cells.name}"')
-        is_many = n_lost * len(parts.names) > _MANY_LOST * parts.sizes.sum()
-        (cells.remarks.warnings if is_many else cells.remarks.notes).append(lost)
-    if not schedule.every and np.median(parts.sizes) < 2:
+    parts = placed.parts
+    if n_lost := int(cells.multiplicity[placed.is_lost].sum()):
+        what = f'{n_lost:,} rows with no usable "{cells.name}"'
+        cells.remarks.add(skipped(cells.table.title, what))
+    if not schedule.every and np.median(parts.sizes[parts.sizes > 0]) < 2:
         _doubt_periods_of_one_row(cells, parts)
+    if not _is_as_written(cells):
+        check_dropped_rows(cells, parts, placed.is_lost | placed.is_misdated, placed.is_new)
     return parts
 
 
-def _by_value(cells: Cells, count: int, partitions: list[str]) -> tuple[Parts, Bools]:
-    """Make a period of each value and each empty partition. Also say which rows have no value."""
+def _by_value(cells: Cells, schedule: Schedule, partitions: list[str]) -> Placed:
+    """Make a period of each value and each empty partition."""
     column, codes = read_labels(cells)
-    if np.isnan(codes).all():
+    is_lost = np.isnan(codes)
+    if is_lost.all():
         raise InputError(f'Column "{cells.name}" is empty.')
-    labels = [*column.texts(pd.unique(codes[~np.isnan(codes)]))]
-    if set(labels) < set(partitions):
-        labels = partitions
-    labels = sorted_labels(labels, cells.options, cells.remarks)[-count:]
+    present_codes = codes[~is_lost]
+    runs = [*column.texts(present_codes[np.diff(present_codes, prepend=-1) != 0])]
+    if set(runs) < set(partitions):
+        runs = partitions
+    in_order = sorted_labels(runs, cells.options, cells.remarks, as_written=_is_as_written(cells))
+    labels = in_order[-schedule.n_kept :]
     names = [*map(int, labels)] if all(map(_WHOLE_NUMBER.fullmatch, labels)) else labels
-    return Parts.of(cells, names, positions_among(labels, column, codes)), np.isnan(codes)
+    parts = Parts.of(cells, names, positions_among(labels, column, codes))
+    parts = with_times(parts, schedule, cells.options)
+    return Placed(parts, is_lost, np.zeros_like(is_lost), parts.codes == parts.codes.max())
+
+
+def with_times(parts: Parts, schedule: Schedule, options: ReadOptions) -> Parts:
+    """Add the times that the periods' names stand for, and the present unless it is an archive."""
+    if schedule.until == END:
+        return parts
+    present = pd.Timestamp.now(options.zone).tz_localize(None)
+    return replace(parts, times=times_of([*map(str, parts.names)], options), present=present)
+
+
+def _is_as_written(cells: Cells) -> bool:
+    """Say whether the user has vouched for this column. The names are not yet matched here."""
+    entries = cells.options.as_written
+    names = [*entries, *(name for entry in entries for name in entry.split(","))]
+    return name_key(cells.name) in map(name_key, names)
+
+
+def _refuse_unix_times(cells: Cells) -> None:
+    """Say how to turn Unix times into timestamps, if that is what the column holds."""
+    some = [written(cell) for cell, _ in cells.glance]
+    if some and all(map(UNIX_TIME.fullmatch, some)):
+        unit = _UNIX_UNITS[len(some[0].partition(".")[0])]
+        cause = (
+            f'Column "{cells.name}" seems to hold Unix times, which are read as plain numbers. '
+            f'Convert it first, as pandas.to_datetime(column, unit="{unit}", utc=True) does.'
+        )
+        raise refusal(cause, "Then cut it into periods with every=STEP.")
 
 
 def _as_cells(texts: list[str], like: Cells) -> Cells | None:
@@ -79,10 +117,8 @@ def _doubt_periods_of_one_row(cells: Cells, parts: Parts) -> None:
         if not parts.starts.is_normalized:
             cause = f'Nearly every row has a timestamp of its own in "{cells.name}".'
             raise refusal(cause, "Cut them into hours, days, weeks or months with every=STEP.")
-    elif all(_UNIX_TIME.fullmatch(str(name)) for name in parts.names):
-        cause = f'Column "{cells.name}" seems to hold Unix times, and nearly every row has its own.'
-        raise refusal(cause, "Save them as timestamps, and cut those with every=STEP.")
     else:
+        _refuse_unix_times(cells)
         cause = f'Most values of "{cells.name}" have one row each, so they may be no periods.'
         remedy = "Check period=COLUMN."
         cells.remarks.warnings.append(Diagnostic("one-row-periods", cause, remedy, cells.name))

@@ -53,11 +53,9 @@ def grid(periods: "Periods") -> Figure:
 
 def over_time(period: "Period", finding: "Departure") -> Figure:
     """Draw a finding's series over its expected band, with the faulty periods in red."""
-    unit = finding._unit or ("Per cent" if finding.columns else "Rows")
+    unit = finding._unit
     factor = 100 if unit == "Per cent" else 1
     values, positions = factor * finding._series, np.arange(len(finding._series))
-    # A stored result of an earlier release has one range for all periods.
-    low, high = finding._band[1:] if finding._band else (finding.usual_low, finding.usual_high)
     is_dated = finding.since in period._window
     faulty = slice(period._window.index(finding.since) if is_dated else -1, None)
     with house_style():
@@ -65,8 +63,8 @@ def over_time(period: "Period", finding: "Departure") -> Figure:
         axes = figure.add_subplot(ylabel=unit)
         # Each period's band spans its whole width, so that the newest one shows too.
         edges = np.repeat(positions, 2) + np.tile([-0.5, 0.5], len(positions))
-        ends = (factor * np.broadcast_to(end, len(positions)).repeat(2) for end in (low, high))
-        axes.fill_between(edges, *ends, color=BLUE, alpha=BAND, lw=0, label="Expected")
+        low, high = (factor * end.repeat(2) for end in (finding._band.low, finding._band.high))
+        axes.fill_between(edges, low, high, color=BLUE, alpha=BAND, lw=0, label="Expected")
         axes.plot(values, ".-", color=BLUE, lw=0.8, label="Seen")
         axes.plot(positions[faulty], values[faulty], "o", color=RED, ms=5, label="This alarm")
         if unit == "Median" and np.nanmax(values) > _WIDE_RANGE * np.nanmin(values):

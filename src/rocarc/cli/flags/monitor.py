@@ -15,13 +15,13 @@ from rocarc.reading.options import ANALYSIS, REPAIRS
 SUMMARY = "Ask whether the newest period is unusual among those before it."
 EXAMPLES = """\
 examples:
-  rocarc monitor orders.parquet --period created_at --every day --until now --report today.html
+  rocarc monitor orders.parquet --period created_at --every day --report today.html
   rocarc monitor orders.parquet --period created_at --every day --accept 2024-03-01
   rocarc monitor events/ --period date --subsample 100000 --json
-  rocarc monitor exports/*.csv --last 7
+  rocarc monitor archive/*.csv --until end --last 7
 
-exit status: 0 ordinary; 2 bad input, or too few past periods; 3 the newest period that was
-             judged is unusual; 4 a warning, under --strict
+exit status: 0 ordinary; 2 bad input, too few past periods, or a newest period that is overdue
+             or in doubt; 3 the newest period is unusual; 4 a warning, under --strict
 """
 
 
@@ -49,16 +49,18 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--until",
+        default="now",
         metavar="TIME",
-        help="The data should be complete up to this time: now, or such as 2024-03-02T06:15. The "
-        "newest period that ended by then is judged, even if it has no rows.",
+        help="The data should be complete up to this time: now, which is the default, or such as "
+        "2024-03-02T06:15. The newest period that ended by then is judged, even if it has no rows. "
+        "For an archive give end, which judges its last period.",
     )
     add(
         "--accept",
         nargs="+",
         action="extend",
         metavar="PERIOD",
-        help="The change that began in this period is the new normal. Other faults still raise "
+        help="The changes that began in these periods are the new normal. Other faults still raise "
         "an alarm.",
     )
     add_shared_flags(sections, "monitor")
