@@ -28,8 +28,8 @@ def _at_size(n_pos: int, n_neg: int, repeats: int, epochs: int) -> Iterator[Row]
     X, y = clipped_columns(n_pos, n_neg, seed=0)
     X_test, y_test = clipped_columns(_TEST_ROWS, _TEST_ROWS, seed=0, stream=1)
     entrants = {
-        "`ArctanRatio`": lambda: ArctanRatio().fit(X, y).coef_,
-        "`ArctanRatio`, soft": lambda: ArctanRatio(constraint="soft").fit(X, y).coef_,
+        "`ArctanRatio`, hard": lambda: ArctanRatio(constraint="hard").fit(X, y).coef_,
+        "`ArctanRatio`, soft": lambda: ArctanRatio().fit(X, y).coef_,
         "`TwoStepAUC`": lambda: TwoStepAUC().fit(X, y).coef_,
         "`PairwiseAUC`, squared": lambda: PairwiseAUC().fit(X, y).coef_,
         "logistic, lbfgs": lambda: LogisticRegression(max_iter=1000).fit(X, y).coef_[0],

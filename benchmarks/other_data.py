@@ -1,4 +1,4 @@
-"""``ArctanRatio.fit`` on a million rows of other kinds, on one thread."""
+"""The hard ``ArctanRatio.fit`` on a million rows of other kinds, on one thread."""
 
 import warnings
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def _on(name: str) -> Row:
     X, y = hard_case(name, 1_000_000)
     peers = ("lbfgs", "newton-cholesky")
     entrants = {
-        "ours": lambda: ArctanRatio().fit(X, y),
+        "ours": lambda: ArctanRatio(constraint="hard").fit(X, y),
         **{peer: lambda peer=peer: LogisticRegression(solver=peer).fit(X, y) for peer in peers},
     }
     # A peer that stops without converging keeps its time, which favours it.

@@ -28,8 +28,8 @@ def measure() -> Iterator[Row]:
     logistic = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
     for name, (X, y) in data.items():
         grids = {
-            "hard": (ArctanRatio(), {"alpha": _ALPHAS}),
-            "soft": (ArctanRatio(constraint="soft"), {"alpha": _ALPHAS}),
+            "hard": (ArctanRatio(constraint="hard"), {"alpha": _ALPHAS}),
+            "soft": (ArctanRatio(), {"alpha": _ALPHAS}),
             "logistic": (logistic, {"C": 2 / (_ALPHAS * len(X))}),
         }
         row: Row = {"table": name}

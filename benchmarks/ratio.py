@@ -38,10 +38,10 @@ def measure() -> Iterator[Row]:
         return each(lambda X, y: ArctanRatioCV(**options).fit(X, y).angle(_GRID))
 
     entrants = {
-        "`ArctanRatioCV`": ours(),
-        "averaged": ours(selection="average"),
-        "soft": ours(constraint="soft"),
-        "soft, averaged": ours(constraint="soft", selection="average"),
+        "hard": ours(constraint="hard"),
+        "hard, averaged": ours(constraint="hard", selection="average"),
+        "soft": ours(),
+        "soft, averaged": ours(selection="average"),
         "densratio, uLSIF": each(lambda X, y: _densratio(X, y, 0)),
         "densratio, RuLSIF": each(lambda X, y: _densratio(X, y, _RELATIVE)),
     }

@@ -13,7 +13,7 @@ from rocarc.paper.experiments.distributions import clipped_columns
 
 def measure() -> Iterator[Row]:
     """Time, and the peak of extra memory as a share of the data's size."""
-    models = {"`TwoStepAUC`": TwoStepAUC(), "`ArctanRatio`, soft": ArctanRatio(constraint="soft")}
+    models = {"`TwoStepAUC`": TwoStepAUC(), "`ArctanRatio`, soft": ArctanRatio()}
     for (name, model), dtype in product(models.items(), ("float64", "float32")):
         drawn = {f"{2 * n:,}": clipped_columns(n, n, seed=0) for n in (50_000, 500_000)}
         data = {rows: (X.astype(dtype, copy=False), y) for rows, (X, y) in drawn.items()}

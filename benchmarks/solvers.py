@@ -28,7 +28,7 @@ def measure() -> Iterator[Row]:
         return {"objective": f"{objective:.10f}", "violation": f"{violation(angles):.0e}"}
 
     entrants = {
-        "`ArctanRatio.fit`": lambda: ArctanRatio().fit(X, y),
+        "`ArctanRatio.fit`": lambda: ArctanRatio(constraint="hard").fit(X, y),
         "our interior-point solver": lambda: fit_arctan(X, y, alpha, full=True),
         "SLSQP": lambda: slsqp(problem),
         "IPOPT": lambda: ipopt(problem),

@@ -1,3 +1,4 @@
+import pickle
 from itertools import product
 
 import numpy as np
@@ -6,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneOut, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -24,12 +26,12 @@ OTHERS = [
     ArctanRatioCV("linear"),
     PairwiseAUC("squared_hinge"),
     PairwiseAUC("logistic"),
-    ArctanRatio(constraint="soft"),
-    ArctanRatio("rbf", constraint="soft"),
-    ArctanRatioCV(constraint="soft"),
+    ArctanRatio(constraint="hard"),
+    ArctanRatio("rbf", constraint="hard"),
+    ArctanRatioCV(constraint="hard"),
     ArctanRatioCV(selection="average", alphas=(1, 0.01)),
-    ArctanRatioCV(constraint="soft", selection="average"),
-    ArctanRatioCV("linear", constraint="soft", selection="average"),
+    ArctanRatioCV(constraint="hard", selection="average"),
+    ArctanRatioCV("linear", constraint="hard", selection="average"),
 ]
 each = pytest.mark.parametrize("estimator", FIVE + UNPENALISED + OTHERS, ids=repr)
 
@@ -203,6 +205,7 @@ def test_a_splitter_chooses_as_scikit_learns_search_would(constraint, data):
     assert ours.set_params(cv=LeaveOneOut()).fit(*data).alpha_ < 10
 
 
+@pytest.mark.filterwarnings("ignore::rocarc.AssumptionWarning")
 def test_the_soft_fit_ranks_a_real_table_better_than_the_hard_one():
     X, y = load_breast_cancer(return_X_y=True)
     hard, soft = (
@@ -220,7 +223,7 @@ def test_the_soft_fit_ranks_a_real_table_better_than_the_hard_one():
 def test_an_average_is_closer_to_the_true_angle_than_the_best_candidate():
     x, errors = np.linspace(-2, 2, 41), {"best": 0, "average": 0}
     for run, selection in product(range(30), errors):
-        model = ArctanRatioCV(constraint="soft", selection=selection)
+        model = ArctanRatioCV(selection=selection)
         angle = model.fit(*unit_normals(100, np.random.default_rng(run))).angle(x[:, None])
         errors[selection] += ((angle - np.arctan(np.exp(2 * x))) ** 2).mean()
     assert errors["average"] < 0.85 * errors["best"]
@@ -237,7 +240,7 @@ def test_a_small_kernel_fit_is_exact(data):
     X, y = data[0][20:70], data[1][20:70]
     values, vectors = np.linalg.eigh(np.exp(-cdist(X, X, "sqeuclidean") / (2 * 1.5**2)))
     problem = Problem(vectors * np.sqrt(values.clip(0)), y, 0.01)
-    expected, model = slsqp(problem), ArctanRatio("rbf", 0.01, 1.5).fit(X, y)
+    expected, model = slsqp(problem), ArctanRatio("rbf", 0.01, 1.5, constraint="hard").fit(X, y)
     assert model.objective_ == pytest.approx(problem.objective(expected), abs=1e-7)
     np.testing.assert_allclose(model.angle(X), problem.constraints(expected), atol=1e-4)
 
@@ -255,3 +258,25 @@ def test_cross_validation_avoids_a_bandwidth_that_overfits():
     model = ArctanRatioCV(bandwidth_factors=[0.001, 1], alphas=[1000, 0.01]).fit(X, y)
     assert model.bandwidth_ > 1
     assert model.alpha_ == 0.01
+
+
+@pytest.mark.parametrize("estimator", [ArctanRatio, ArctanRatioCV, TwoStepAUC])
+def test_columns_are_selected_by_a_linear_fit_and_not_by_a_kernel_fit(estimator, data):
+    X, y = data
+    X[:, [0, 2]] -= y[:, None]
+    assert RFE(estimator("linear"), n_features_to_select=1).fit(X, y).support_.tolist() == [0, 1, 0]
+    with pytest.raises(ValueError, match="should have `coef_`"):
+        RFE(estimator("rbf")).fit(X, y)
+    with pytest.raises(ValueError, match="should have `coef_`"):
+        SelectFromModel(estimator("rbf")).fit(X, y).transform(X)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_fit_in_the_form_of_earlier_releases_still_scores(kernel, data):
+    model = ArctanRatio(kernel, constraint="hard").fit(*data)
+    expected = model.decision_function(data[0])
+    vars(model)["coef_"] = vars(model).pop("_coef")
+    del model.constraint
+    loaded = pickle.loads(pickle.dumps(model))
+    assert loaded.constraint == "hard"
+    np.testing.assert_array_equal(loaded.decision_function(data[0]), expected)

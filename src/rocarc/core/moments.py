@@ -19,11 +19,13 @@ _WEAKEST_DIRECTION = 1e-9
 class Moments:
     """The second moments of weighted rows. All penalties share the one Gram product they cost."""
 
-    def __init__(self, X: Floats, mass: Floats) -> None:
+    def __init__(self, X: Floats, mass: Floats, *, is_centre_weighted: bool = False) -> None:
         self._X, self._mass = X, mass
-        # Going through the first row makes a constant column centre to exactly zero.
-        first = X[0].astype(np.float64)
-        self.centre = first + (X[:: max(1, len(X) // _CENTRE_ROWS)] - first).mean(axis=0)
+        # Going through one row makes a constant column centre to exactly zero.
+        first = X[mass.argmax() if is_centre_weighted else 0].astype(np.float64)
+        some = slice(None, None, max(1, len(X) // _CENTRE_ROWS))
+        weights = mass[some] if is_centre_weighted else None
+        self.centre = first + np.average(X[some] - first, axis=0, weights=weights)
         self._wide = X.shape[1] >= 2 * len(X)
         self._squares = (self._triangle**2).sum(axis=0) if self._wide else self._gram.diagonal()
         self.size = np.abs(self.centre) + np.sqrt(self._squares[:-1])

@@ -38,7 +38,14 @@ PAIR_LOSSES: dict[str, PairLoss] = {
 }
 
 
-def fit_pairwise(basis: Basis, loss: str, *, naive: bool = False, stop: Stop = USUAL) -> Solution:
+def fit_pairwise(
+    basis: Basis,
+    loss: str,
+    *,
+    naive: bool = False,
+    stop: Stop = USUAL,
+    start: Solution | None = None,
+) -> Solution:
     """Minimise a pairwise loss, in the cheapest form that it has unless ``naive``.
 
     The pairs leave the intercept free. It puts zero midway between the classes' mean scores.
@@ -50,7 +57,7 @@ def fit_pairwise(basis: Basis, loss: str, *, naive: bool = False, stop: Stop = U
         return _closed_form(basis, mean_pos, mean_neg)
     by_sorting = loss == "squared_hinge" and not naive
     solution = minimise(
-        basis, sorted_hinge if by_sorting else partial(all_pairs, PAIR_LOSSES[loss]), None, stop
+        basis, sorted_hinge if by_sorting else partial(all_pairs, PAIR_LOSSES[loss]), start, stop
     )
     midpoint = float((mean_pos + mean_neg) @ basis.start(solution)) / 2
     return replace(solution, intercept=solution.intercept - midpoint)
@@ -81,16 +88,15 @@ def sorted_hinge(scores: Floats, positive: Bools, mass: Floats) -> tuple[float, 
     lies above its positive, so running sums in sorted order give every row's share.
     """
     moved = scores - positive
-    moved -= moved.mean()
     order = np.argsort(moved)
     moved, is_pos, mass = moved[order], positive[order], mass[order]
+    # With the median as origin, and each sum begun where its class is wrong, a wild score on its
+    # own side costs the others no precision.
+    moved -= moved[len(moved) // 2]
     pos_below, pos_sum = np.cumsum(mass * is_pos), np.cumsum(mass * moved * is_pos)
-    neg_below, neg_sum = np.cumsum(mass * ~is_pos), np.cumsum(mass * moved * ~is_pos)
-    half_slope = mass * np.where(
-        is_pos,
-        (neg_below[-1] - neg_below) * moved - (neg_sum[-1] - neg_sum),
-        pos_below * moved - pos_sum,
-    )
+    neg_above = np.cumsum((mass * ~is_pos)[::-1])[::-1]
+    neg_sum = np.cumsum((mass * moved * ~is_pos)[::-1])[::-1]
+    half_slope = mass * np.where(is_pos, neg_above * moved - neg_sum, pos_below * moved - pos_sum)
     slope = np.empty_like(scores)
     slope[order] = 2 * half_slope
     # The loss is homogeneous of degree two in the moved scores.

@@ -79,7 +79,7 @@ def fit_soft(
         n_iter += 1
         before, left = left, float(gradient @ inverse @ gradient) / 2
         if left > _SLOW * before and n_iter > 2:
-            basis = design.basis(alpha, _hessian(design, point.miss, min(left + 1e-20, 0.01)))
+            basis = design.basis(alpha, _hessian(design, point.miss, min(abs(left) + 1e-20, 0.01)))
             gradient = point.gradient_in(basis)
             inverse = np.eye(len(basis.penalty))
             left = float(gradient @ gradient) / 2
@@ -134,7 +134,9 @@ def _hessian(design: Design, miss: Floats, damping: float) -> Moments:
     """Return a Hessian to which rows outside the range lend a little, the less the further out."""
     inside = miss.clip(0, _RANGE)
     curvature = np.where(miss == inside, np.cos(inside, dtype=np.float32), 0)
-    return Moments(design.X, design.mass * (curvature + damping / (1 + (miss - inside) ** 2)))
+    weight = design.mass * (curvature + damping / (1 + (miss - inside) ** 2))
+    # A wild row that has left the range must not drag the centre away from the others.
+    return Moments(design.X, weight, is_centre_weighted=True)
 
 
 def _advance(

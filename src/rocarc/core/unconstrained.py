@@ -53,9 +53,9 @@ def minimise(
     return Solution(*basis.coefficients(theta), float(result.fun), max(result.nit, 1), converged)
 
 
-def fit_log_ratio(basis: Basis, stop: Stop = USUAL) -> Solution:
-    """Fit equation (28). It is not convex, so the fit starts from logistic regression's."""
-    start = minimise(basis, balanced_logistic, None, stop)
+def fit_log_ratio(basis: Basis, stop: Stop = USUAL, start: Solution | None = None) -> Solution:
+    """Fit equation (28). It is not convex, so by default it starts from logistic regression."""
+    start = start or minimise(basis, balanced_logistic, None, stop)
     solution = minimise(basis, arc_loss, start, stop)
     return replace(solution, n_iter=start.n_iter + solution.n_iter)
 

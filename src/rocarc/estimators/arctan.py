@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from rocarc.core.arctan import both_steps
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.design import Design, Solution
+from rocarc.core.extremes import Extremes
 from rocarc.core.kernels import GaussianMap, choose_landmarks, median_distance
 from rocarc.core.objective import MAX_TILT, angle_of, arc_length_of
 from rocarc.core.search import Folds, candidate_weights, held_out_lengths
@@ -41,6 +43,29 @@ class _AngleModel(BinaryScorer):
     # Estimators that were pickled without these parameters find them here.
     constraint, tol, max_iter = "hard", EXACT, MAX_ITER
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Earlier releases stored the coefficients under their public name.
+        super().__setstate__({"_coef" if key == "coef_" else key: state[key] for key in state})
+
+    @property
+    def coef_(self) -> Floats:
+        """β, in the units of ``X``. A kernel fit has none, since its features are no columns."""
+        if self._map is not None:
+            raise AttributeError('coef_ is only available with kernel="linear".')
+        return self._coef
+
+    @coef_.setter
+    def coef_(self, coef: Floats) -> None:
+        self._coef = coef
+
+    @property
+    def _is_constrained(self) -> bool:
+        return self.constraint == "hard"
+
+    def _extremes(self, design: Design) -> Extremes | None:
+        # A kernel's features are bounded.
+        return super()._extremes(design) if self.kernel == "linear" else None
+
     def angle(self, X: ArrayLike) -> Floats:
         """Return the fitted v at each row, clipped to [0, π/2]."""
         return angle_of(self.decision_function(X))
@@ -56,7 +81,7 @@ class _AngleModel(BinaryScorer):
     def _decision(self, X: Floats) -> Floats:
         if self._map is None:
             return super()._decision(X)
-        return self._map.scores(X, self.coef_) + self.intercept_ - MAX_TILT
+        return self._map.scores(X, self._coef) + self.intercept_ - MAX_TILT
 
     def _landmarks(self, design: Design) -> tuple[Floats, float] | None:
         """Choose the kernel's landmarks, and return them with their median distance."""
@@ -116,10 +141,13 @@ class _FixedAngleModel(_AngleModel):
 
 
 class ArctanRatio(_FixedAngleModel):
-    """Estimate the angle atan(p₊(x)/p₋(x)) as v(x) = ⟨β, φ(x)⟩ + b, by the paper's problem (8).
+    """Estimate the angle atan(p₊(x)/p₋(x)) as v(x) = ⟨β, φ(x)⟩ + b, after the paper's problem (8).
 
-    Minimises ``-mean₊ sin v - mean₋ cos v + α‖β‖²/2`` subject to 0 ≤ v ≤ π/2 at every training
-    row. ``decision_function`` is v - π/4, not clipped, so that new rows make no ties.
+    Minimises ``-mean₊ sin v - mean₋ cos v + α‖β‖²/2``, for v from 0 to π/2.
+    ``decision_function`` is v - π/4, not clipped, so that new rows make no ties.
+
+    If a few extreme values flatten a linear fit, it is made again with those values clipped, and a
+    warning names their column. :class:`LogRatio` and :class:`PairwiseAUC` do the same.
 
     Parameters
     ----------
@@ -133,10 +161,10 @@ class ArctanRatio(_FixedAngleModel):
         Draws the landmarks.
     n_landmarks : int, default=500
         A kernel fit is exact up to this many rows, and uses Nyström features beyond.
-    constraint : {"hard", "soft"}, default="hard"
-        ``"hard"`` is the paper's. ``"soft"`` lets v leave its range, where a row's gain goes on
-        straight on the wrong side and flat on the right one. It estimates the same angle, and
-        usually ranks better, since a few extreme rows no longer steer it.
+    constraint : {"soft", "hard"}, default="soft"
+        ``"soft"`` lets v leave its range, where a row's gain goes on straight on the wrong side and
+        flat on the right one. ``"hard"`` is the paper's: it keeps v in range at every training row,
+        and never clips a value. Both estimate the same angle.
     tol : float, default=5e-11
         The solver stops when it expects to lower the objective by less than this.
     max_iter : int, default=200
@@ -147,7 +175,7 @@ class ArctanRatio(_FixedAngleModel):
     classes_ : ndarray of shape (2,)
         The negative and the positive label.
     coef_ : ndarray of shape (columns,)
-        β, in the units of ``X``; for a kernel fit, in its orthonormal features.
+        β, in the units of ``X``. Only a linear fit has it.
     intercept_ : float
         b.
     bandwidth_ : float or None
@@ -162,7 +190,7 @@ class ArctanRatio(_FixedAngleModel):
     >>> from sklearn.datasets import make_classification
     >>> from rocarc import ArctanRatio
     >>> X, y = make_classification(500, 5, class_sep=2, random_state=0)
-    >>> model = ArctanRatio(constraint="soft").fit(X[:300], y[:300])
+    >>> model = ArctanRatio().fit(X[:300], y[:300])
     >>> model.score(X[300:], y[300:]) > 0.9
     True
     >>> 1.9 < model.arc_length(X[300:], y[300:]) < 2
@@ -177,7 +205,7 @@ class ArctanRatio(_FixedAngleModel):
         random_state: Seed = 0,
         *,
         n_landmarks: int = 500,
-        constraint: str = "hard",
+        constraint: str = "soft",
         tol: float = EXACT,
         max_iter: int = MAX_ITER,
     ) -> None:
@@ -199,11 +227,13 @@ class ArctanRatio(_FixedAngleModel):
 class TwoStepAUC(_FixedAngleModel):
     """Maximise the AUC by the paper's two-step procedure.
 
-    Step 1 is :class:`ArctanRatio`. Step 2 solves the same problem with each row weighted by
-    sin(v + π/4)·abs(F₋(v) - F₊(v)), where F₊ and F₋ are the distribution functions of step 1's
+    Step 1 is the hard :class:`ArctanRatio`. Step 2 solves the same problem with each row weighted
+    by sin(v + π/4)·abs(F₋(v) - F₊(v)), where F₊ and F₋ are the distribution functions of step 1's
     angles. Parameters and attributes are :class:`ArctanRatio`'s, without ``constraint``, and
     describe step 2. ``max_iter`` limits each step, and ``n_iter_`` counts both. ``objective_``
     gives no bound on the AUC: use :func:`compare`.
+
+    The paper's columns are bounded. A linear fit warns if a few extreme rows have flattened it.
 
     Examples
     --------
@@ -254,7 +284,7 @@ class ArctanRatioCV(_AngleModel):
     >>> from sklearn.datasets import make_classification
     >>> from rocarc import ArctanRatioCV
     >>> X, y = make_classification(500, 5, class_sep=2, random_state=0)
-    >>> model = ArctanRatioCV(constraint="soft", selection="average").fit(X[:300], y[:300])
+    >>> model = ArctanRatioCV(selection="average").fit(X[:300], y[:300])
     >>> model.score(X[300:], y[300:]) > 0.9
     True
     """
@@ -272,7 +302,7 @@ class ArctanRatioCV(_AngleModel):
         bandwidth_factors: Sequence[float] = (0.25, 0.5, 1.0, 2.0),
         cv: Any = 5,
         n_landmarks: int = 500,
-        constraint: str = "hard",
+        constraint: str = "soft",
         selection: str = "best",
         tol: float = EXACT,
         max_iter: int = MAX_ITER,
@@ -305,10 +335,18 @@ class ArctanRatioCV(_AngleModel):
             self._splits(rows, positive, position >= 0, groups), design, position, weight
         )
 
+        tuned_on = design
+        if extremes := self._extremes(design):
+            # The folds' fits are rough, and would stop before they had got past a wild value.
+            tuned_on = design if self._is_constrained else extremes.clipped(design)
+            solve = partial(self._fit_angle, alpha=min(alphas))
+            if self._is_to_be_clipped(design, extremes, solve(design), solve):
+                design = tuned_on
+
         # A map never sees a label, so one factorisation serves all folds and penalties.
         maps = self._candidate_maps(design)
         options = {"soft": self.constraint == "soft", "kernel": self.kernel == "rbf"}
-        found = [held_out_lengths(self._use(m, design), folds, alphas, **options) for m in maps]
+        found = [held_out_lengths(self._use(m, tuned_on), folds, alphas, **options) for m in maps]
         lengths, errors = np.swapaxes(found, 0, 1)
         best_map, best_alpha = np.unravel_index(lengths.argmax(), lengths.shape)
         self.alpha_ = alphas[best_alpha]

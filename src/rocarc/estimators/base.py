@@ -1,7 +1,7 @@
 """What the five estimators share: validation, the binary-classifier protocol, diagnostics."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -15,10 +15,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rocarc.core.arrays import Bools, Floats, Integers, linear_scores
 from rocarc.core.design import Design, Solution
-from rocarc.errors import InputError
+from rocarc.core.extremes import Extremes
+from rocarc.diagnostics import Diagnostic
+from rocarc.errors import AssumptionWarning, InputError
 
 _KEPT_TYPES = [np.float64, np.float32]
 _FEW_ROWS = 100
+# The square of a larger number would overflow.
+_LARGEST_VALUE = 1e150
 
 
 class BinaryScorer(ClassifierMixin, BaseEstimator):
@@ -37,7 +41,57 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
         """
         rows, positive, weight = self._validated(X, y, sample_weight)
         design, _ = distinct_rows(rows, positive, weight)
-        return self._keep(self._solve(design))
+        extremes = self._extremes(design)
+        solution = self._solve_beside(design, extremes) if extremes else self._solve(design)
+        if extremes and self._is_to_be_clipped(design, extremes, solution, self._solve):
+            solution = self._solve(extremes.clipped(design))
+        return self._keep(solution)
+
+    def _extremes(self, design: Design) -> Extremes | None:
+        """Return the limits of the columns, if the score is linear and some values lie beyond."""
+        extremes = Extremes.of(design)
+        if extremes and max(design.X.max(), -design.X.min()).item() > _LARGEST_VALUE:
+            raise InputError(
+                f"{self._farthest_column(extremes)} holds a number beyond {_LARGEST_VALUE:g}. "
+                "If that stands for a missing value, impute it."
+            )
+        return extremes
+
+    def _is_to_be_clipped(
+        self,
+        design: Design,
+        extremes: Extremes,
+        solution: Solution,
+        solve: Callable[[Design], Solution],
+    ) -> bool:
+        """Warn if extreme values have spoilt the solution, and say whether to fit again."""
+        name = type(self).__name__
+        if lost := extremes.auc_lost(design, solution, solve):
+            harm = f"flatten the fit of {name}, at a cost of about {lost:.2f} in AUC"
+        elif extremes.are_wild and not solution.converged:
+            harm = f"keep {name} from converging"
+        else:
+            return False
+        column = self._farthest_column(extremes)
+        cause = f"{column} has values far beyond the rest. A few extreme rows {harm}"
+        if self._is_constrained:
+            remedy = 'Clip or rank the columns, or use ArctanRatio(constraint="soft").'
+            message = Diagnostic("flattened-fit", f"{cause}.", remedy)
+        else:
+            cause += ", so it is fitted with each column's extreme values clipped."
+            message = Diagnostic("flattened-fit", cause, "Check those values.")
+        warnings.warn(message, AssumptionWarning, stacklevel=3)
+        return not self._is_constrained
+
+    def _farthest_column(self, extremes: Extremes) -> str:
+        position = int(extremes.reach.argmax())
+        names = getattr(self, "feature_names_in_", None)
+        return f"Column {position}" if names is None else f'Column "{names[position]}"'
+
+    @property
+    def _is_constrained(self) -> bool:
+        """Whether it solves the paper's problem (8), to which it keeps on any data."""
+        return False
 
     def _validated(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -63,7 +117,7 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return a score for each row, which is above zero where it is predicted positive."""
-        check_is_fitted(self, "coef_")
+        check_is_fitted(self, "intercept_")
         rows = validate_data(self, X, dtype=_KEPT_TYPES, reset=False)
         return self._decision(rows)
 
@@ -79,6 +133,10 @@ class BinaryScorer(ClassifierMixin, BaseEstimator):
 
     def _solve(self, design: Design) -> Solution:
         raise NotImplementedError
+
+    def _solve_beside(self, design: Design, extremes: Extremes) -> Solution:
+        """Solve the same problem as ``_solve``, for a solver that extreme values can stall."""
+        return self._solve(design)
 
     def _decision(self, X: Floats) -> Floats:
         return linear_scores(X, self.coef_, self.intercept_ - self._threshold)

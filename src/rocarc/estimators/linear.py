@@ -1,6 +1,7 @@
 """The estimators without constraints."""
 
-from rocarc.core.design import Design, Solution
+from rocarc.core.design import Basis, Design, Solution
+from rocarc.core.extremes import Extremes
 from rocarc.core.pairwise import PAIR_LOSSES, fit_pairwise
 from rocarc.core.unconstrained import USUAL, Stop, fit_log_ratio
 from rocarc.estimators.base import BinaryScorer, check_choice, check_number
@@ -9,7 +10,26 @@ from rocarc.estimators.base import BinaryScorer, check_choice, check_number
 class _SmoothModel(BinaryScorer):
     """A model without constraints. An older pickle that lacks these parameters finds them here."""
 
+    alpha: float
     tol, max_iter = USUAL
+
+    def _solve(self, design: Design) -> Solution:
+        return self._descend(design.basis(check_number("alpha", self.alpha)), None)
+
+    def _solve_beside(self, design: Design, extremes: Extremes) -> Solution:
+        """Solve again from the clipped rows' solution, in their coordinates, and keep the better.
+
+        In coordinates that a wild value has scaled, the gradient vanishes long before the optimum.
+        """
+        solution = self._solve(design)
+        if not extremes.are_wild:
+            return solution
+        clipped = extremes.clipped(design)
+        second = self._descend(design.basis(self.alpha, clipped.moments), self._solve(clipped))
+        return second if second.converged and second.objective < solution.objective else solution
+
+    def _descend(self, basis: Basis, start: Solution | None) -> Solution:
+        raise NotImplementedError
 
 
 class LogRatio(_SmoothModel):
@@ -48,9 +68,8 @@ class LogRatio(_SmoothModel):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _solve(self, design: Design) -> Solution:
-        basis = design.basis(check_number("alpha", self.alpha))
-        return fit_log_ratio(basis, Stop(self.tol, self.max_iter))
+    def _descend(self, basis: Basis, start: Solution | None) -> Solution:
+        return fit_log_ratio(basis, Stop(self.tol, self.max_iter), start)
 
 
 class PairwiseAUC(_SmoothModel):
@@ -103,10 +122,14 @@ class PairwiseAUC(_SmoothModel):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _solve(self, design: Design) -> Solution:
+    def _solve_beside(self, design: Design, extremes: Extremes) -> Solution:
+        # No row escapes the squared loss, so all rows' own coordinates are the right ones for it.
+        if self.loss == "squared":
+            return self._solve(design)
+        return super()._solve_beside(design, extremes)
+
+    def _descend(self, basis: Basis, start: Solution | None) -> Solution:
         check_choice("loss", self.loss, tuple(PAIR_LOSSES))
         check_choice("algorithm", self.algorithm, ("auto", "naive"))
-        basis = design.basis(check_number("alpha", self.alpha))
-        return fit_pairwise(
-            basis, self.loss, naive=self.algorithm == "naive", stop=Stop(self.tol, self.max_iter)
-        )
+        naive, stop = self.algorithm == "naive", Stop(self.tol, self.max_iter)
+        return fit_pairwise(basis, self.loss, naive=naive, stop=stop, start=start)
