@@ -1,8 +1,13 @@
 """The GPU's code path, on PyTorch's `meta` device, whose tensors have a shape and no values."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -12,10 +17,11 @@ from rocarc.paper.features import training
 from rocarc.paper.features.head import fit_and_apply
 from rocarc.vision.extraction import Backbone, pooled_features
 from rocarc.vision.hardware import choose_device
-from rocarc.vision.networks import build_backbone
+from rocarc.vision.networks import build_backbone, load_backbone, network_input
 
 META, ATEN = torch.device("meta"), torch.ops.aten
 IMAGES = np.zeros((5, 8, 8, 3), np.uint8)
+SOURCE = Path(__file__).parents[2] / "src"
 
 
 class LikeAGpu(TorchDispatchMode):
@@ -84,7 +90,8 @@ def test_a_training_step_keeps_to_its_device(tmp_path, monkeypatch):
 def gpu(monkeypatch):
     def pretend(capability, architectures):
         monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device=None: capability)
         monkeypatch.setattr(torch.cuda, "get_arch_list", architectures.split)
 
     return pretend
@@ -111,3 +118,94 @@ def test_a_gpu_that_the_build_lacks_is_left_alone_with_the_reason(capability, gp
         assert choose_device("auto").type == "cpu"
     with pytest.raises(InputError, match="no code for the GPU"):
         choose_device("cuda")
+
+
+@pytest.mark.parametrize("name", ["cuda", "cuda:0", "mps:0", "xpu:1"])
+def test_a_named_gpu_that_is_absent_is_refused(name, monkeypatch):
+    for backend in (torch.cuda, torch.mps, torch.xpu):
+        monkeypatch.setattr(backend, "is_available", lambda: False)
+    with pytest.raises(InputError, match=f"is {name}, but PyTorch finds no usable GPU"):
+        choose_device(name)
+
+
+def test_a_gpus_number_is_checked(gpu):
+    gpu((8, 0), "sm_80")
+    assert choose_device("cuda:1") == torch.device("cuda:1")
+    with pytest.raises(InputError, match="the last GPU here is cuda:1"):
+        choose_device("cuda:2")
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA"), RuntimeError("MPS backend out of memory")], ids=str
+)
+def test_the_batch_is_halved_until_it_fits_and_stays_so(error):
+    images, sizes = np.zeros((600, 2, 2, 3), np.uint8), []
+
+    def features_with_room_for(n_images):
+        def prepare(pixels):
+            sizes.append(len(pixels))
+            if len(pixels) > n_images:
+                raise error
+            return pixels.float()
+
+        backbone = Backbone(torch.nn.Flatten(), prepare, 2)
+        options = {"device": META, "dtype": torch.float32, "workers": 1}
+        with LikeAGpu():
+            return pooled_features(backbone, images.__getitem__, 600, **options)
+
+    assert features_with_room_for(100).shape == (600, 12)
+    assert sizes == [256, 128, *[64] * 9, 24]
+    with pytest.raises(InputError, match="does not hold one image"):
+        features_with_room_for(0)
+
+
+def test_a_second_batch_copies_no_constant_to_the_device():
+    class HostTensors(TorchFunctionMode):
+        """Counts the calls that make a tensor from Python's numbers or take one from the CPU."""
+
+        count = 0
+
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            is_from_cpu = any(torch.is_tensor(one) and not one.is_meta for one in args)
+            self.count += is_from_cpu or function in (torch.tensor, torch.Tensor.new_tensor)
+            return function(*args, **(kwargs or {}))
+
+    pixels = torch.from_numpy(IMAGES).to(META)
+    network_input(pixels, 8)
+    with HostTensors() as seen:
+        network_input(pixels, 8)
+    assert seen.count == 0
+
+
+@pytest.mark.parametrize(
+    "wrapped", ["_orig_mod.{}.{}", "module._orig_mod.{}.{}", "_orig_mod.module.{}.{}"]
+)
+def test_the_weights_of_a_compiled_network_load(wrapped, tmp_path):
+    state = build_backbone("paper").state_dict()
+    torch.save({wrapped.format(*k.split(".", 1)): v for k, v in state.items()}, tmp_path / "w.pt")
+    loaded = load_backbone("paper", tmp_path / "w.pt").state_dict()
+    assert all(torch.equal(loaded[key], state[key]) for key in state)
+
+
+def test_later_changes_of_precision_act_as_if_nothing_had_been_extracted():
+    """In processes of their own, since PyTorch's precision cannot be unset."""
+    program = """
+import contextlib, sys, torch
+from rocarc.vision.hardware import exact_float32
+b = torch.backends
+kernels = b.cudnn.conv, b.cuda.matmul, b.mkldnn.conv, b.mkldnn.matmul
+for owner, precision in [
+    (b, "none"), (b, "tf32"), (b, "ieee"), (b.cudnn, "tf32"), (b.cudnn, "none"),
+    (b.cuda.matmul, "tf32"), (b, "tf32"), (b.mkldnn.conv, "bf16"), (b, "ieee"), (b, "none"),
+]:
+    owner.fp32_precision = precision
+    if sys.argv[1] == "extract":
+        with exact_float32():
+            assert {kernel.fp32_precision for kernel in kernels} <= {"ieee", "none"}
+    print([kernel.fp32_precision for kernel in kernels])
+"""
+    touched, untouched = (
+        subprocess.check_output([sys.executable, "-c", program, word], cwd=SOURCE, text=True)
+        for word in ("extract", "leave")
+    )
+    assert touched == untouched

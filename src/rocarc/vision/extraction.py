@@ -14,6 +14,7 @@ from torch.fx.experimental.optimization import fuse
 from tqdm import tqdm
 
 from rocarc.core.arrays import Floats, Pixels
+from rocarc.errors import InputError
 from rocarc.vision.hardware import exact_float32, torch_threads
 from rocarc.vision.networks import network_input
 
@@ -35,6 +36,26 @@ class Backbone:
         """Return a backbone with ImageNet's scaling, and with batch norm folded in."""
         # Folding comes first, since the weights may be rounded to 16 bits later.
         return cls(fuse(network), partial(network_input, image_size=image_size), image_size)
+
+
+@dataclass
+class _WithinMemory:
+    """A forward pass in pieces, whose size is halved whenever the GPU runs out of memory."""
+
+    forward: Callable[[torch.Tensor], torch.Tensor]
+    n_images: int
+
+    def __call__(self, pixels: torch.Tensor) -> torch.Tensor:
+        while True:
+            try:
+                return torch.cat([self.forward(piece) for piece in pixels.split(self.n_images)])
+            # Apple's backend raises no OutOfMemoryError, but uses the same words.
+            except RuntimeError as error:
+                if not (isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)):
+                    raise
+            self.n_images = min(self.n_images, len(pixels)) // 2
+            if not self.n_images:
+                raise InputError("The GPU's memory does not hold one image. Use device cpu.")
 
 
 def pooled_features(
@@ -68,7 +89,7 @@ def pooled_features(
             return forward(pixels)
         return pixels.pin_memory() if on_cuda else pixels
 
-    batches = []
+    batches, on_gpu = [], _WithinMemory(forward, step)
     with (
         torch_threads(1),
         exact_float32(),
@@ -90,6 +111,6 @@ def pooled_features(
             if not pending:
                 break
             result = pending.popleft().result()
-            batches.append(result if device.type == "cpu" else forward(result))
+            batches.append(result if device.type == "cpu" else on_gpu(result))
             bar.update(len(result))
     return torch.cat(batches).cpu().numpy()

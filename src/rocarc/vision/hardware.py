@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -12,29 +12,39 @@ from rocarc.errors import InputError
 
 
 def choose_device(name: str) -> torch.device:
-    """Return the device of this name. Only ``auto`` may settle for the CPU."""
-    if name in ("auto", "cuda") and torch.cuda.is_available():
-        obstacle = _missing_kernels()
+    """Return the device of this name, such as ``cuda:1``. Only ``auto`` may settle for the CPU."""
+    if name == "auto":
+        return _best_device()
+    device = torch.device(name)
+    if device.type not in ("cuda", "mps", "xpu"):
+        return device
+    backend = getattr(torch, device.type)
+    if not backend.is_available():
+        obstacle = "PyTorch finds no usable GPU here."
+    elif device.index and device.index >= backend.device_count():
+        obstacle = f"the last GPU here is {device.type}:{backend.device_count() - 1}."
+    else:
+        obstacle = _missing_kernels(device) if device.type == "cuda" else ""
+    if obstacle:
+        raise InputError(f"The device is {name}, but {obstacle} Use device cpu.")
+    return device
+
+
+def _best_device() -> torch.device:
+    if torch.cuda.is_available():
+        obstacle = _missing_kernels(torch.device("cuda"))
         if not obstacle:
             return torch.device("cuda")
-        if name == "cuda":
-            raise InputError(f"The device is cuda, but {obstacle} Use device cpu.")
-        warnings.warn(f"The CPU is used, because {obstacle}", stacklevel=2)
-    if name in ("auto", "mps") and torch.backends.mps.is_available():
-        return torch.device("mps")
-    if name in ("cuda", "mps"):
-        raise InputError(
-            f"The device is {name}, but PyTorch finds no usable GPU here. Use device cpu."
-        )
-    return torch.device("cpu" if name == "auto" else name)
+        warnings.warn(f"The CPU is used, because {obstacle}", stacklevel=3)
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def _missing_kernels() -> str:
+def _missing_kernels(device: torch.device) -> str:
     """Say why this build of PyTorch cannot run on the GPU, or return an empty text if it can."""
     architectures = torch.cuda.get_arch_list()
     # AMD's architectures have other names, and are left to PyTorch.
     built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(architectures))
-    major, minor = torch.cuda.get_device_capability()
+    major, minor = torch.cuda.get_device_capability(device)
     for kind, built_major, built_minor in built:
         # Machine code serves later GPUs of its own generation, and portable code all later ones.
         is_old_enough = (int(built_major), int(built_minor)) <= (major, minor)
@@ -78,19 +88,22 @@ def torch_threads(count: int) -> Iterator[None]:
 
 @contextmanager
 def exact_float32() -> Iterator[None]:
-    """Keep float32 from being rounded to TF32 or bfloat16, as cuDNN or the caller may have set."""
+    """Keep float32 from being rounded to TF32 or bfloat16, as cuDNN or the caller may have set.
+
+    A setting that was never given reads as its parent's, and would stop following that parent if
+    it were written back. So parents are set first, and a child only if it does not follow.
+    """
     backends: Any = torch.backends
+    parents = [backends, backends.cudnn]
     kernels = [
         backends.cudnn.conv,
         backends.cuda.matmul,
         backends.mkldnn.conv,
         backends.mkldnn.matmul,
     ]
-    rounding = [(k, k.fp32_precision) for k in kernels if k.fp32_precision not in ("ieee", "none")]
-    try:
-        for kernel, _ in rounding:
-            kernel.fp32_precision = "ieee"
+    with ExitStack() as restore:
+        for owner in (*parents, *kernels):
+            if owner.fp32_precision != "ieee":
+                restore.callback(setattr, owner, "fp32_precision", owner.fp32_precision)
+                owner.fp32_precision = "ieee"
         yield
-    finally:
-        for kernel, precision in rounding:
-            kernel.fp32_precision = precision

@@ -1,7 +1,9 @@
 """The networks up to their average pooling: their layers, weights files and input."""
 
 import pickle
+import re
 from collections import OrderedDict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from rocarc.errors import InputError
 # Blocks, width and first stride of each stack of the paper's network.
 _STACKS = ((4, 16, 1), (3, 32, 2), (2, 64, 2))
 PAPER_WIDTH = 256
+# What DataParallel and torch.compile put into the name of each weight that they wrap.
+_WRAPPERS = re.compile(r"^(?:module\.|_orig_mod\.)+|(?<=\.)_orig_mod\.")
 _IMAGENET_MEAN = (0.485, 0.456, 0.406)
 _IMAGENET_STD = (0.229, 0.224, 0.225)
 
@@ -45,13 +49,14 @@ def load_weights(
             if weights.suffix == ".safetensors"
             else torch.load(weights, map_location="cpu", weights_only=True)
         )
-        # Training scripts often nest the weights, and DataParallel prefixes their names.
-        state = {k.removeprefix("module."): v for k, v in saved.get("state_dict", saved).items()}
+        # Training scripts often nest the weights.
+        state = {_WRAPPERS.sub("", k): v for k, v in saved.get("state_dict", saved).items()}
     except (
         OSError,
         RuntimeError,
         EOFError,
         AttributeError,
+        TypeError,
         LookupError,
         SafetensorError,
         pickle.UnpicklingError,
@@ -91,8 +96,17 @@ def _paper_network() -> nn.Module:
 def network_input(pixels: torch.Tensor, image_size: int) -> torch.Tensor:
     """Turn bytes of shape (n, height, width, 3) into resized, standardised floats."""
     images = pixels.permute(0, 3, 1, 2).float() / 255
-    mean, std = (images.new_tensor(v).view(3, 1, 1) for v in (_IMAGENET_MEAN, _IMAGENET_STD))
+    mean, std = _imagenet_scaling(images.device)
     images = (images - mean) / std
     if images.shape[2:] != (image_size, image_size):
         images = nn.functional.interpolate(images, (image_size, image_size), mode="bilinear")
     return images.contiguous(memory_format=torch.channels_last)
+
+
+@cache
+def _imagenet_scaling(device: torch.device) -> torch.Tensor:
+    """Return the channels' means and deviations. A copy to a GPU waits for it, so there is one."""
+    # Training may use what an extraction has cached.
+    with torch.inference_mode(False):
+        scaling = torch.tensor([_IMAGENET_MEAN, _IMAGENET_STD], dtype=torch.float32)
+        return scaling.view(2, 3, 1, 1).to(device)

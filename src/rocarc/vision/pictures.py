@@ -48,7 +48,10 @@ def decode(file: Path | IO[bytes], name: str, largest: int) -> Pixels:
         shrink = max(opened.size) > largest
         # JPEG can skip detail that shrinking would discard.
         opened.draft(None, (4 * largest, 4 * largest))
-        pixels = np.asarray(_to_rgb(ImageOps.exif_transpose(opened)))
+        upright = ImageOps.exif_transpose(opened)
+        if upright.mode.startswith(("I", "F")):
+            upright = _to_bytes(upright, opened.format)
+        pixels = np.asarray(_to_rgb(upright))
     return to_square(pixels, largest) if shrink else pixels
 
 
@@ -64,10 +67,29 @@ def thumbnail(file: Path) -> bytes:
     return buffer.getvalue()
 
 
+def _to_bytes(image: Image.Image, file_format: str | None) -> Image.Image:
+    """Scale grey of more than 8 bits, which Pillow would clip at 255, or refuse it.
+
+    Stretching each image by itself would hide differences of brightness between images.
+    """
+    values = np.asarray(image)
+    low, high = values.min(), values.max()
+    if image.mode == "F" and high <= 1:
+        scale = 255.0
+    else:
+        # Pillow brings a PGM of any greater depth to 16 bits.
+        has_16_bits = image.mode.startswith("I;16") or (image.mode, file_format) == ("I", "PPM")
+        scale = 1 / 256 if has_16_bits else 1.0
+    turns_black = low < high and high * scale < 2
+    if turns_black or not (low >= 0 and high * scale < 256):
+        raise ValueError(
+            f"its values go from {low:g} to {high:g}, and the file does not show what white is. "
+            "Scale all images alike, and save them with 8 bits."
+        )
+    return Image.fromarray((values * np.float32(scale)).astype(np.uint8))
+
+
 def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):
-        # Pillow would clip 16-bit grey at 255, which turns most of it white.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
