@@ -96,7 +96,7 @@ def test_periods_that_are_named_by_times_must_reach_the_present(form, step):
     names = pd.date_range(end=pd.Timestamp.now().normalize(), periods=43, freq=step).strftime(form)
     assert not monitor(dict(zip(names[1:-1], days, strict=True))).unusual
     stale = dict(zip(names[:-3], days, strict=False))
-    with pytest.raises(InputError, match='were due by .* until="end"'):
+    with pytest.raises(InputError, match=r'were due by .* until="end"'):
         monitor(stale)
     assert not monitor(stale, until="end").unusual
 
