@@ -1,6 +1,7 @@
 """False statements by ``audit``'s three statements together, at 5%, over 400 runs a row.
 
-The tables take turns. Each of the three has 200 rows, unless a row says otherwise.
+The tables take turns. Each of the three has 200 rows, unless a row says otherwise. Disguised
+rows have an identifier, and the synthetic ones have three significant digits.
 """
 
 from collections.abc import Iterator
@@ -34,11 +35,13 @@ def measure() -> Iterator[Row]:
         "new rows, 350 training and 50 held-out": (whole, 350, 50, None),
         "60 random rows copied": (whole, 200, 200, "random"),
         "the 60 most outlying copied": (whole, 200, 200, "outlying"),
+        "new rows, disguised": (whole, 200, 200, "disguised"),
+        "new rows, the first five columns, disguised": (nearly_unique, 200, 200, "disguised"),
     }
     for key, (name, (tables, *design)) in enumerate(designs.items()):
         rngs = (np.random.default_rng([key, run]) for run in range(_RUNS))
         lower = np.array([_run(tables[k % 5], *design, rng) for k, rng in enumerate(rngs)])
-        false = (lower > (_COPIED if design[-1] else 0)).sum()
+        false = (lower > (0 if name.startswith("new rows") else _COPIED)).sum()
         yield {"synthetic rows": name, "false": false, "median bound, rows": int(np.median(lower))}
 
 
@@ -51,10 +54,23 @@ def leaks_alone(synthetic: Any, train: Any, holdout: Any, rng: np.random.Generat
     return find_leaks(real, made.with_columns(real.columns), sides, 0.05, rng)[0]
 
 
+def disguised(tables: list[pd.DataFrame], rng: np.random.Generator) -> list[pd.DataFrame]:
+    """Give every row a code of its own, and save the first table with three significant digits."""
+    synthetic, *real = tables
+    numbers = synthetic.select_dtypes("number")
+    shortened = synthetic.assign(**numbers.map(lambda value: float(f"{value:.3g}")))
+    return [
+        rows.assign(code=[f"C{number}" for number in rng.integers(10**12, size=len(rows))])
+        for rows in (shortened, *real)
+    ]
+
+
 def _run(table: pd.DataFrame, n_train: int, n_held: int, copied: str | None, rng: Any) -> int:
     rows = table.sample(n_train + n_held + 200, random_state=rng)
     train, holdout, new = rows[:n_train], rows[n_train:-200], rows[-200:]
-    if copied:
+    if copied == "disguised":
+        new, train, holdout = disguised([new, train, holdout], rng)
+    elif copied:
         X = as_numbers(train)
         farness = np.abs((X - X.mean(axis=0)) / (X.std(axis=0) + 1e-9)).max(axis=1)
         chosen = np.argsort(-farness if copied == "outlying" else np.arange(n_train))[:_COPIED]

@@ -44,6 +44,7 @@ IDENTIFIERS = {
     ],
     "long numbers": lambda numbers: numbers,
     "running numbers": lambda numbers: np.argsort(numbers),
+    "row numbers": lambda numbers: np.r_[199:-1:-1, :200, :200],
     "timestamps": lambda numbers: pd.to_datetime(numbers, unit="s"),
 }
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from rocarc import monitor
+from rocarc.monitoring.lasting import _LEAST_TREND, _periods_of_growth
 from tests.monitoring.tables import daily, date_of, named, newest, shop
 
 
@@ -39,6 +40,21 @@ def test_a_dead_column_is_an_alarm_until_it_is_accepted(column, value, n_dead):
     assert not daily(table, accept=[date_of(onset)]).unusual
 
 
+def test_a_date_of_loading_that_leaps_to_a_far_future_is_an_alarm():
+    table, day = with_timestamps(30)
+    table["loaded"] = table["loaded"].mask(day == 29, pd.Timestamp("2199-12-31"))
+    assert named(daily(table)) == ["loaded"]
+
+
+def test_numbers_that_old_errors_have_turned_into_text_do_not_pass(rocarc):
+    table, day = shop()
+    table["price"] = table["price"].astype(object).mask((day > 5) & (day < 18), "ERROR")
+    table.to_csv("t.csv", index=False)
+    flags = ("t.csv", "--period", "at", "--every", "day", "--until", "end")
+    assert rocarc(*flags, command="monitor").status == 2
+    assert rocarc(*flags, "--missing", "ERROR", command="monitor").status == 0
+
+
 def test_a_vanished_column_is_an_alarm_while_the_window_holds_a_sound_period():
     table, day = shop(64)
     days = [rows if k < 30 else rows.drop(columns="till") for k, rows in table.groupby(day)]
@@ -66,6 +82,23 @@ def test_a_growing_share_of_missing_values_is_no_trend(share):
     table, day = shop()
     table["price"] = table["price"].mask(np.random.default_rng(0).random(len(day)) < share(day))
     assert all(period.unusual for period in daily(table, last=5).values())
+
+
+def test_accepted_growth_is_quiet_on_the_next_days():
+    table, day = shop()
+    is_missing = np.random.default_rng(0).random(len(day)) < 0.004 * day.clip(0, 58)
+    table["price"] = table["price"].mask(is_missing)
+    assert daily(table).unusual
+    assert not any(period.unusual for period in daily(table, last=6, accept=date_of(58)).values())
+
+
+def test_neither_chance_nor_one_step_passes_for_growth():
+    rng = np.random.default_rng(0)
+    levels = np.where(np.arange(89) < rng.integers(90, size=(1000, 1)), 0.1, 0.3)
+    n_alarms = sum(
+        _periods_of_growth(row / 100, _LEAST_TREND) > 0 for row in rng.binomial(100, levels)
+    )
+    assert n_alarms <= 3
 
 
 def test_one_step_in_the_missing_share_expires_as_other_changes_do():

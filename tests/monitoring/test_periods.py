@@ -130,7 +130,7 @@ def test_many_of_the_newest_rows_are_not_dropped_in_passing(misdating, is_shuffl
     wrong = pd.Series(MISDATINGS[misdating](table["at"]), table.index).astype(str)
     table["at"] = table["at"].astype(str).mask(is_misdated, wrong)
     table = table.sample(frac=1, random_state=0) if is_shuffled else table
-    with pytest.raises(InputError, match=f"^{is_misdated.sum()} rows that may be among the newest"):
+    with pytest.raises(InputError, match=f"^{is_misdated.sum()} rows may be among the newest"):
         daily(table, until="now")
     assert newest(daily(table, until="now", as_written="at")).n_rows == np.sum(
         (day == 29) & ~is_misdated

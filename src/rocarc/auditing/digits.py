@@ -11,6 +11,8 @@ from rocarc.reading.api import NUMBERS, Column
 _FEWEST_DIGITS = 3
 # A double is never saved with more decimals or significant digits that mean something.
 _MOST_DIGITS = 14
+# This count stands for no limit.
+_ALL_DIGITS = 30
 # An unrounded number has so few significant digits once in 100 million times.
 _SHORT = 8
 # In microseconds: a day, an hour, a minute, a second and a millisecond.
@@ -91,12 +93,15 @@ def _rounded_among_unrounded(
 
 
 def _digits(values: Floats, tolerance: float) -> tuple[int, int]:
-    """Return the most decimals, and the most significant digits, that any of these values needs."""
+    """Return the decimals and the significant digits to which these values are limited."""
     decade = _decade(values, tolerance)
     counts = np.arange(1, _MOST_DIGITS + 1)
     fits = _is_whole(values[:, None] * 10 ** (counts - 1 - decade[:, None]), tolerance)
-    digits = np.where(fits.any(axis=1), fits.argmax(axis=1) + 1, 2 * _MOST_DIGITS)
-    return max(0, int((digits - 1 - decade).max())), max(_FEWEST_DIGITS, int(digits.max()))
+    digits = np.where(fits.any(axis=1), fits.argmax(axis=1) + 1, _ALL_DIGITS)
+    decimals, most = max(0, int((digits - 1 - decade).max())), max(_FEWEST_DIGITS, digits.max())
+    # If even the largest values have all the decimals, their digits were not limited.
+    is_limited = most - 1 - decade.max() < decimals
+    return decimals, int(most) if is_limited else _ALL_DIGITS
 
 
 def _places(values: Floats, decimals: int, digits: int, tolerance: float) -> Floats:

@@ -34,13 +34,24 @@ def find_identifiers(real: Sample, unit: Integers, measurements: Collection[str]
         values = real.values[is_present, j]
         if column.name in measurements or not _can_name_a_row(column, values):
             continue
-        n_distinct = len(pd.unique(values))
-        n_owners = len(pd.DataFrame({"value": values, "unit": unit[is_present]}).drop_duplicates())
-        if n_distinct >= _NEARLY_ALL * n_owners:
-            is_running = column.kind == NUMBERS and n_distinct >= _DENSE * np.ptp(values / 2) * 2
-            is_certain = column.labels is not None or is_running
-            (found.certain if is_certain else found.possible).append(j)
+        owners = pd.DataFrame({"value": values, "unit": unit[is_present]}).drop_duplicates()
+        n_owners = owners["value"].value_counts()
+        is_unique = len(n_owners) >= _NEARLY_ALL * len(owners)
+        # Each real table may be numbered from the start, and then two units have each value.
+        is_paired = n_owners.max() == 2
+        is_code = column.labels is not None and (is_unique or is_paired)
+        if is_code or (column.kind == NUMBERS and _is_running(n_owners)):
+            found.certain.append(j)
+        elif is_unique:
+            found.possible.append(j)
     return found
+
+
+def _is_running(n_owners: pd.Series) -> bool:
+    """Say whether whole numbers fill their range, with fewer ties than measurements would have."""
+    density = len(n_owners) / (n_owners.index.max() / 2 - n_owners.index.min() / 2 + 0.5) / 2
+    least_density = {1: _DENSE, 2: _NEARLY_ALL}.get(n_owners.max(), np.inf)
+    return bool(density >= least_density)
 
 
 def _can_name_a_row(column: Column, values: Floats) -> bool:

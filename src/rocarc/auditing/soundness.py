@@ -47,7 +47,8 @@ def split_doubts(
     result = compare_read(reading, replace(settings, level=Level(_SPLIT_CONFIDENCE)))
     if result.differs:
         cause = f"{_VOID} {training} and {holdout} differ, so a good fit can pass for copying."
-        return [Diagnostic(UNSOUND, f"{cause} {text.lead(result)}", _SPLIT_AT_RANDOM)]
+        remedy = f"{_SPLIT_AT_RANDOM} Leave out what was numbered afterwards with ignore=[COLUMN]."
+        return [Diagnostic(UNSOUND, f"{cause} {text.lead(result)}", remedy)]
     if leaks.has_seen_holdout:
         cause = f"{_VOID} the synthetic table gives away rows of {holdout}, which was held out."
         remedy = "Check that the generator never saw them, and that the two tables are not swapped."

@@ -1,6 +1,7 @@
 """What is watched: groups of series with a value for each period, and how strict each kind is.
 
-Every threshold here was tuned on the development series of ``benchmarks/faults.py``.
+The thresholds were tuned on the development series of ``benchmarks/faults.py``.
+``OUT_OF_STEP`` takes those of ``NEW_NUMBERS``.
 """
 
 from collections.abc import Callable
@@ -62,7 +63,7 @@ ABSENT = Check(0, 1, 2, 0.5, 0.5, is_about_values=False)
 UNPARSED = Check(1, 2.8, 2, 0.005, is_about_values=False)
 MISSING = Check(2, 3, 2, 0.005, 0.05, is_about_values=False)
 STUCK = Check(3, 4, 2, 0.04)
-BEHIND = Check(4, 6, 2, 0.2)
+OUT_OF_STEP = Check(4, 6, 2, 0.2)
 MEDIAN = Check(4, 6, 2, 0.18, 0.18, POSITIVE)
 FAR_OUT = Check(5, 2.8, 2, 0.005)
 NEW_LABELS = Check(5, 3, 2, 0.01)

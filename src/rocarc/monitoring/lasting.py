@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from rocarc.core.arrays import Bools, Floats, Integers
-from rocarc.monitoring import checks
 from rocarc.monitoring.columns import ColumnCounts
 from rocarc.monitoring.quoting import quoted_cell, with_and_without_cells
 from rocarc.monitoring.result import Band, Departure, title_of
@@ -26,14 +24,16 @@ _NEARLY_NONE = 0.05
 _SURELY_SOME = 14
 # An alarm needs so many times the longest earlier lapse, or to outlast the replay's own alarm.
 _MARGIN = 2
-# A share grows if it rises by so many standard errors twice running, and by so much in all.
-_LEAST_ERRORS, _LEAST_GROWTH = 3, 0.05
-# Neither of the two rises may be a smaller part of the whole, since one alone is a step.
-_LEAST_PART = 0.15
-# The median of a normal sample has this much more error than its mean.
-_ERROR_OF_A_MEDIAN = 1.25
-# The median size of the difference of two standard normal variables.
-_MEDIAN_DIFFERENCE = 0.954
+# A column began to die in its last sound period, if that fell short by so many standard errors.
+_FELL_OFF = 3
+# A share grows if its trend is so many standard errors, and it has risen by so much.
+_LEAST_TREND, _LEAST_GROWTH = 3.5, 0.05
+# A period that was accepted needs less, lest the next period's longer history undo the acceptance.
+_ACCEPTED_TREND = 2
+# Fewer periods cannot show so clear a trend.
+_FEWEST_PERIODS = 12
+# The rise is that from the first of so many parts of the periods to the last.
+_PARTS = 4
 
 
 class Lasting(NamedTuple):
@@ -145,12 +145,12 @@ def _dead_since(signs: _Signs, span: Span) -> tuple[int, ...]:
         return ()
 
     expected = rate * possible[sound[-1]]
-    fell_off = seen[sound[-1]] < expected - _LEAST_ERRORS * np.sqrt(expected)
+    fell_off = seen[sound[-1]] < expected - _FELL_OFF * np.sqrt(expected)
     return tuple(telling[past.stop - int(fell_off) : past.stop + 1].tolist())
 
 
 def _growth(counted: ColumnCounts, span: Span) -> Lasting | None:
-    """Find a share of missing values that rose from each of three stretches to the next.
+    """Find a share of missing values that keeps rising.
 
     It is a new change in each period. To accept one is to start from the level of that period.
     """
@@ -158,55 +158,54 @@ def _growth(counted: ColumnCounts, span: Span) -> Lasting | None:
     shares = _shares(span.n_read - counted.by_period.filled[span.positions], span.n_read)
     if np.ptp(shares[with_rows]) < _LEAST_GROWTH:
         return None
-    # For each period, the last one of the stretch from which the share has grown, or else -1.
-    bases, accepted = np.full(len(shares), -1), []
-    for length in span.pace.stretches:
-        grown = with_rows[_has_grown(shares[with_rows], span.n_read[with_rows], length)]
-        ranks = np.searchsorted(with_rows, grown)
-        for period, first in zip(grown, with_rows[ranks - 3 * length + 1], strict=True):
-            bases[period] = max(bases[period], first)
-    for period in np.flatnonzero(span.is_accepted):
-        if bases[period] >= 0:
-            accepted.append(int(period))
-            bases[period:][bases[period:] < period] = -1
+    accepted = [
+        period
+        for period in np.flatnonzero(span.is_accepted).tolist()
+        if _periods_of_growth(shares[with_rows[with_rows <= period]], _ACCEPTED_TREND)
+    ]
+    watched = with_rows[with_rows >= max(accepted, default=0)]
+    n_periods = _periods_of_growth(shares[watched], _LEAST_TREND)
+    newest = len(shares) - 1
+    is_alarm = (np.arange(len(shares)) == newest) & (n_periods > 0)
+    if not n_periods:
+        return Lasting(tuple(accepted), is_alarm, None)
 
-    is_alarm, newest = bases >= 0, len(shares) - 1
-    if not is_alarm[newest]:
-        return Lasting(tuple(accepted), is_alarm, None) if accepted or is_alarm.any() else None
-    start = bases[newest]
-    base = slice(start, start + (newest - start + 1) // 3)
+    base = watched[-n_periods:][: n_periods // _PARTS]
     said = (
-        f"{counted.column.name} is missing in {percent(shares[newest])} of rows, a share that has "
-        f"been growing from {percent(float(np.nanmedian(shares[base])))} "
-        f"around {title_of(span.names[start])}."
+        f"{counted.column.name} is missing in {percent(shares[watched[-1]])} of rows, a share "
+        f"that has been growing from {percent(float(np.median(shares[base])))} "
+        f"around {title_of(span.names[base[len(base) // 2]])}."
     )
-    return Lasting(
-        (newest, *accepted), is_alarm, _finding(counted, said, shares, base, newest, span)
-    )
+    finding = _finding(counted, said, shares, slice(base[0], base[-1] + 1), newest, span)
+    return Lasting((newest, *accepted), is_alarm, finding)
 
 
-def _has_grown(shares: Floats, n_rows: Integers, length: int) -> Bools:
-    """Say of each period whether it ends three stretches of this length, each above the last."""
-    has_grown = np.zeros(len(shares), bool)
-    if len(shares) < 3 * length:
-        return has_grown
-    angles = sliding_window_view(checks.SHARE.forward(shares), 3 * length)
-    stretches = np.sort(angles.reshape(-1, 3, length))
-    first, middle, last = stretches[:, :, length // 2].T
-    # A step that falls in the very middle, even within a period, must not pass for two rises.
-    below_middle, above_middle = stretches[:, 1, [length // 2 - 1, length // 2 + 1]].T
-    scatter = np.median(np.abs(np.diff(angles)), axis=1) / _MEDIAN_DIFFERENCE
-    sampling = 1 / np.sqrt(4 * np.median(sliding_window_view(n_rows, 3 * length), axis=1))
-    error_of_a_rise = _ERROR_OF_A_MEDIAN * np.maximum(scatter, sampling) * np.sqrt(2 / length)
+def _periods_of_growth(shares: Floats, least_trend: float) -> int:
+    """Return over how many of the last periods a share has grown: all, half, a quarter, or none."""
+    n_periods = len(shares)
+    while n_periods >= _FEWEST_PERIODS:
+        recent, part = shares[-n_periods:], n_periods // _PARTS
+        before, after = np.median(recent[:part]), np.median(recent[-part:])
+        # A column that has been mended is not reported until its median catches up.
+        is_higher = after - before >= _LEAST_GROWTH and recent[-1] > before + (after - before) / 4
+        if is_higher and _trend_beyond_a_step(recent) >= least_trend:
+            return n_periods
+        n_periods //= 2
+    return 0
 
-    least_rise = np.maximum(_LEAST_ERRORS * error_of_a_rise, _LEAST_PART * (last - first))
-    has_grown[3 * length - 1 :] = (
-        (np.minimum(below_middle - first, last - above_middle) > least_rise)
-        & (checks.SHARE.back(last) - checks.SHARE.back(first) >= _LEAST_GROWTH)
-        # A column that has been mended is not reported until its medians catch up.
-        & (angles[:, -1] > (first + middle) / 2)
-    )
-    return has_grown
+
+def _trend_beyond_a_step(values: Floats) -> float:
+    """Return Mann and Kendall's statistic in standard errors, without the pairs across one cut.
+
+    The statistic is the number of pairs that rise, less those that fall. The cut is put where it
+    leaves least, so that no single step can pass for a trend.
+    """
+    signs = np.triu(np.sign(values - values[:, None]))
+    before_cut = signs.sum(axis=0).cumsum()[:-1]
+    after_cut = signs.sum(axis=1)[::-1].cumsum()[::-1][1:]
+    sizes = np.arange(1, len(values))
+    variances = sizes * (sizes - 1) * (2 * sizes + 5) / 18
+    return float(((before_cut + after_cut) / np.sqrt(variances + variances[::-1])).min())
 
 
 def _shares(counts: Integers, n_read: Integers) -> Floats:

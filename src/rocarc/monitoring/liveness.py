@@ -29,7 +29,7 @@ def check_is_live(history: History) -> None:
     if history.present > due:
         cause = (
             f"The newest rows are those of {title_of(history.names[with_rows[-1]])}, "
-            f"and more were due by {due:%Y-%m-%d %H:%M}."
+            f"and more were due by {due:%Y-%m-%d %H:%M}. Check the job that loads this table."
         )
         raise InputError(Diagnostic("overdue", cause, IF_AN_ARCHIVE))
 

@@ -13,7 +13,7 @@ from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
 from rocarc.monitoring.quoting import NOT_SHOWN
 from rocarc.phrases import listed, printable
-from rocarc.reporting import pages
+from rocarc.reporting import gates, pages
 from rocarc.reporting.records import codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
@@ -25,7 +25,7 @@ _SHOWN = 10
 _WIDTH = 80
 # Only such a name is written into advice that may be pasted into a command.
 _PLAIN_NAME = re.compile(r"\w[\w./: -]*")
-IF_AN_ARCHIVE = 'Check the job that loads this table. If it is an archive, say so with until="end".'
+IF_AN_ARCHIVE = 'If it is an archive, say so with until="end".'
 
 
 class Band(NamedTuple):
@@ -160,8 +160,10 @@ class Periods(dict[Any, Period], Result):
         return pages.plots("periods").grid(self)
 
     def gates(self, limits: Limits) -> Gates:
-        """Fail if the newest period that was judged is unusual. No limit concerns periods."""
-        return Gates((f"{[*self][-1]} is unusual.",)) if self.unusual else Gates()
+        """Fail if the newest period is unusual, and do not pass a column that we misread."""
+        if self.unusual:
+            return Gates((f"{[*self][-1]} is unusual.",))
+        return gates.of_gaps(f"{[*self][-1]}", self.warnings)
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded."""
@@ -204,7 +206,7 @@ def advice_on(newest: Period, to_accept: Callable[[], list[Any]], *, is_live: bo
         return ""
     if not newest.n_rows and not newest.findings[0].columns:
         check = "Check the job that loads this table."
-        return Diagnostic("advice", "More rows were due.", IF_AN_ARCHIVE) if is_live else check
+        return Diagnostic("advice", check, IF_AN_ARCHIVE) if is_live else check
     names = [*map(str, to_accept())]
     quoted = ", ".join(f'"{name}"' for name in names)
     if not all(map(_PLAIN_NAME.fullmatch, names)):

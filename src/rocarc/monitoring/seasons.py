@@ -20,15 +20,11 @@ class Pace(NamedTuple):
     hold: int = 14
     # The forecasts need so many periods before the window.
     lead_in: int = 28
-    # Growth is measured between stretches of these lengths, which hold whole cycles.
-    stretches: tuple[int, ...] = (_WEEK, 2 * _WEEK, 3 * _WEEK, 4 * _WEEK)
 
 
 def pace_of(step: str | None) -> Pace:
     """Return the pace of such periods. Hours need three weeks to show each hour of the week."""
-    if step == "hour":
-        return Pace(hold=24, lead_in=N_ALIKE * _WEEK * 24, stretches=(24, _WEEK * 24))
-    return Pace(stretches=(12, 24)) if step == "month" else Pace()
+    return Pace(hold=24, lead_in=N_ALIKE * _WEEK * 24) if step == "hour" else Pace()
 
 
 def seasons_of(step: str, starts: pd.DatetimeIndex | None, count: int) -> list[Integers]:

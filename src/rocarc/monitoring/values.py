@@ -30,6 +30,8 @@ _MOSTLY = 0.7
 _CONCENTRATED = 0.7
 # A far-out value lies beyond the usual end by so many times the spread of the periods' own ends.
 _SPREADS_BEYOND = 5
+# A timestamp has leapt if it is ahead by so many times what a period usually adds.
+_LEAP = 100
 # Fewer rows of a period have no quartiles to speak of.
 _FEWEST_FOR_QUARTILES = 8
 # This is the median of the square of a standard normal variable.
@@ -155,18 +157,31 @@ class _Values:
         )
 
     def timestamps(self) -> Iterator[SeriesGroup]:
-        """Yield the share of one timestamp, and that of timestamps which have not moved on."""
+        """Yield the share of one timestamp, and of those that have not moved on or have leapt."""
         yield self._stuck(np.ones(len(self._pooled), bool))
-        with_values = np.flatnonzero(self.filled)
+        times, with_values = self._counted.values, np.flatnonzero(self.filled)
+        if len(with_values) < 2:
+            return
         middles = self._running[self._starts] + self.filled[with_values] / 2
-        medians = self._codes[np.searchsorted(self._running, middles) - 1]
-        earlier_medians = np.full(len(self.filled), -1)
-        earlier_medians[with_values[1:]] = medians[:-1]
-        is_behind = self._codes <= earlier_medians[self._periods]
-        counts = np.bincount(self._periods, self._counts * is_behind, len(self.filled))
+        medians = times[self._codes[np.searchsorted(self._running, middles) - 1]]
+        n_elapsed = np.diff(with_values)
+        usual_step = np.abs(np.diff(medians) / n_elapsed)
+        usual_step = np.median(usual_step[usual_step > 0]) if usual_step.any() else np.inf
+
+        # The first period with values has no limits, and so no shares.
+        earliest, latest = np.full((2, len(self.filled)), np.nan)
+        earliest[with_values[1:]] = medians[:-1]
+        latest[with_values[1:]] = medians[:-1] + _LEAP * usual_step * n_elapsed
+        are_off = (
+            times[self._codes] <= earliest[self._periods],
+            times[self._codes] > latest[self._periods],
+        )
+        counts = np.column_stack(
+            [np.bincount(self._periods, self._counts * off, len(self.filled)) for off in are_off]
+        )
         counts[with_values[0]] = np.nan
-        said = "is no later than its median in the period before,"
-        yield self.group(checks.BEHIND, counts, lambda _: said)
+        said = ("is no later than its last median", "is far ahead of its last median")
+        yield self.group(checks.OUT_OF_STEP, counts, said.__getitem__)
 
     def ranges(self) -> Iterator[SeriesGroup]:
         """Yield the shares up to each quantile, beyond the usual ends, and far beyond them."""

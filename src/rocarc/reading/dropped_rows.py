@@ -42,7 +42,7 @@ def check_dropped_rows(cells: Cells, parts: Parts, is_dropped: Bools, is_new: Bo
     )
     if n_suspects > _MARGIN * expected + max(_HANDFUL, _MANY * usual_size):
         cause = (
-            f'{n_suspects:,} rows that may be among the newest have a "{cells.name}" that is '
+            f'{n_suspects:,} rows may be among the newest, and their "{cells.name}" is '
             f"empty, unreadable, in the future or long past, such as row "
             f"{cells.table.rows[may_be_new][0]} of {cells.table.title}."
         )
