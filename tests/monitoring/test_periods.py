@@ -221,7 +221,7 @@ def test_a_column_that_holds_no_periods_does_not_pass_in_silence(days):
     table = pd.concat(days, ignore_index=True)
     in_unix_times = table.assign(at=1_650_000_000_000 + 7000 * table.index)
     for every in (None, "day"):
-        with pytest.raises(InputError, match=r'Unix times.*to_datetime\(column, unit="ms"'):
+        with pytest.raises(InputError, match=r"Unix times.*milliseconds.*to_datetime"):
             monitor(in_unix_times, period="at", every=every)
     with pytest.warns(AssumptionWarning, match="one row each"):
         monitor(table, period="time")

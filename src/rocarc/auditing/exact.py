@@ -6,6 +6,7 @@ that both tables have, if that is another way to match them.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from scipy.stats import beta
@@ -51,6 +52,10 @@ class ExactCopies:
     # The columns in which a match may differ, and those that it has in fewer digits.
     identifiers: tuple[str, ...] = ()
     rounded: tuple[str, ...] = ()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Upgrade a stored statement, whose truth value was NumPy's, which JSON cannot hold."""
+        vars(self).update(state, are_rows_unique=bool(state["are_rows_unique"]))
 
 
 @dataclass(frozen=True)

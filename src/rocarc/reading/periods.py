@@ -22,7 +22,7 @@ from rocarc.reading.sample import DATES
 from rocarc.reading.sources.table import RawTable, skipped
 
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d*)")
-_UNIX_UNITS = {10: "s", 13: "ms", 16: "us", 19: "ns"}
+_UNIX_UNITS = {10: "seconds", 13: "milliseconds", 16: "microseconds", 19: "nanoseconds"}
 # What Hive and Spark call the partition of the rows that have no key.
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
@@ -97,7 +97,8 @@ def _refuse_unix_times(cells: Cells) -> None:
         unit = _UNIX_UNITS[len(some[0].partition(".")[0])]
         cause = (
             f'Column "{cells.name}" seems to hold Unix times, which are read as plain numbers. '
-            f'Convert it first, as pandas.to_datetime(column, unit="{unit}", utc=True) does.'
+            f"Convert these {unit} since 1970 to timestamps, with pandas.to_datetime for example, "
+            "and save the table again."
         )
         raise refusal(cause, "Then cut it into periods with every=STEP.")
 
