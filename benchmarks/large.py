@@ -46,14 +46,18 @@ def measure() -> Iterator[Row]:
         table.assign(date=pd.to_datetime(table[["year", "month", "day"]])).to_csv(
             flights, index=False
         )
-        monitor = ("-m", "rocarc", "monitor", flights, "--period", "date")
+        monitor = ("-m", "rocarc", "monitor", flights, "--period", "date", "--until", "end")
         yield {"job": "`flights` as CSV, the last day", **measured(*monitor)}
         yield {"job": "`flights`, every day", **measured(*monitor, "--last", "365")}
 
         duckdb.sql(_EVENTS).write_parquet(events)
         yield {"job": "DuckDB's scan of the Parquet file", **measured("-c", _SCAN, events)}
         jobs = {
-            "monitor": (("--period", "created", "--every", "day"), 10_000, 580_000),
+            "monitor": (
+                ("--period", "created", "--every", "day", "--until", "end"),
+                10_000,
+                580_000,
+            ),
             "compare": (("--label", "label", "--ignore", "created"), 50_000, 100_000),
         }
         for command, (flags, most, total) in jobs.items():

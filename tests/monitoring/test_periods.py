@@ -49,6 +49,15 @@ def test_with_until_a_stalled_day_is_judged_and_later_rows_are_set_aside():
     )
 
 
+def test_a_weekend_without_rows_does_not_hide_fridays_fault():
+    table, day = shop(61)
+    table, day, monday = table[day % 7 < 5], day[day % 7 < 5], f"{date_of(63)} 06:00"
+    sound = daily(table, until=monday)
+    assert ([*sound], sound.unusual) == ([date_of(62)], False)
+    faulty = daily(table.assign(till=table["till"].mask(day == 60)), until=monday, last=2)
+    assert ([*faulty], named(faulty)) == ([date_of(60)], ["till"])
+
+
 @pytest.mark.parametrize("n_empty", [1, 3, 40, 900])
 def test_days_that_never_arrived_are_unusual_however_many(n_empty):
     result = daily(shop()[0], until=f"{date_of(64 + n_empty)} 06:15")

@@ -16,7 +16,7 @@ from rocarc.monitoring.accepting import accepted_periods
 from rocarc.monitoring.columns import count_columns
 from rocarc.monitoring.judging import FEWEST_PERIODS, Judgement, Rule, last_with_rows
 from rocarc.monitoring.liveness import check_is_live
-from rocarc.monitoring.result import Periods, advice_on
+from rocarc.monitoring.result import Period, Periods, advice_on, title_of
 from rocarc.monitoring.rows import Repeats
 from rocarc.monitoring.seasons import pace_of
 from rocarc.phrases import listed
@@ -104,15 +104,25 @@ def monitor(
     is_accepted = np.isin(np.arange(len(history.names)), [*filter(None, accepted.values())])
     rule = Rule(history, columns, Repeats.of(columns, history.n_read), window, alpha, is_accepted)
 
-    results, onsets = Periods(confidence, history.step, random_state), set()
-    for position in judged:
+    results, onsets = Periods(confidence, history.step, random_state), set[int]()
+
+    def judge(position: int) -> tuple[Judgement, Period]:
         _log.info("Judging %s", history.names[position])
         judgement = Judgement(rule, position)
-        results[history.names[position]] = judgement.period()
-        onsets |= judgement.onsets()
-    newest = results[history.names[-1]]
+        onsets.update(judgement.onsets())
+        return judgement, judgement.period()
+
+    for position in judged:
+        judgement, newest = judge(position)
+        results[history.names[position]] = newest
     if newest.n_rows or not newest.unusual:
         check_is_live(history)
+    if not (newest.n_rows or newest.unusual):
+        # A Sunday that is empty as usual must not hide what went wrong on Friday.
+        position = last_with_rows(history, judged[-1])
+        if (found := judge(position))[1].unusual:
+            judgement, newest = found
+            _end_with(results, newest, history.names[position:], remarks)
     remarks.notes.extend(judgement.expiry_notes())
     if unused := [entry for entry, position in accepted.items() if position not in onsets]:
         cause = f"No recent alarm began in {listed(unused)}, so this has no effect:"
@@ -124,6 +134,15 @@ def monitor(
     results._advice = advice_on(newest, judgement.periods_to_accept, is_live=until == "now")
     warn(results.warnings)
     return results
+
+
+def _end_with(results: Periods, period: Period, names: list[Any], remarks: Remarks) -> None:
+    """Make the first of these periods the newest result. The others are empty, as expected."""
+    for name in names[1:]:
+        results.pop(name, None)
+    results[names[0]] = period
+    cause = f"No rows were expected after {title_of(names[0])}, so that is judged."
+    remarks.add(Diagnostic("last-with-rows", cause))
 
 
 def _check(period: Any, every: Any, window: Any, last: Any, needed: int) -> None:

@@ -161,7 +161,7 @@ class Judgement:
 
     def _with_lasting(self, findings: list[Departure]) -> list[Departure]:
         """Add the lasting faults. Of two findings on one column, the older one is kept."""
-        if self._outages.onsets[-1] != NO_ALARM and findings:
+        if not self._rule.history.n_rows[self._span][-1]:
             return findings
         for name, fault in self._lasting:
             rivals = [one for one in findings if one.columns == (name,)]
