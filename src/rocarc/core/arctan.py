@@ -43,13 +43,18 @@ def two_step_path(
 
 def both_steps(solver: Solver, start: Solution | None = None) -> tuple[Solution, Solution]:
     """Solve steps 1 and 2. The second's iterations and convergence include the first's."""
+    first, tilt = solver.solve(solver.design.mass, start)
+    return first, second_step(solver, first, tilt)
+
+
+def second_step(solver: Solver, first: Solution, tilt: Floats) -> Solution:
+    """Solve step 2, given step 1's solution and its tilt at each row."""
     design = solver.design
-    first, tilt = solver.solve(design.mass, start)
     weight = area_weights(angle_of(tilt), design.positive, design.weight) * design.mass
     if not weight.any():
-        return first, first
+        return first
     second = solver.solve(weight, first)[0]
-    return first, replace(
+    return replace(
         second, n_iter=first.n_iter + second.n_iter, converged=first.converged and second.converged
     )
 

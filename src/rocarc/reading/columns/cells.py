@@ -49,8 +49,6 @@ class Cells:
         """Tell the user of a repair, a doubt or a guess. The code says which it is."""
         self.remarks.add(self.diagnostic(code, cause, remedy))
 
-    note = warn = remark
-
     @cached_property
     def stored_kind(self) -> str | None:
         """The kind that the storage itself declares."""

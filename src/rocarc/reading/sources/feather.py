@@ -58,6 +58,11 @@ class FeatherFile(ArrowStream):
                     reader = map(reader.get_batch, range(reader.num_record_batches))
                 for batch in filter(len, reader):
                     yield _with_written_bins(pa.Table.from_batches([batch]))
+        except pa.ArrowMemoryError as error:
+            raise InputError(
+                f"Out of memory: {self._title} can be read only a whole record batch at a time. "
+                "Save it in shorter batches, or as Parquet."
+            ) from error
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
             cause = str(error).partition("\n")[0][:120]
             raise InputError(f"{self._title} is not a whole Feather file: {cause}") from error
