@@ -19,6 +19,7 @@ SECTIONS = (
     "two_sample",
     "imitations",
     "overlap",
+    "dependence",
     "slack",
     "small_samples",
     "copy_levels",

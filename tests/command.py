@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from rocarc.cli.main import main
-from rocarc.comparison.pipeline import pool_samples
+from rocarc.comparison.pooling import pool_samples
 from rocarc.reading.api import read_two
 from rocarc.reading.options import ReadOptions
 

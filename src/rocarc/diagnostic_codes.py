@@ -30,7 +30,9 @@ OF_FILES = {
     "empty-rows": Code(
         REFUSAL, "Some rows hold no value at all. They may be missing values or padding."
     ),
-    "encoding": Code(NOTE, "A file is not UTF-8, and is read as Windows-1252."),
+    "encoding": Code(
+        NOTE, "A file is read as Windows-1252, or as the Unicode that it shows itself to be."
+    ),
     "extra-column": Code(
         WARNING, "A column is in only one of the tables, and is left out.", is_gap=True
     ),
@@ -115,6 +117,9 @@ OF_COLUMNS = {
         is_gap=True,
     ),
     "truth-values": Code(NOTE, "Words such as yes and no are read as true and false."),
+    "two-digit-year": Code(
+        NOTE, "A year has two digits, and is put in the century of the others.", quotes_cells=True
+    ),
     "unit": Code(
         WARNING, "One table's values are a multiple of the other's, as if the unit had changed."
     ),
@@ -126,16 +131,26 @@ OF_COMPARISONS = {
     "below-chance": Code(
         WARNING, "A score ranks the samples backwards, as near copies across them can cause."
     ),
+    "blocks": Code(NOTE, "Neighbouring rows are alike, so blocks of them count as units."),
     "copy": Code(WARNING, "One sample is a copy of the other."),
+    "counter": Code(NOTE, "A running number or a time of sampling was left out."),
     "fitted-beforehand": Code(
         REFUSAL, "Your model was fitted already, so it may have seen the held-out rows."
+    ),
+    "left-out": Code(
+        NOTE, "The samples differ even without what is in doubt, which was left out.", is_gap=True
     ),
     "little-overlap": Code(
         WARNING,
         "Weights cannot make the second sample like the whole of the first.",
         quotes_cells=True,
     ),
+    "new-labels": Code(REFUSAL, "The samples differ only in labels that may be those of subjects."),
     "not-compared": Code(WARNING, "A column whose values never repeat was not compared."),
+    "numbered-subjects": Code(
+        NOTE, "An audit's subjects are numbered table by table, so their labels are not looked for."
+    ),
+    "only-counters": Code(REFUSAL, "Every column is a running number or a time of sampling."),
     "repeated-rows": Code(
         NOTE, "Rows repeat more than coarse values explain, so equal rows count as one group."
     ),
@@ -145,8 +160,16 @@ OF_COMPARISONS = {
     ),
     "shared-groups": Code(WARNING, "Some groups are in both samples, and others in one alone."),
     "shared-rows": Code(NOTE, "Some rows are in both samples, and count for no difference."),
+    "subjects": Code(
+        NOTE, "A column shows subjects, so each one's rows count as a group.", is_gap=True
+    ),
     "too-few": Code(REFUSAL, "A sample has fewer than ten rows, groups or blocks."),
     "unjudged": Code(REFUSAL, "One of several samples could not be compared with the reference."),
+    "unrepaired": Code(
+        WARNING,
+        "Your model sees a difference in spelling or precision that ours would not.",
+        quotes_cells=True,
+    ),
     "unsound-split": Code(
         REFUSAL,
         "An audit's training and held-out rows differ, overlap or seem swapped.",
@@ -158,10 +181,13 @@ OF_PERIODS = {
     "clock-change": Code(
         NOTE, "An empty or a doubly full hour is taken for a change of the clocks."
     ),
-    "counts-time": Code(
-        NOTE, "A column counts time or rows, so only its missing values and type are watched."
+    "counts-time": Code(NOTE, "A column counts time or rows, so its level is not watched."),
+    "dropped-rows": Code(
+        REFUSAL,
+        "Many rows that may be among the newest have no usable period.",
+        quotes_cells=True,
     ),
-    "file-order": Code(NOTE, "The files were put in the order of the dates in their names."),
+    "file-order": Code(NOTE, "The periods were put in the order of the dates in their names."),
     "future-rows": Code(
         WARNING, "Rows that are dated in the future were set aside.", quotes_cells=True
     ),
@@ -170,11 +196,16 @@ OF_PERIODS = {
     "one-row-periods": Code(
         WARNING, "Most periods have one row, so the column may not hold periods."
     ),
+    "overdue": Code(REFUSAL, "The newest period is too old for live data."),
     "period-order": Code(REFUSAL, "It is in doubt which period is the newest."),
     "too-early": Code(NOTE, "Some periods were not judged, because too few came before them."),
     "unfinished": Code(NOTE, "The last period was not judged, because it is not over."),
 }
 OF_ANY_QUESTION = {
+    "flattened-fit": Code(
+        WARNING,
+        "A few extreme rows have flattened a fit that keeps the angle in range at every row.",
+    ),
     "other": Code(WARNING, "The message has no code of its own.", quotes_cells=True),
     "refused": Code(REFUSAL, "The input was refused.", quotes_cells=True),
 }

@@ -75,10 +75,8 @@ def test_a_column_that_acts_only_with_another_is_found(rocarc):
     assert sorted(named) == ["b", "d"]
 
 
-@pytest.mark.parametrize(
-    "leak", [range(160), np.repeat(["2024-01-01", "2024-02-01"], 80), np.repeat(["old", "new"], 80)]
-)
-def test_a_column_that_gives_the_label_away_gets_a_warning(leak, table, rocarc):
+def test_a_column_that_gives_the_label_away_gets_a_warning(table, rocarc):
+    leak = np.repeat(["old", "new"], 80)
     table.assign(kind=np.repeat([0, 1], 80), leak=leak).to_csv("t.csv", index=False)
     assert 'Column "leak" alone separates' in rocarc(*LABELLED, "--json").err
 
@@ -98,8 +96,12 @@ def test_groups_and_blocks_reach_the_certificate(rocarc, table):
 def test_fail_above_has_its_own_status(rocarc):
     failed = rocarc(*LABELLED, "--json", "--fail-above", 0.55)
     assert failed.status == 3
-    assert rocarc(*LABELLED, "--fail-above", json.loads(failed.out)["max_auc_lower"]).status == 0
-    assert rocarc(*LABELLED, "--fail-above", 0.95).refused("Too few rows")
+    shown = json.loads(failed.out)
+    # Between the bound and the estimate, the rows cannot tell.
+    undecided = rocarc(*LABELLED, "--fail-above", shown["max_auc_lower"])
+    assert (undecided.status, "Too few rows" in undecided.err) == (2, True)
+    assert rocarc(*LABELLED, "--fail-above", shown["max_auc"]).status == 0
+    assert rocarc(*LABELLED, "--fail-above", 0.95).status == 2
 
 
 def test_fail_above_is_refused_just_where_disjoint_samples_would_pass(rocarc):
@@ -108,7 +110,7 @@ def test_fail_above_is_refused_just_where_disjoint_samples_would_pass(rocarc):
         np.save(name, rng.normal(centre, size=(100, 1)))
     reach = json.loads(rocarc("a.npy", "far.npy", "--json").out)["max_auc_lower"]
     assert rocarc("a.npy", "b.npy", "--fail-above", reach - 0.01).status == 0
-    assert rocarc("a.npy", "b.npy", "--fail-above", reach + 0.01).refused("Too few rows")
+    assert rocarc("a.npy", "b.npy", "--fail-above", reach + 0.01).status == 2
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,6 @@ def test_fail_above_is_refused_just_where_disjoint_samples_would_pass(rocarc):
         (["t.csv", "notes"], "two folders"),
         (["notes", "notes"], "holds no images"),
         ([*LABELLED, "--positive", "x"], 'has no "x"'),
-        ([*LABELLED, "--encoding", "ascii"], "cannot be read as ascii"),
         ([*LABELLED, "--confidence", "95"], "not between 0 and 1"),
         ([*LABELLED, "--confidence", "95%"], "such as 0.95"),
         ([*LABELLED, "--report", "t.csv"], "would overwrite t.csv"),
@@ -161,7 +162,7 @@ def test_users_text_stays_text_in_the_terminal_the_figures_and_the_page(rocarc, 
         rows.drop(columns="kind").rename(columns={"weight": column}).assign(city=cell).to_csv(
             name, index=False
         )
-    outcome = rocarc(*names, "--report", "r.html")
+    outcome = rocarc(*names, "--report", "r.html", "--rows")
     page = browse(Path("r.html").resolve())
     for name in names:
         assert name in outcome.out
@@ -199,7 +200,8 @@ def test_two_folders_of_images(rocarc, browse, monkeypatch):
         Path(),
     )
     pd.DataFrame({"file": ["0.png"]}).to_parquet("0/metadata.parquet")
-    result = json.loads(rocarc("0", "1", "--json", "--model", "linear", "--report", "r.html").out)
+    flags = ("--json", "--model", "linear", "--report", "r.html", "--rows")
+    result = json.loads(rocarc("0", "1", *flags).out)
     assert (result["n_pos"], result["max_auc"]) == (30, pytest.approx(1))
     assert (
         browse(Path("r.html").resolve()).evaluate(
@@ -313,7 +315,7 @@ def test_every_keyword_in_a_remedy_is_one_of_the_library_and_a_flag_of_the_comma
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and "\n" not in node.value
     ]
     keywords = {name for text in texts for name in re.findall(r"(?:^| )([a-z_]+)=", text)}
-    keywords -= {"ref", "keep_scores"}
+    keywords -= {"ref", "keep_scores", "unit", "utc"}
     assert len(keywords) > 15
     parameters = (inspect.signature(function).parameters for function in (compare_many, monitor))
     assert keywords <= set(vars(ReadOptions())).union(*parameters)

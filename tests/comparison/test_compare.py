@@ -139,7 +139,7 @@ def test_a_model_that_memorises_gains_nothing():
         def decision_function(self, X):
             return np.array([self.seen_.get(x, 0.5) for x in X[:, 0]])
 
-    result = compare(np.arange(500), np.arange(500, 1000), model=Memory())
+    result = compare(*np.random.default_rng(0).normal([[0], [9]], 1, (2, 500)), model=Memory())
     assert (result.max_auc, result.p_value) == (0.5, 1)
 
 
@@ -166,7 +166,7 @@ FRAME = pd.DataFrame({"a": np.arange(20.0), "b": 1.0})
         (FRAME, FRAME, {"groups": (range(20), range(19))}, "20 rows, but its groups"),
         (FRAME, FRAME, {"groups": (range(20), [None, *range(19)])}, "missing in 1 rows"),
         (FRAME, FRAME, {"block": 5}, "Too few blocks"),
-        (FRAME, FRAME, {"block": 1, "groups": "a"}, "not both"),
+        (FRAME, FRAME, {"block": 2, "groups": "a"}, "not both"),
     ],
 )
 def test_bad_input_names_its_cause(x_pos, x_neg, options, message):
@@ -185,8 +185,11 @@ def test_texts_and_sparse_rows_reach_the_users_pipeline_as_given(rng):
     assert from_text.max_auc == from_sparse.max_auc > 0.95
 
 
-def test_a_model_fitted_beforehand_gets_a_warning(rng):
+def test_a_model_fitted_beforehand_is_refused(rng):
     X = rng.normal(size=(200, 5))
     frozen = FrozenEstimator(RandomForestClassifier(10).fit(X, np.arange(200) < 100))
     for model in (frozen, make_pipeline(frozen)):
-        assert "has not seen" in compare(X[:100], X[100:], model=model).warnings[0]
+        with pytest.raises(ValueError, match="fitted beforehand"):
+            compare(X[:100], X[100:], model=model)
+    # Cloning makes an ordinary model forget.
+    assert not compare(X[:100], X[100:], model=frozen.estimator).differs

@@ -8,9 +8,12 @@ from scipy.special import ndtr
 from scipy.stats import binom, kstest
 
 from rocarc import AssumptionWarning, compare
+from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.comparison.pooled import pooled_test
 from rocarc.comparison.scoring.discriminator import Discriminator
+from rocarc.inference.levels import Level
 from rocarc.inference.units import split_rows
+from rocarc.reading.api import ReadOptions, read_two
 from tests.command import pooled
 
 RUNS = 80
@@ -39,6 +42,12 @@ def quietly(*samples, **options):
         return compare(*samples, model="linear", **options)
 
 
+def unguarded(*samples):
+    """What the bounds would say if every row were taken for independent."""
+    settings = Settings(Level(0.95), "linear", 0, None)
+    return compare_read(read_two(*samples, ReadOptions()), settings)
+
+
 def false_claims(results):
     claims = [
         (r.p_value <= 0.05, r.max_auc_lower > 0.5, r.tv_lower > 0, r.arc_length_lower > 2**0.5)
@@ -53,7 +62,7 @@ def test_groups_restore_the_level_for_unequal_and_shared_subjects(shared):
     rng = np.random.default_rng(shared)
     draws = [subjects(rng, shared) for _ in range(RUNS)]
     assert false_claims(quietly(a, b, groups=ids) for a, b, ids in draws) <= ALLOWED
-    assert false_claims(quietly(a, b) for a, b, _ in draws[:20]) > 15
+    assert false_claims(unguarded(a, b) for a, b, _ in draws[:20]) > 15
 
 
 @pytest.mark.slow
@@ -70,7 +79,7 @@ def test_blocks_restore_the_level_for_a_time_series():
     rng = np.random.default_rng(0)
     draws = [(series(rng), series(rng)) for _ in range(RUNS)]
     assert false_claims(quietly(*pair, block=60) for pair in draws) <= ALLOWED
-    assert false_claims(quietly(*pair) for pair in draws[:20]) > 15
+    assert false_claims(unguarded(*pair) for pair in draws[:20]) > 15
 
 
 def test_no_group_crosses_the_split_a_fold_or_the_certificate():
@@ -109,8 +118,6 @@ def test_a_column_can_name_the_groups_in_any_type():
 def broken(kind, rng):
     real, other = rng.normal(size=(2, 600, 5))
     return {
-        "serially correlated": (series(rng), series(rng)),
-        "repeated rows": (rng.permutation(np.vstack([real, real[:100]])), other),
         "600 rows are in both samples": (real[:, 0], rng.permutation(real[:, 0])),
         "significantly below 1/2": (real, rng.normal(real, 0.05)),
         'Column "2" alone separates': (real, other + np.eye(5)[2] * 50),
@@ -120,8 +127,6 @@ def broken(kind, rng):
 @pytest.mark.parametrize(
     "kind",
     [
-        "serially correlated",
-        "repeated rows",
         "600 rows are in both samples",
         "significantly below 1/2",
         'Column "2" alone separates',
@@ -131,15 +136,6 @@ def test_a_broken_assumption_gets_its_warning(kind):
     with pytest.warns(AssumptionWarning) as caught:
         compare(*broken(kind, np.random.default_rng(0)))
     assert any(kind in str(warning.message) for warning in caught)
-
-
-def test_only_blocks_that_are_too_short_get_a_warning():
-    rng = np.random.default_rng(0)
-    pair = series(rng), series(rng)
-    with pytest.warns(AssumptionWarning, match="Neighbouring groups"):
-        compare(*pair, block=3, model="linear")
-    with warnings.catch_warnings(action="error"):
-        compare(*pair, block=60, model="linear")
 
 
 @pytest.mark.parametrize(

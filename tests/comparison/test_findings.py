@@ -109,9 +109,10 @@ def test_free_text_is_read_by_its_words():
 
 def test_vectors_get_typical_rows_and_no_findings():
     X, y = load_digits(return_X_y=True)
-    result = compare(*(pd.DataFrame({"pixels": list(X[y == k])}) for k in (3, 8)), model="linear")
+    frames = (pd.DataFrame({"pixels": list(X[y == k])}) for k in (3, 8))
+    result = compare(*frames, model="linear", block=1)
     assert (result.findings, result.p_value < 1e-6) == ((), True)
-    assert result.to_html().count('class="typical"') == 2
+    assert result.to_html(rows=True).count('class="typical"') == 2
 
 
 COLUMN, CATEGORY = '<img src=x onerror="alert(1)"> $\\frac$', "</text><b>$\\x$"

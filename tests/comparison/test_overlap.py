@@ -129,15 +129,8 @@ def test_a_batch_of_held_out_rows_gives_no_label_away(monkeypatch):
 def test_a_slow_wander_shows_in_the_blocks_means():
     rng = np.random.default_rng(2)
     series = lfilter([0.02], [1, -0.9995], rng.normal(size=8000)) + rng.normal(size=8000)
-    result = compare(series[:4000], series[4000:], block=50, model="linear")
-    assert [warning.code for warning in result.warnings] == ["serial-correlation"]
-
-
-def test_blocks_of_one_row_say_that_the_order_means_nothing():
-    first, second = np.sort(np.random.default_rng(0).normal(size=(2, 300)))
-    doubted, settled = (compare(first, second, block=block, model="linear") for block in (None, 1))
-    assert "block=1" in doubted.warnings[0]
-    assert (settled, settled.warnings) == (doubted, ())
+    with pytest.raises(ValueError, match="Neighbouring rows are alike"):
+        compare(series[:4000], series[4000:], block=50, model="linear")
 
 
 def test_types_and_codes_do_not_depend_on_which_sample_holds_a_row():

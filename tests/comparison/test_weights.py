@@ -155,7 +155,7 @@ def test_the_commands_scores_gate_and_json(table, rocarc):
     met = {"is above": above, "is at most": ~above}[condition["relation"]]
     assert met[table["kind"] == "malade"].mean() == pytest.approx(shown["findings"][0]["share_pos"])
     assert rocarc(*flags, "--fail-share", 70).status == 0
-    assert rocarc(*flags, "--fail-share", 90).refused("Too few rows")
+    assert rocarc(*flags, "--fail-share", 90).status == 2
     before = Path("t.csv").read_bytes()
     assert rocarc(*flags, "--scores", "t.csv").refused("is an input")
     assert Path("t.csv").read_bytes() == before

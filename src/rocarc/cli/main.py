@@ -16,6 +16,11 @@ from rocarc.cli.arguments import build_parser
 from rocarc.cli.terminal import complain, showing_progress, with_flags
 from rocarc.reporting.result import Limits
 
+_OUT_OF_MEMORY = (
+    "Out of memory. Take a --subsample or a smaller one, or fewer --columns. Only CSV, Parquet "
+    "and Feather are read a part at a time."
+)
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
@@ -52,7 +57,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     except OSError as error:
         complain("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError:
-        complain("error", "Out of memory. Take a --subsample, or fewer --columns.")
+        complain("error", _OUT_OF_MEMORY)
     return output.BAD_INPUT
 
 

@@ -26,6 +26,7 @@ EXIT_STATUSES = {
 }
 # The flags that name a file to write, and the endings of those that they may replace.
 _WRITTEN = {"report": (".html", ".htm"), "scores": (".csv",)}
+_SCORES_HEADER = b"sample,position,angle,weight"
 
 
 def check_targets(args: Namespace, inputs: Sequence[Path]) -> None:
@@ -78,6 +79,14 @@ def _write(flag: str, path: Path, content: str) -> None:
         raise InputError(f"--{flag}: {path} cannot be written: {error.strerror}.") from error
 
 
+def _holds_scores_or_nothing(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        first_line = file.readline(2 * len(_SCORES_HEADER))
+    return not first_line or first_line.rstrip() == _SCORES_HEADER
+
+
 def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"--{flag}: {path} is not a file in a folder that exists.")
@@ -85,8 +94,13 @@ def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
         raise InputError(f"--{flag} would overwrite {path}, which is an input.")
     if path.suffix.lower() not in _WRITTEN[flag] and flag == "scores":
         raise InputError(f"--scores writes CSV, so its name must end in .csv, unlike {path}.")
-    if path.suffix.lower() not in _WRITTEN[flag] and path.exists():
-        raise InputError(f"--{flag} would overwrite {path}, which is not an .html file.")
+    if path.exists() and flag == "scores" and not _holds_scores_or_nothing(path):
+        raise InputError(
+            f"--scores would overwrite {path}, which holds something other than scores."
+        )
+    # A link's own name says nothing of what would be replaced.
+    if path.exists() and flag == "report" and path.resolve().suffix.lower() not in _WRITTEN[flag]:
+        raise InputError(f"--report would overwrite {path}, which is not an .html file.")
     try:
         TemporaryFile(dir=path.resolve().parent).close()
         if path.exists():

@@ -11,7 +11,9 @@ from typing import TextIO
 
 from rocarc import Diagnostic
 
-_KEYWORD = re.compile(r'(\w+)=(?:\[(\w+)\]|"([^"]*)"|(\w+))?')
+# A value is a word or a quoted text, or a list of those.
+_VALUE = re.compile(r'"[^"]*"|\w+')
+_KEYWORD = re.compile(rf"(\w+)=(\[(?:(?:{_VALUE.pattern})(?:, )?)+\]|{_VALUE.pattern})?")
 _FLAGS = {"groups": "group", "reference_part": "reference"}
 
 
@@ -19,9 +21,9 @@ def with_flags(message: str) -> str:
     """Replace each of the library's keywords in a message's remedy by the command's flag."""
 
     def flag(found: re.Match[str]) -> str:
-        value = found[2] or found[3] or found[4]
+        values = [value.strip('"') for value in _VALUE.findall(found[2] or "") if value != "True"]
         name = _FLAGS.get(found[1], found[1]).replace("_", "-")
-        return f"--{name}" if value in ("True", None) else f"--{name} {shlex.quote(value)}"
+        return shlex.join([f"--{name}", *values])
 
     if not isinstance(message, Diagnostic):
         return message

@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rocarc.comparison.pipeline import Settings, compare_read
+from rocarc.comparison.pipeline import Settings
 from rocarc.comparison.result import Comparison
-from rocarc.diagnostics import Diagnostic, refusal, warn
+from rocarc.comparison.safeguards import compare_soundly
+from rocarc.diagnostics import refusal, warn, with_prefix
 from rocarc.errors import InputError
 from rocarc.inference.levels import Level
 from rocarc.phrases import UNNAMED
@@ -49,7 +50,9 @@ def compare(
 
     Half of each sample trains a score, and the other half measures it. The bounds and the
     p-value hold in finite samples for any model and any distributions, provided that rows
-    (or groups) are independent and identically distributed within each sample.
+    (or groups) are independent and identically distributed within each sample. Where the rows
+    show subjects, repeats or a memory, they are grouped, or the samples are refused. Running
+    numbers and times of sampling are left out, unless ``as_written`` names them.
 
     Parameters
     ----------
@@ -60,16 +63,17 @@ def compare(
         The level of each lower bound.
     model : {"auto", "linear", "quadratic", "kernel", "boosting"} or classifier, default="auto"
         ``"auto"`` stacks the four, and adds a permutation test on all rows. A scikit-learn
-        classifier or pipeline is cloned. It sees the rows as given; or, with a path or one of
-        ``options``, as :func:`read_samples` gives them.
+        classifier or pipeline is cloned, and a frozen one is refused. It sees the rows as given;
+        or, with a path or one of ``options``, as :func:`read_samples` gives them. A column that
+        is left out reaches it as a constant.
     random_state : int or None, default=0
         Draws the split. Trying several and keeping the best voids the bounds.
     groups : column name, or pair of array-likes, optional
         Each row's subject, in ``x_pos`` and in ``x_neg``. Equal labels mean the same subject.
         The quantities then describe a random row of a random subject.
     block : int, optional
-        For rows in time order: group this many consecutive rows, more than the series remembers.
-        1 says that rows are independent, and that their order means nothing.
+        Count this many consecutive rows as one unit. By default, and if it is too few, the number
+        is estimated. 1 says that the order of the rows, or of the groups, means nothing.
     keep_scores : bool, default=False
         Fit again on all rows, and keep that model, each row's angle, and importance weights.
     **options
@@ -118,19 +122,21 @@ def compare_sources(
 
     reading = read_two(sources[0], sources[1], options, names)
     if settings.is_built_in:
-        return compare_read(reading, settings)
+        return compare_soundly(reading, settings)
     if not (has_no_options and all(map(is_in_memory, sources))):
         frames = [replace(sample, subjects=None).to_frame() for sample in reading.samples]
-        return compare_read(reading, settings, pd.concat(frames), partial(_frame, reading.schema))
+        return compare_soundly(
+            reading, settings, pd.concat(frames), partial(_frame, reading.schema)
+        )
 
     # The model does not see the repairs, so it may find the difference that they remove.
     repairs = [note for note in reading.notes if note.code in _REPAIRS]
-    unseen = "Your model sees the rows as given."
-    doubts = [Diagnostic(note.code, note.cause, unseen, note.column) for note in repairs]
+    unseen = "Your model sees the rows as given, without this repair. "
+    doubts = [with_prefix(note, unseen, "unrepaired") for note in repairs]
     notes = tuple(note for note in reading.notes if note not in repairs)
     reading = replace(reading, notes=notes, warnings=(*reading.warnings, *doubts))
     raw_rows = _raw_rows(sources, reading.group)
-    return compare_read(reading, settings, raw_rows, partial(_like, raw_rows[:0].copy()))
+    return compare_soundly(reading, settings, raw_rows, partial(_like, raw_rows[:0].copy()))
 
 
 def _compare_sparse(matrices: list[Any], names: Sequence[str], settings: Settings) -> Comparison:
@@ -142,7 +148,7 @@ def _compare_sparse(matrices: list[Any], names: Sequence[str], settings: Setting
         for name, (n_rows, _) in zip(names, shapes, strict=True)
     ]
     raw_rows = sparse.vstack(matrices, "csr")
-    return compare_read(Reading(samples), settings, raw_rows, sparse.csr_matrix)
+    return compare_soundly(Reading(samples), settings, raw_rows, sparse.csr_matrix)
 
 
 def _frame(schema: Any, rows: Any) -> pd.DataFrame:

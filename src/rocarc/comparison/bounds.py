@@ -62,6 +62,20 @@ def measure_angles(
     }
 
 
+def no_stronger_than(result: Comparison, earlier: Comparison) -> Comparison:
+    """Return a second result for the same rows with no bound above the first's.
+
+    A claim then needs both results, so it is wrong no more often than the one that is valid.
+    """
+    return replace(
+        result,
+        p_value=max(result.p_value, earlier.p_value),
+        max_auc_lower=min(result.max_auc_lower, earlier.max_auc_lower),
+        tv_lower=min(result.tv_lower, earlier.tv_lower),
+        arc_length_lower=min(result.arc_length_lower, earlier.arc_length_lower),
+    )
+
+
 def with_verdict(result: Comparison, p_value: float) -> Comparison:
     """Set the p-value. Unless the test rejects, each bound drops to its floor, so the two agree."""
     result = replace(result, p_value=min(1.0, result.comparisons * p_value))

@@ -1,4 +1,4 @@
-"""Signs that the certificate does not mean what the user thinks. Each check yields warnings."""
+"""Checks of the input, and warnings that say why a true answer may surprise."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import betaln, ndtri
-from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.metrics import pairwise_distances_argmin
 
@@ -18,24 +17,27 @@ from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
 from rocarc.inference.units import Split
 from rocarc.phrases import listed, with_article
-from rocarc.reading.api import CATEGORIES, NUMBERS, Sample, changed_unit
+from rocarc.reading.api import CATEGORIES, NUMBERS, Column, Sample, changed_unit
 from rocarc.reporting.records import Record
 
 # How often a check may cry wolf on independent rows.
 _FALSE_ALARM = 1e-3
-# It widens the bounds' true spread by a tenth, which their slack absorbs.
-_HARMLESS_CORRELATION = 0.1
 # From these AUCs on, a column is checked for a changed unit, and is said to separate the samples.
 _AUC_OF_A_UNIT, _SEPARATING_AUC = 0.9, 0.99
-# So many values, rows of each sample, or pairs of rows take a fraction of a second to check.
-_SERIES_VALUES, _NEIGHBOUR_ROWS, _NEIGHBOUR_PAIRS = 500_000, 2000, 20_000_000
+# So many rows of each sample, or pairs of rows, take a fraction of a second to check.
+_NEIGHBOUR_ROWS, _NEIGHBOUR_PAIRS = 2000, 20_000_000
+
+
+def is_identifier(column: Column, values: Floats) -> bool:
+    """Say whether a column holds codes that hardly ever repeat, from which no model learns."""
+    return column.kind == CATEGORIES and pd.Series(values).duplicated(False).mean() < 0.1
 
 
 def unusable_columns(pool: Sample) -> Iterator[Diagnostic]:
     """Warn of codes that hardly ever repeat, and refuse a table that has no other column."""
     lost, is_usable = [], False
     for column, values in zip(pool.columns, pool.values.T, strict=True):
-        if column.kind == CATEGORIES and pd.Series(values).duplicated(False).mean() < 0.1:
+        if is_identifier(column, values):
             lost.append(column.name)
         else:
             is_usable = is_usable or len(np.unique(values)) > 1
@@ -45,40 +47,6 @@ def unusable_columns(pool: Sample) -> Iterator[Diagnostic]:
     if lost:
         cause += ", which therefore was not compared."
         yield Diagnostic("not-compared", cause, "ignore=[COLUMN] says that this is meant.", lost[0])
-
-
-def serial_correlation(pool: Sample, split: Split, names: tuple[str, str]) -> Iterator[Diagnostic]:
-    """Test each column's lag-one rank correlation. Units' means show a wander that rows hide."""
-    for name, side in zip(names, (split.positive, ~split.positive), strict=True):
-        unit = pd.factorize(split.unit[side])[0]
-        early = unit < max(200, _SERIES_VALUES // len(pool.columns))
-        series = pool.values[np.flatnonzero(side)[early]]
-        for j, column in enumerate(pool.columns):
-            if column.labels is not None:
-                # Codes follow the alphabet, which means nothing.
-                codes = pd.factorize(series[:, j], use_na_sentinel=False)[0]
-                series[:, j] = np.random.default_rng(0).permutation(codes.max() + 1)[codes]
-        if split.grouped:
-            series = pd.DataFrame(series).groupby(unit[early]).mean().to_numpy()
-        ranks = rankdata(np.nan_to_num(series, nan=-np.inf), axis=0) / len(series)
-        ranks -= ranks.mean(axis=0)
-        variance, lagged = (ranks**2).mean(axis=0), (ranks[1:] * ranks[:-1]).mean(axis=0)
-        # Nearly constant columns are far from the normal approximation.
-        correlation = lagged / np.where(variance > 0.025, variance, np.inf)
-        chance = -ndtri(_FALSE_ALARM / (4 * len(correlation))) / np.sqrt(len(series))
-        j = np.abs(correlation).argmax()
-        column, worst = pool.columns[j], correlation[j]
-        if abs(worst) > max(chance, _HARMLESS_CORRELATION):
-            yield Diagnostic(
-                "serial-correlation",
-                f"Neighbouring {'groups' if split.grouped else 'rows'} of {with_article(name)} are "
-                f'serially correlated ({worst:.2f} in column "{column.source}").',
-                "Rows in time order need block=ROWS, longer than their memory; subjects with "
-                "several rows need groups=COLUMN. Leave out a row number. If independent rows "
-                "are merely sorted, say so with block=1.",
-                column.source,
-            )
-            return
 
 
 def shared_groups(positive: Bools, unit: Integers) -> Iterator[Diagnostic]:
@@ -94,15 +62,18 @@ def shared_groups(positive: Bools, unit: Integers) -> Iterator[Diagnostic]:
         )
 
 
-def fitted_beforehand(model: Any) -> Iterator[Diagnostic]:
-    """Warn of a part that keeps what it has learnt when cloned, such as a FrozenEstimator."""
-    parts = [part for part in (model, *model.get_params().values()) if hasattr(part, "get_params")]
-    if any(not isinstance(part, type) and clone(part) is part for part in parts):
-        yield Diagnostic(
-            "fitted-beforehand",
-            "The model, or a part of it, was fitted beforehand. The bounds and the p-value hold "
-            "only if it has not seen any of these rows.",
-        )
+def refuse_fitted(model: Any) -> None:
+    """Refuse a model with a part that keeps what it has learnt when cloned, as if frozen."""
+    for part in (model, *model.get_params().values()):
+        if not hasattr(part, "get_params") or isinstance(part, type):
+            continue
+        copy = clone(part)
+        if copy is part or "classes_" in vars(copy):
+            cause = (
+                "The model, or a part of it, was fitted beforehand, and may have seen these rows."
+            )
+            remedy = "Give it unfitted. If it has seen none of them, give its scores to certify."
+            raise InputError(Diagnostic("fitted-beforehand", cause, remedy))
 
 
 def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterator[Diagnostic]:
@@ -125,7 +96,7 @@ def separating_columns(pool: Sample, positive: Bools, result: Record) -> Iterato
         yield Diagnostic(
             "separating-column",
             f'Column "{found[0]}" alone separates the samples{more}.',
-            "If it is a row number, an export date or the label in disguise, use ignore=[COLUMN].",
+            "If it is the label in disguise, use ignore=[COLUMN].",
             found[0],
         )
 

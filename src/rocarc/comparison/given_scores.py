@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rocarc.comparison.bounds import measure_angles, measure_ranking, with_verdict
+from rocarc.comparison.bounds import measure_angles, measure_ranking, no_stronger_than, with_verdict
 from rocarc.comparison.checks import is_below_chance, shared_groups
+from rocarc.comparison.dependence import in_blocks, joined, remembering
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.stacking import calibrated_angles
-from rocarc.core.arrays import Bools
+from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.diagnostics import Diagnostic, warn
 from rocarc.errors import InputError
 from rocarc.inference.levels import Level
+from rocarc.inference.memory import is_merely_sorted, strands
+from rocarc.inference.shared_rows import repeated_rows
 from rocarc.inference.units import check_count, split_rows, unit_codes
 
 
@@ -30,7 +33,7 @@ def certify(
 
     That covers training, tuning and choosing it. All rows count for the AUC and the p-value. The
     arc length and the total variation need an angle, which is learnt on a part of the rows and
-    measured on the rest.
+    measured on the rest. Repeated rows, and neighbours that score alike, count as groups.
 
     Parameters
     ----------
@@ -75,25 +78,60 @@ def certify(
     positive, scores = positive[order], scores[order]
     group, rng = unit_codes(positive, by_class, None), np.random.default_rng(random_state)
 
-    whole = split_rows(positive, group, rng, grouped=groups is not None, hold_all=True)
-    halves = split_rows(positive, group, rng, grouped=groups is not None)
+    def measured(unit: Integers, *, grouped: bool) -> Comparison:
+        seed = random_state if isinstance(random_state, int) else None
+        result = _measured(scores, positive, unit, level, rng, grouped=grouped)
+        return replace(result, names=names, seed=seed)
+
+    result, unit, notes = measured(group, grouped=groups is not None), group, {}
+    while result.differs and (found := _larger_units(scores, positive, unit, order)):
+        unit, note = found
+        notes[note.code] = note
+        result = no_stronger_than(measured(unit, grouped=True), result)
+
+    doubts = [*shared_groups(positive, group)]
+    one_a_unit = np.unique(2 * unit + positive, return_index=True)[1]
+    if is_below_chance(scores[one_a_unit], positive[one_a_unit]):
+        cause = f"The AUC is {result.model_auc:.2f}. Scores should be higher where {names[0]}."
+        doubts.append(Diagnostic("below-chance", cause))
+    warn(doubts)
+    return replace(result, notes=tuple(notes.values()), warnings=tuple(doubts))
+
+
+def _measured(
+    scores: Floats, positive: Bools, unit: Integers, level: Level, rng: Any, *, grouped: bool
+) -> Comparison:
+    """Bound the AUC on all units, and the other quantities on a part of them."""
+    whole = split_rows(positive, unit, rng, grouped=grouped, hold_all=True)
+    halves = split_rows(positive, unit, rng, grouped=grouped)
     train, held_out = halves.train, halves.held_out
     # Places among the training rows alone, so that the angle knows no held-out row.
     ranks = np.searchsorted(np.sort(scores[train]), scores, "right").astype(float)
     angles = calibrated_angles(ranks, ranks[train], positive[train])
     result = Comparison(
         model="given",
-        names=names,
-        seed=random_state if isinstance(random_state, int) else None,
         **measure_ranking(whole, scores, None, level),
         **measure_angles(halves, angles[held_out], angles[train], level),
     )
-    doubts = [*shared_groups(positive, group)]
-    if is_below_chance(scores[whole.independent], positive[whole.independent]):
-        cause = f"The AUC is {result.model_auc:.2f}. Scores should be higher where {names[0]}."
-        doubts.append(Diagnostic("below-chance", cause))
-    warn(doubts)
-    return replace(with_verdict(result, result.p_value), warnings=tuple(doubts))
+    return with_verdict(result, result.p_value)
+
+
+def _larger_units(
+    scores: Floats, positive: Bools, unit: Integers, order: Integers
+) -> tuple[Integers, Diagnostic] | None:
+    """Return groups of repeated rows, or blocks that outlast the memory, if either are needed."""
+    if repeats := repeated_rows(scores[:, None], positive, unit):
+        groups, note = repeats
+        return joined(unit, groups), note
+    if all(is_merely_sorted([scores[side]], [False], [0]) for side in (positive, ~positive)):
+        return None
+    if not (memories := remembering(strands(positive, unit, order.astype(float)), [scores])):
+        return None
+    if blocks := in_blocks(unit, memories):
+        return blocks
+    cause = "Neighbouring rows score alike, over stretches so long that too few are independent."
+    remedy = "Name each row's subject with groups=. If independent rows are sorted, shuffle them."
+    raise InputError(Diagnostic("serial-correlation", cause, remedy))
 
 
 def _column(name: str, values: Any, size: int | None = None) -> pd.Series:

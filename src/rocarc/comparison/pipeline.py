@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy.stats import rankdata
 
 from rocarc.comparison import checks
 from rocarc.comparison.bounds import measure_angles, measure_ranking, with_verdict
@@ -14,6 +15,7 @@ from rocarc.comparison.explain.columns import column_roles
 from rocarc.comparison.explain.findings import find
 from rocarc.comparison.explain.overview import profiles
 from rocarc.comparison.pooled import MOST_POOLED_ROWS, pooled_test
+from rocarc.comparison.pooling import Pooled, pool_samples
 from rocarc.comparison.result import Comparison
 from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
 from rocarc.comparison.scoring.stacking import calibrated_angles
@@ -25,8 +27,8 @@ from rocarc.diagnostics import Remarks, merged
 from rocarc.errors import InputError
 from rocarc.inference.levels import Level
 from rocarc.inference.shared_rows import look_for_copies
-from rocarc.inference.units import Split, check_count, split_rows, take_rows, unit_codes
-from rocarc.phrases import shortened, with_article
+from rocarc.inference.units import Split, split_rows, take_rows, unit_codes
+from rocarc.phrases import shortened
 from rocarc.reading.api import TEXTS, Reading, Sample, read_by
 from rocarc.reporting.records import Examples
 
@@ -51,6 +53,8 @@ class Settings:
         if not (self.model in BUILT_IN if self.is_built_in else hasattr(self.model, "fit")):
             names = ", ".join(BUILT_IN)
             raise InputError(f"model must be {names} or a classifier, not {self.model!r}.")
+        if not self.is_built_in:
+            checks.refuse_fitted(self.model)
 
     @property
     def is_built_in(self) -> bool:
@@ -58,40 +62,79 @@ class Settings:
         return isinstance(self.model, str)
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """A result, before the checks that only explain it."""
+
+    rows: Pooled
+    split: Split
+    result: Comparison
+    # For each held-out row.
+    scores: Floats
+    angles: Floats
+    # Each row's rank by a score that has not seen it, from 0 to 1, or NaN if it has none.
+    ranks: Floats
+    remarks: Remarks
+
+
 def compare_read(
     reading: Reading, settings: Settings, raw_rows: Any = None, prepare: Any = None
 ) -> Comparison:
-    """Compare two samples that have been read.
+    """Compare two samples in all their columns, and take the units for independent."""
+    remarks = Remarks([*reading.notes], [*reading.warnings])
+    rows = pooled_from(reading, settings, remarks, raw_rows, prepare)
+    return finished(attempted(rows, settings), settings, remarks)
+
+
+def pooled_from(
+    reading: Reading, settings: Settings, remarks: Remarks, raw_rows: Any, prepare: Any
+) -> Pooled:
+    """Pool two samples that have been read, in the units that the user named.
 
     ``raw_rows`` holds both samples' rows, one below the other, for the user's own classifier.
     ``prepare`` brings new rows into that form.
     """
-    remarks, level = Remarks([*reading.notes], [*reading.warnings]), settings.level
     names = (reading.samples[0].name, reading.samples[1].name)
     subjects = [sample.subjects for sample in reading.samples] if reading.group else None
     groups = subjects if settings.groups is None else settings.groups
 
-    positions = tuple(sample.positions for sample in reading.samples)
+    positions = np.concatenate([sample.positions for sample in reading.samples])
+    is_one_table = reading.one_table or _are_cut_from_one_frame(reading.samples)
     positive, pool = pool_samples(reading.samples)
     if settings.is_built_in:
-        remarks.warnings += checks.unusable_columns(pool)
-    else:
-        remarks.warnings += checks.fitted_beforehand(settings.model)
+        remarks.add(*checks.unusable_columns(pool))
 
-    grouped = groups is not None or (settings.block or 1) > 1
     times = pool.rows if reading.one_table else None
     unit = unit_codes(positive, groups, settings.block, times, names)
-    remarks.warnings += checks.shared_groups(positive, unit)
-    n_shared, twins = look_for_copies(pool.values, positive, unit, remarks)
-    split = split_rows(positive, unit if grouped else twins, settings.seed, grouped=grouped)
+    remarks.add(*checks.shared_groups(positive, unit))
+    return Pooled(
+        pool=pool,
+        positive=positive,
+        names=names,
+        unit=unit,
+        grouped=groups is not None or (settings.block or 1) > 1,
+        positions=positions,
+        orders=(pool.rows.argsort().argsort().astype(float) if is_one_table else None,),
+        raw_rows=raw_rows,
+        prepare=prepare or partial(_typed, reading.schema, pool.columns),
+        pictures=reading.pictures,
+    )
 
-    X = pool if raw_rows is None else raw_rows
-    scorer, scores = _scored(X, split, settings.model)
+
+def attempted(rows: Pooled, settings: Settings) -> Attempt:
+    """Split the units, learn a score, measure and test it, and say what differs."""
+    pool, positive, names, grouped = rows.pool, rows.positive, rows.names, rows.grouped
+    remarks, level = Remarks(), settings.level
+    n_shared, twins = look_for_copies(pool.values, positive, rows.unit, remarks)
+    split = split_rows(positive, rows.unit if grouped else twins, settings.seed, grouped=grouped)
+
+    scorer, scores = _scored(rows.model_input, split, settings.model)
     out_of_fold_scores = scorer.fitted_.out_of_fold
     all_scores = np.append(scores, out_of_fold_scores)
     angles = calibrated_angles(all_scores, out_of_fold_scores, positive[split.train])
     measured = measure_ranking(split, scores, out_of_fold_scores, level)
     measured |= measure_angles(split, angles[: len(scores)], angles[len(scores) :], level)
+    measured["_has_dimensions"] = any(column.is_dimension for column in pool.columns)
     measured["seed"] = int(settings.seed) if isinstance(settings.seed, Integral) else None
     result = Comparison(model=scorer.fitted_.name, names=names, n_shared=n_shared, **measured)
 
@@ -103,9 +146,9 @@ def compare_read(
     result = with_verdict(result, float(p_value / unshared) if unshared else 1.0)
 
     # A few groups can differ plainly and still be too few for the test.
-    if pool.columns and (result.differs or grouped) and not reading.pictures:
+    if pool.columns and (result.differs or grouped) and not rows.pictures:
         _log.info("Looking for what differs")
-        if raw_rows is None:
+        if rows.raw_rows is None:
             excess = scorer.excess_
         else:
             excess = Screening(pool, positive, split.train).excess
@@ -113,40 +156,37 @@ def compare_read(
         roles = column_roles(pool, split, scorer, excess)
         result = replace(result, findings=findings, columns=roles)
 
+    # The two kinds of score come from different fits, so each is ranked by itself.
+    ranks = np.full(len(positive), np.nan)
+    for scored, values in ((split.held_out, scores), (split.train, out_of_fold_scores)):
+        ranks[scored] = rankdata(values) / len(values)
+    return Attempt(rows, split, result, scores, angles[: len(scores)], ranks, remarks)
+
+
+def finished(attempt: Attempt, settings: Settings, remarks: Remarks) -> Comparison:
+    """Add the warnings, the page's examples, and any scores that are to be kept."""
+    rows, split, result, pool = attempt.rows, attempt.split, attempt.result, attempt.rows.pool
+    remarks.add(*attempt.remarks.notes, *attempt.remarks.warnings)
     if pool.columns:
         _log.info("Checking the assumptions")
-        remarks.warnings += checks.separating_columns(pool, positive, result)
-        if settings.block != 1:
-            remarks.warnings += checks.serial_correlation(pool, split, names)
-        remarks.warnings += checks.near_copies(pool, split)
-    examples = _examples(result, pool, split, scores, angles[: len(scores)], reading.pictures)
+        remarks.add(*checks.separating_columns(pool, rows.positive, result))
+        remarks.add(*checks.near_copies(pool, split))
+    examples = _examples(result, pool, split, attempt.scores, attempt.angles, rows.pictures)
     if settings.keep_scores:
         _log.info("Scoring every row")
-        kept = {
-            "positions": positions,
-            "prepare": prepare or partial(_typed, reading.schema, pool.columns),
-        }
-        result = replace(result, **fit_scores(X, pool, split, settings.model, remarks, **kept))
+        positions = (rows.positions[rows.positive], rows.positions[~rows.positive])
+        kept = {"positions": positions, "prepare": rows.prepare}
+        scores = fit_scores(rows.model_input, pool, split, settings.model, remarks, **kept)
+        result = replace(result, **scores)
     notes, warnings = merged(remarks.notes), merged(remarks.warnings)
-    return replace(result, notes=notes, warnings=warnings, _examples=examples)
+    return replace(result, notes=notes, warnings=warnings, _examples=examples, _is_anonymous=True)
 
 
-def pool_samples(samples: list[Sample]) -> tuple[Any, Sample]:
-    """Return each row's side, and the rows of both samples.
-
-    Columns go in order of name, so that the tables' order makes no difference. ``samples`` is
-    emptied, so that memory holds the rows once.
-    """
-    for sample in samples:
-        check_count("rows", with_article(sample.name), len(sample.rows))
-    second, first = samples.pop(), samples.pop()
-    keys = [(column.name.casefold().zfill(9), column.name) for column in first.columns]
-    order, rows = sorted(range(len(keys)), key=keys.__getitem__), first.rows.append(second.rows)
-    values = np.empty((len(rows), len(order)), order="F")
-    for k, j in enumerate(order):
-        np.concatenate([first.values[:, j], second.values[:, j]], out=values[:, k])
-    pool = Sample("both samples", rows, [first.columns[j] for j in order], values)
-    return np.arange(len(rows)) < len(first.rows), pool
+def _are_cut_from_one_frame(samples: list[Sample]) -> bool:
+    """Say whether the rows' labels rise in each sample and none is in both, as after a filter."""
+    first, second = (sample.rows for sample in samples)
+    do_rise = all(one.dtype.kind == "i" and one.is_monotonic_increasing for one in (first, second))
+    return do_rise and first.append(second).is_unique
 
 
 def _typed(schema: Any, columns: Any, rows: Any) -> Sample:
@@ -198,5 +238,5 @@ def _examples(
 
     sides = (order[positive[order]][::-1], order[~positive[order]])
     extreme = [list(map(shown, split.held_out[ranked[:6]])) for ranked in sides]
-    overview = (*profiles(pool, split.positive, [role.name for role in result.columns]),)
+    overview = (*profiles(pool, split, [role.name for role in result.columns]),)
     return Examples((angles[positive], angles[~positive]), names, extreme, pictures, overview)

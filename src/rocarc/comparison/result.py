@@ -62,7 +62,7 @@ class Comparison(Record, Result):
     seed : int or None
         The ``random_state``.
     notes, warnings : tuple of Diagnostic
-        Harmless repairs to the input, and doubts about the result.
+        The doubts that were settled, and what may explain the result.
     columns : tuple
         A guide to the columns that carry the difference. Each has a ``name``, its AUC ``alone``,
         and the model's ``loss`` of AUC when it is shuffled.
@@ -126,11 +126,8 @@ class Comparison(Record, Result):
         return pages.plots().overview(self)
 
     def gates(self, limits: Limits) -> Gates:
-        """Check the AUC and the findings. If a check cannot be made, that is an error."""
-        outcome = gates.of_comparisons([self], limits)
-        if outcome.unchecked and not outcome.failed:
-            raise InputError(outcome.unchecked[0])
-        return outcome
+        """Check the AUC and the findings."""
+        return gates.of_comparisons([self], limits)
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded."""

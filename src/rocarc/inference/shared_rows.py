@@ -1,7 +1,6 @@
 """Equal rows, in both samples or within one, beyond what coarse values explain."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,6 @@ def look_for_copies(
     if not values.size:
         return 0, unit
     pattern = row_ids(values)
-    remarks.warnings += _repeated_rows(values, pattern, positive, unit)
     n_shared, twins = _shared_rows(values, pattern, positive)
     cause = f"{n_shared:,} rows are in both samples. Shared rows count for no difference."
     if 2 * n_shared == len(positive):
@@ -72,10 +70,15 @@ def _shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[in
     return int(np.minimum(first, second).sum()), unit
 
 
-def _repeated_rows(
-    values: Floats, pattern: Integers, positive: Bools, unit: Integers
-) -> Iterator[Diagnostic]:
-    """Warn of copies, which make ties likelier within a sample. Coarse values do so everywhere."""
+def repeated_rows(
+    values: Floats, positive: Bools, unit: Integers
+) -> tuple[Integers, Diagnostic] | None:
+    """If rows were copied, return a group for each row with its copies, and a note.
+
+    Copies make ties likelier within a sample, and coarse values do so everywhere.
+    """
+    if not values.size or (pattern := row_ids(values)).max() + 1 == len(values):
+        return None
     # Common rows of one or two values, such as ∞ or all zeros, are no copies of anything.
     common = np.argsort(-np.bincount(pattern))[:_FEW_VALUES]
     trivial = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
@@ -86,23 +89,24 @@ def _repeated_rows(
     distinct = list(map(np.count_nonzero, counts))
     repeats = int(counted.sum()) - sum(distinct)
     if repeats < max(3, 0.01 * counted.sum()) or min(distinct) <= _FEW_VALUES:
-        return
+        return None
     across = counts[0] @ counts[1] / (counts[0].sum() * counts[1].sum())
     within, sides = list(map(_collision_rate, counts)), (values[positive], values[~positive])
     # The root allows for columns that share half of their information.
     if max(within) <= _COPIES_RATIO * min(across, _tie_chance(values) ** 0.5):
-        return
+        return None
     # Or the samples hardly overlap, and one keeps to a grid of values.
     side = sides[np.argmax(within)]
-    steps = (np.diff(np.unique(column[np.isfinite(column)])) for column in side.T)
+    recurring = side[pd.Series(row_ids(side)).duplicated().to_numpy()]
+    steps = (np.diff(np.unique(column[np.isfinite(column)])) for column in recurring.T)
     is_grid = any(len(step) and np.mean(step < 1.5 * step.min()) > 0.1 for step in steps)
-    if not (is_grid and max(within) <= _COPIES_RATIO * _tie_chance(side)):
-        yield Diagnostic(
-            "repeated-rows",
-            f"{repeats:,} of {counted.sum():,} rows are repeated rows, which breaks the "
-            "independence that the bounds assume.",
-            "Drop the copies, or put them in one group with groups=COLUMN.",
-        )
+    if is_grid and max(within) <= _COPIES_RATIO * _tie_chance(side):
+        return None
+    is_coarse = np.isin(pattern, np.intersect1d(pattern[positive], pattern[~positive]))
+    is_coarse &= np.isin(pattern, trivial)
+    groups = pd.factorize(np.where(is_coarse, -1 - np.arange(len(unit)), pattern))[0]
+    cause = f"{repeats:,} of {counted.sum():,} rows are repeated rows. Equal rows count as one."
+    return groups, Diagnostic("repeated-rows", cause)
 
 
 def _tie_chance(values: Floats) -> float:

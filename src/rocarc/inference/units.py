@@ -74,7 +74,7 @@ def unit_codes(
     """
     sizes = (int(positive.sum()), int((~positive).sum()))
     if groups is not None:
-        if block is not None:
+        if block not in (None, 1):
             raise refusal("Rows have one kind of unit:", "groups=COLUMN or block=ROWS, not both.")
         codes = _named_groups(groups, sizes)
     elif block is not None and (not isinstance(block, Integral) or block < 1):
@@ -86,7 +86,7 @@ def unit_codes(
         codes = np.concatenate([first, second + first[-1] + 1])
     for name, rows in zip(names, (positive, ~positive), strict=True):
         count = int(np.count_nonzero(np.bincount(codes[rows])))
-        check_count("blocks" if block else "groups", with_article(name), count)
+        check_count("blocks" if groups is None else "groups", with_article(name), count)
     return codes
 
 

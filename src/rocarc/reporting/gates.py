@@ -1,12 +1,13 @@
 """The checks of results against limits, in the command's words.
 
-A limit that no data of this size could exceed is no check, so it never passes.
+A check passes only on what was checked. So it does not pass if we left out or misread something,
+or if there are too few rows to tell.
 """
 
 from collections.abc import Iterable, Sequence
 
 from rocarc.diagnostics import gaps, with_prefix
-from rocarc.reporting.records import Record
+from rocarc.reporting.records import Finding, Record
 from rocarc.reporting.result import Gates, Limits
 
 # If the samples are disjoint, each unit's bet gains about this share of the capital.
@@ -21,9 +22,12 @@ def of_comparisons(results: Sequence[Record], limits: Limits, n_unjudged: int = 
             gates = gates.joined(_of_auc(result, limits.auc))
     if limits.points is not None:
         gates = gates.joined(_of_findings(results, limits.points))
-    for flag, limit in (("--fail-above", limits.auc), ("--fail-share", limits.points)):
-        if n_unjudged and limit is not None:
-            reason = f"{flag} cannot pass a sample that could not be judged."
+    named = {"--fail-above": limits.auc, "--fail-share": limits.points}
+    if flags := " and ".join(flag for flag, limit in named.items() if limit is not None):
+        remarks = [one for result in results for one in (*result.notes, *result.warnings)]
+        gates = gates.joined(of_gaps(flags, dict.fromkeys(remarks)))
+        if n_unjudged:
+            reason = f"{flags} cannot pass a sample that could not be judged."
             gates = gates.joined(Gates(unchecked=(reason,)))
     return gates
 
@@ -40,10 +44,18 @@ def _of_auc(result: Record, limit: float) -> Gates:
     if result.max_auc_lower > limit:
         subject = f"the certified AUC of {name}" if name else "the certified AUC"
         return Gates((f"{subject}, {result.max_auc_lower:.4f}, exceeds {limit}.",))
+    check = f"--fail-above {limit} with {name}" if name else f"--fail-above {limit}"
+    # A finding's rule is a classifier too, and may have seen what the model missed.
+    estimate = max([result.max_auc, *((1 + _difference(one)) / 2 for one in result.findings)])
+    if _rows_differ(result) and estimate > limit:
+        reason = (
+            f"Too few rows for {check}: the AUC is estimated at {estimate:.3f}, but only "
+            f"{result.max_auc_lower:.3f} is certified."
+        )
+        return Gates(unchecked=(reason,))
     n_units, highest = _highest_bound(result)
     if highest > limit:
         return Gates()
-    check = f"--fail-above {limit} with {name}" if name else f"--fail-above {limit}"
     reason = (
         f"Too few rows for {check}: with {n_units} independent held-out units in the smaller "
         f"sample, the bound could hardly exceed {max(highest, result.max_auc_lower):.3f}."
@@ -58,15 +70,34 @@ def _of_findings(results: Sequence[Record], points: float) -> Gates:
         for finding in result.findings
         if 100 * finding.difference_lower > points
     )
-    if any(result.differs and not result.columns for result in results):
-        return Gates(failed, ("--fail-share needs findings, and images have none.",))
-    n_units, highest = min(map(_highest_bound, results))
-    if 100 * (2 * highest - 1) > points:
+    if failed:
         return Gates(failed)
     check = f"--fail-share {points:g}"
-    return Gates(
-        failed, (f"Too few rows for {check}: {n_units} held-out units could not show it.",)
-    )
+    differing = list(filter(_rows_differ, results))
+    if any(result._has_dimensions for result in differing):
+        return Gates(unchecked=("--fail-share needs findings, and images and vectors have none.",))
+    if (estimate := 100 * max(map(_largest_difference, differing), default=0)) > points:
+        reason = f"a difference is estimated at {estimate:.1f} points, but that is not certified."
+        return Gates(unchecked=(f"Too few rows for {check}: {reason}",))
+    n_units, highest = min(map(_highest_bound, results))
+    if 100 * (2 * highest - 1) > points:
+        return Gates()
+    reason = f"{n_units} held-out units could not show it."
+    return Gates(unchecked=(f"Too few rows for {check}: {reason}",))
+
+
+def _rows_differ(result: Record) -> bool:
+    """Say whether the samples differ, or did until we cut them into blocks."""
+    return result.differs or any(with_prefix(note).code == "blocks" for note in result.notes)
+
+
+def _largest_difference(result: Record) -> float:
+    """Estimate it from the findings, or else by the total variation, which no rule can exceed."""
+    return max(map(_difference, result.findings), default=result.tv)
+
+
+def _difference(finding: Finding) -> float:
+    return abs(finding.share_pos - finding.share_neg)
 
 
 def _highest_bound(result: Record) -> tuple[int, float]:

@@ -134,6 +134,8 @@ class Record:
     _grouped: bool = field(default=False, repr=False, compare=False)
     # Whether the plots name no rare value. Those of a stored result may.
     _is_anonymous: bool = field(default=False, repr=False, compare=False)
+    # Whether it has images or vectors, among which no finding is sought.
+    _has_dimensions: bool = field(default=False, repr=False, compare=False)
     _examples: Examples | None = field(default=None, repr=False, compare=False)
 
     @property

@@ -7,8 +7,8 @@ from rocarc.phrases import listed, printable
 from rocarc.reporting.records import Finding, Record, Records
 
 CAVEAT = (
-    "Each bound holds on its own, if rows (or groups) are independent. No upper bound exists: "
-    "a better classifier or more rows may find more."
+    "Each bound holds on its own. Dependence between rows that leaves no sign in them voids it. "
+    "No upper bound exists: a better classifier or more rows may find more."
 )
 
 
@@ -32,6 +32,11 @@ def quantities(result: Record) -> list[tuple[str, str, str, str]]:
 
 def sentence(result: Record) -> str:
     """Say what was found. Finding nothing is never worded as sameness."""
+    if not result.differs and result.model == "given":
+        return (
+            "These scores are not shown to rank the positive class higher. That says nothing of "
+            "other scores, or of these reversed."
+        )
     if not result.differs:
         return (
             "No difference was detected. That does not rule one out: it may be too small, or of "
@@ -80,8 +85,8 @@ def weighting(result: Record) -> str:
     if result.effective_size is None:
         return ""
     return (
-        f"Weighted, the second sample is worth {result.effective_size:,.0f} rows, and an AUC of "
-        f"{result.auc_left:.2f} is left."
+        f"After weighting, the effective sample size is {result.effective_size:,.0f}, and a new "
+        f"classifier tells the samples apart with an AUC of {result.auc_left:.2f}."
     )
 
 

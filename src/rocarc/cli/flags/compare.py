@@ -25,11 +25,12 @@ EXAMPLES = """\
 examples:
   rocarc compare train.csv test.csv --report report.html
   rocarc compare patients.xlsx --label diagnosis --positive case --group patient_id
-  rocarc compare march.parquet april.parquet --ignore id date --fail-above 0.6 --strict
+  rocarc compare march.parquet april.parquet --fail-above 0.6
   rocarc compare year.parquet --by month --group day --report drift.html
   rocarc compare photos/ generated/ --json
 
-exit status: 0 done; 2 bad input; 3 a --fail limit is exceeded; 4 a warning, under --strict
+exit status: 0 done; 2 a refusal, or a limit that cannot be checked; 3 a --fail limit is
+             exceeded; 4 a warning, under --strict
 """
 
 
@@ -58,11 +59,17 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     add = sections[OUTPUT].add_argument
     add("--rows", **ROWS)
-    add("--scores", type=Path, metavar="FILE.csv", help="Also write each row's angle and weight.")
+    add(
+        "--scores",
+        type=Path,
+        metavar="FILE.csv",
+        help="Also write each row's angle and weight. It replaces only an earlier file of scores.",
+    )
     add("--fail-above", **FAIL_ABOVE)
     add(
         "--fail-share",
         type=number_within(0, 100, "points"),
         metavar="POINTS",
-        help="Exit with 3 if a finding's certified difference exceeds so many percentage points.",
+        help="Exit with 3 if a finding's certified difference exceeds so many percentage "
+        "points, and with 2 if that cannot be checked.",
     )

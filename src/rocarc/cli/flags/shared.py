@@ -17,10 +17,7 @@ SOURCE_HELP = (
 
 def add_sections(parser: argparse.ArgumentParser, *titles: str) -> dict[str, Any]:
     """Make the headings of a command's help, in this order."""
-    sections: dict[str, Any] = {title: parser.add_argument_group(title) for title in titles}
-    if DEPENDENCE in sections:
-        sections[DEPENDENCE] = sections[DEPENDENCE].add_mutually_exclusive_group()
-    return sections
+    return {title: parser.add_argument_group(title) for title in titles}
 
 
 def add_shared_flags(sections: dict[str, Any], function: str) -> None:
@@ -32,8 +29,8 @@ def add_shared_flags(sections: dict[str, Any], function: str) -> None:
             "--block",
             type=count_from(1),
             metavar="ROWS",
-            help="For rows in time order, give more rows than the series remembers. Give 1 if the "
-            "rows are independent, and their order means nothing.",
+            help="Count so many consecutive rows as one unit. Give 1 if the order of the rows, "
+            "or of the groups, means nothing.",
         )
     add = sections[ANALYSIS].add_argument
     add(
@@ -107,5 +104,5 @@ ROWS: dict[str, Any] = {
 FAIL_ABOVE: dict[str, Any] = {
     "type": number_within(0.5, 1, "an AUC"),
     "metavar": "AUC",
-    "help": "Exit with 3 if the certified AUC exceeds this.",
+    "help": "Exit with 3 if the certified AUC exceeds this, and with 2 if that cannot be checked.",
 }

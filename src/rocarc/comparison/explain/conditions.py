@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rocarc.comparison.explain.anonymity import may_be_named
 from rocarc.comparison.scoring.encoding import commonest
 from rocarc.comparison.scoring.texts import word_table
 from rocarc.core.arrays import Bools, Floats, Integers
@@ -92,7 +93,7 @@ def worth_trying(sample: Sample, position: int, *, fine: bool) -> Iterator[Condi
         yield from (Condition(position, relation, cut) for relation in (AT_MOST, ABOVE))
 
 
-def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
+def binned(sample: Sample, unit: Integers, condition: Condition) -> tuple[list[str], Integers]:
     """Return a few bins' names for a plot, and each row's bin. None lies across the condition."""
     column, values = sample.columns[condition.position], sample.values[:, condition.position]
     if condition.relation in (HAS, WHOLE):
@@ -102,7 +103,7 @@ def binned(sample: Sample, condition: Condition) -> tuple[list[str], Integers]:
     common = commonest(values, _BINS + 1, 1)
     names, bins = ["other"], np.zeros(len(values), int)
     if column.labels is not None or len(common) <= _BINS:
-        exact = sorted({*exact, *common[:_BINS]})
+        exact = sorted({*exact, *may_be_named(common[:_BINS], values, unit)})
     else:
         cuts = _cuts(column, values[~np.isin(values, exact)], np.arange(1, _BINS) / _BINS)
         if condition.relation in (AT_MOST, ABOVE):

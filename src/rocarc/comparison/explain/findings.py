@@ -181,7 +181,9 @@ def _certified(
 
 def _breakdown(pool: Sample, split: Split, rule: _Rule) -> Breakdown:
     """Return both samples' shares in the bins of the rule's columns, for its plot."""
-    labels, row_bins = zip(*(binned(pool, condition) for condition in rule.conditions), strict=True)
+    labels, row_bins = zip(
+        *(binned(pool, split.unit, condition) for condition in rule.conditions), strict=True
+    )
     met = [condition.met(pool) for condition in rule.conditions]
     inside = [np.bincount(bins, meets) > 0 for bins, meets in zip(row_bins, met, strict=True)]
     shares = np.zeros((2, *map(len, labels)))

@@ -14,10 +14,13 @@ from sklearn.pipeline import make_union
 
 from rocarc.comparison.scoring.encoding import Feature
 from rocarc.core.arrays import Bools, Floats, Integers
-from rocarc.reading.api import LONGEST_TEXT, Sample
+from rocarc.reading.api import Sample
 
 # Pieces of words are slow to count. These two keep that within some ten seconds.
 _MOST_TEXTS, _CHARACTERS = 30_000, 3_000_000
+_LONGEST_FOR_PIECES = 5000
+# Words are counted in whole texts. Of very long ones, fewer texts are learnt from.
+_CHARACTERS_FOR_WORDS = 150_000_000
 # TF-IDF rows have length 1, so the default penalty would shrink too much. Its keyword differs
 # between versions of scikit-learn, and a weight on every row does the same.
 _ROW_WEIGHT = 3.0
@@ -32,11 +35,12 @@ def text_score(
     texts = _texts(column, sample)
     # Every so many texts of each fold and class are used, so that none of those is left empty.
     rank = pd.Series(folds).groupby([folds, positive]).cumcount()
-    used = rank.to_numpy() % (1 + len(texts) // _MOST_TEXTS) == 0
+    step = 1 + max(len(texts) // _MOST_TEXTS, sum(map(len, texts)) // _CHARACTERS_FOR_WORDS)
+    used = rank.to_numpy() % step == 0
     shared = {"min_df": 2, "sublinear_tf": True}
-    words = TfidfVectorizer(ngram_range=(1, 2), token_pattern=_WORD, preprocessor=_start, **shared)
-    start = partial(_start, length=min(LONGEST_TEXT, _CHARACTERS // int(used.sum())))
-    pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), preprocessor=start, **shared)
+    words = TfidfVectorizer(ngram_range=(1, 2), token_pattern=_WORD, **shared)
+    ends = partial(_ends, length=min(_LONGEST_FOR_PIECES, _CHARACTERS // int(used.sum())))
+    pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), preprocessor=ends, **shared)
     X = None
     # A vectoriser refuses texts in which nothing recurs.
     for union in (make_union(words, pieces), pieces):
@@ -61,9 +65,7 @@ def text_score(
 
 def word_table(texts: Any, words: Sequence[str] | None = None) -> tuple[Any, Sequence[str]]:
     """Return a sparse matrix of texts by words, and the words: these, or else the commonest."""
-    counter = CountVectorizer(
-        binary=True, preprocessor=_start, token_pattern=_WORD, max_features=5000, vocabulary=words
-    )
+    counter = CountVectorizer(binary=True, token_pattern=_WORD, max_features=5000, vocabulary=words)
     try:
         return sparse.csc_array(counter.fit_transform(texts)), counter.get_feature_names_out()
     except ValueError:
@@ -79,5 +81,12 @@ def _texts(column: int, sample: Sample) -> Any:
     return sample.columns[column].texts(sample.values[:, column])
 
 
-def _start(text: str, length: int = LONGEST_TEXT) -> str:
+def _ends(text: str, length: int) -> str:
+    """Return so many characters in lower case, half from the start and half from the end."""
+    half = length // 2
+    return (text if len(text) <= length else f"{text[:half]} {text[-half:]}").lower()
+
+
+def _start(text: str, length: int = _LONGEST_FOR_PIECES) -> str:
+    """Return a text's start. The vectorisers in stored results were fitted with this."""
     return text[:length].lower()

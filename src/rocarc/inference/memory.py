@@ -1,0 +1,192 @@
+"""How long a sequence of rows remembers, and the blocks that are longer than that."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from scipy.signal import fftconvolve
+from scipy.stats import rankdata
+
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.inference.units import MIN_ROWS
+
+# A shorter memory widens the true spread of a bound by under a quarter, which its slack absorbs.
+HARMLESS_MEMORY = 1.5
+# A block is so many times as long as the memory.
+_BLOCK_MEMORIES = 3
+# Bets on so few blocks cannot gain from the small variance of a block's mean. They treat it as
+# they would one row, so a block then needs to be only as long as the memory.
+_FEW_BLOCKS = 24
+# In standard errors, for a sum of autocorrelations.
+_SIGNIFICANT = 3.5
+# The same for one lag that stands out among all the others.
+_SIGNIFICANT_PEAK = 6
+# Rows that are merely sorted are no more alike next to each other than so many rows apart.
+_NEAR = 8
+# A column of more runs than this may be one of subjects.
+_FEW_RUNS = 12
+
+
+def autocorrelation_time(values: Floats) -> float:
+    """Estimate how many consecutive values are worth one independent value.
+
+    It is 1 + 2 Σ ρ(k) up to a lag. Of the lags 1, 2, 4, ... at which chance does not explain the
+    sum, the one with the largest is taken. If there is none, the values count as independent.
+    """
+    n = len(values)
+    if n < MIN_ROWS:
+        return 1.0
+    lags = 2 ** np.arange(int(np.log2(n / 4)) + 1)
+    sums = np.cumsum(_autocorrelations(values)[1:])[lags - 1]
+    is_significant = sums > _SIGNIFICANT * np.sqrt(lags / n)
+    # Taking off the mean lowers each autocorrelation by about the time itself over n.
+    times = (1 + 2 * sums) / (1 - 2 * lags / n)
+    return float(times[is_significant].max(initial=1))
+
+
+@dataclass(frozen=True)
+class Strand:
+    """Pooled rows that follow each other: one sample's, or both samples' if they are interwoven."""
+
+    rows: Integers
+    # For each of those rows.
+    positive: Bools
+    unit: Integers
+
+    @cached_property
+    def places(self) -> Integers:
+        """Where each row's unit stands among the units."""
+        return pd.factorize(self.unit)[0]
+
+    def memory(self, pooled_values: Floats) -> float:
+        """Return, in units, the autocorrelation time of what these values add to an AUC.
+
+        A high rank raises the AUC in the first sample and lowers it in the second. So a drift that
+        the samples share, row by row, cancels. A missing value counts as the middle rank.
+        """
+        values, influence = pooled_values[self.rows], np.zeros(len(self.rows))
+        for side, sign in ((self.positive, 1), (~self.positive, -1)):
+            is_known = side & ~np.isnan(values)
+            if n_known := is_known.sum():
+                ranks = (rankdata(values[is_known]) - 0.5) / n_known
+                influence[is_known] = sign * (ranks - 0.5) / n_known
+        means = np.bincount(self.places, influence) / np.bincount(self.places)
+        return autocorrelation_time(means)
+
+    @property
+    def longest_memory(self) -> int:
+        """The longest memory, in units, that leaves enough blocks."""
+        return int(self.places.max() + 1) // (len(np.unique(self.positive)) * MIN_ROWS)
+
+    def blocks(self, memory: float) -> Integers | None:
+        """Return each row's block, for a memory of so many units, or None if too few are left."""
+        if memory <= HARMLESS_MEMORY:
+            return self.places
+        n_units = self.places.max() + 1
+        # A block that holds both samples' rows counts for only one of them.
+        n_samples = len(np.unique(self.positive))
+        n_long = n_units // ceil(_BLOCK_MEMORIES * memory)
+        n_short = min(n_units // ceil(memory), n_samples * _FEW_BLOCKS)
+        n_blocks = max(n_long, n_short)
+        if n_blocks < n_samples * MIN_ROWS:
+            return None
+        blocks = self.places * n_blocks // n_units
+        sides = [side for side in (self.positive, ~self.positive) if side.any()]
+        return blocks if all(len(np.unique(blocks[side])) >= MIN_ROWS for side in sides) else None
+
+
+def strands(positive: Bools, unit: Integers, order: Floats | None) -> list[Strand]:
+    """Put the rows in sequence. ``order`` places both samples' rows, or each stays as given."""
+    rows = np.arange(len(positive)) if order is None else np.argsort(order, kind="stable")
+    take_turns = np.count_nonzero(np.diff(positive[rows])) > 1
+    share_units = (np.bincount(unit, positive) * np.bincount(unit, ~positive)).any()
+    parts = [rows] if take_turns or share_units else [rows[positive[rows]], rows[~positive[rows]]]
+    return [Strand(part, positive[part], unit[part]) for part in parts]
+
+
+def by_place_in_cycle(values: Floats, positive: Bools) -> Iterator[Floats]:
+    """Yield an order that brings like rows together, if they come back every so many rows.
+
+    The subjects of a panel do so when it is written one period after another.
+    """
+    order, has_cycle = np.empty(len(values)), False
+    for start, side in enumerate((positive, ~positive)):
+        series = np.nan_to_num(values[side], nan=float(np.nanmean(values[side])))
+        n = len(series)
+        correlations = _autocorrelations(series)[1 : n // 2 + 2]
+        peaks = correlations[1:-1] - (correlations[:-2] + correlations[2:]) / 2
+        is_peak = peaks > _SIGNIFICANT_PEAK / np.sqrt(n)
+        period = 2 + is_peak.argmax() if is_peak.any() else n
+        order[side] = start + np.arange(n) % period / period
+        has_cycle = has_cycle or period < n
+    if has_cycle:
+        yield order
+
+
+def is_merely_sorted(
+    columns: Sequence[Floats], is_label: Sequence[bool], telling: Sequence[int]
+) -> bool:
+    """Say whether one sample's rows are sorted by a measurement, and show no other memory.
+
+    Sorting gives the other columns a smooth trend, but leaves their noise independent. A series
+    that has a rising column is told by that, in the columns at the positions ``telling``.
+    """
+    keys = dict(_sort_keys(columns, is_label))
+    if not keys:
+        return False
+    for j in telling:
+        # Between sorted measurements the gaps are independent. A rising series has like steps.
+        if _neighbours_are_alike(_steps(columns[j], keys[j]) if j in keys else columns[j]):
+            return False
+    return True
+
+
+def _autocorrelations(values: Floats) -> Floats:
+    """Return the autocorrelation at each lag from 0. Constant values have none."""
+    centred = values - values.mean()
+    covariances = fftconvolve(centred, centred[::-1])[len(values) - 1 :]
+    return covariances / covariances[0] if np.ptp(values) else np.zeros(len(values))
+
+
+def _sort_keys(columns: Sequence[Floats], is_label: Sequence[bool]) -> Iterator[tuple[int, Bools]]:
+    """Yield each column by which the rows are sorted, and where the keys before it are tied."""
+    is_tied = np.ones(len(columns[0]) - 1, bool)
+    left = dict(enumerate(columns))
+    while found := [j for j in left if _is_sorted(left[j], is_tied, is_label=is_label[j])]:
+        yield from ((j, is_tied) for j in found)
+        for j in found:
+            is_tied = is_tied & (np.diff(pd.factorize(left.pop(j))[0]) == 0)
+        if is_tied.sum() < MIN_ROWS:
+            return
+
+
+def _is_sorted(values: Floats, is_tied: Bools, *, is_label: bool) -> bool:
+    """Say whether a column is in order wherever the keys before it are tied."""
+    stretch = np.append(0, np.cumsum(~is_tied))
+    codes = pd.factorize(values, use_na_sentinel=False)[0]
+    n_runs = 1 + np.count_nonzero((np.diff(codes) != 0) | ~is_tied)
+    if n_runs <= _FEW_RUNS:
+        # Categories may come in any order, as long as each comes once.
+        return codes.any() and n_runs == len(np.unique(stretch * len(codes) + codes))
+    rises, falls = (values[1:] > values[:-1])[is_tied], (values[1:] < values[:-1])[is_tied]
+    return not is_label and rises.any() != falls.any()
+
+
+def _steps(values: Floats, is_tied: Bools) -> Floats:
+    steps = np.diff(np.where(np.isfinite(values), values / 2, np.nan))[is_tied]
+    return steps[np.abs(steps) > 0]
+
+
+def _neighbours_are_alike(values: Floats) -> bool:
+    """Compare second differences of ranks, which no smooth trend affects, at two distances."""
+    if len(values) < 4 * _NEAR:
+        return False
+    ranks = rankdata(np.nan_to_num(values, nan=-np.inf))
+    next_door, further = (
+        np.mean((ranks[2 * lag :] - 2 * ranks[lag:-lag] + ranks[: -2 * lag]) ** 2)
+        for lag in (1, _NEAR)
+    )
+    return bool(further > (HARMLESS_MEMORY + 8 / np.sqrt(len(values))) * next_door)

@@ -1,0 +1,108 @@
+"""Columns that give away subjects with several rows each, although nobody named them."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.reading.api import CATEGORIES, NUMBERS, TEXTS, Sample
+
+# Fewer labels are categories, such as a few towns, in which samples may truly differ.
+_MANY_LABELS = 20
+# With fewer in one sample, that sample holds a constant or a code.
+_SOME_LABELS = 3
+# A subject's label recurs in its own sample at least so many times as often as in the other.
+_OWN_SAMPLE_RATIO = 4
+# Fewer rows with a recurring label widen no bound by much.
+_RECURRING_SHARE = 0.1
+# Rows of one subject are alike if they differ by at most this share of what others do.
+_ALIKE = 0.8
+# In standard errors. Among 50 columns, chance passes it once in 600 times.
+_SIGNIFICANT = 4
+# So many rows, in so many columns, show whether rows are alike.
+_MOST_ROWS, _MOST_COLUMNS = 50_000, 50
+
+
+def subject_columns(pool: Sample, positive: Bools) -> list[int]:
+    """Return the columns of many labels that recur within each sample, and hardly in the other.
+
+    Measurements and texts do so too if the samples lie apart. So they count only if the rows of
+    each value are alike, or if they are whole numbers that belong to the samples in no order.
+    """
+    found = []
+    for j, column in enumerate(pool.columns):
+        values = pool.values[:, j]
+        if (
+            column.kind not in (NUMBERS, CATEGORIES, TEXTS)
+            or column.measure_of
+            or column.is_dimension
+        ):
+            continue
+        if not _keep_to_their_sample(values, positive):
+            continue
+        is_label = column.kind == CATEGORIES or (
+            column.kind == NUMBERS and _alternate(values, positive)
+        )
+        if is_label or rows_are_alike(pool, j):
+            found.append(j)
+    return found
+
+
+def subject_ids(values: Floats) -> Integers:
+    """Give each label a number from 0. A row without one is a subject by itself."""
+    ids = pd.factorize(values)[0]
+    return pd.factorize(np.where(ids < 0, -1 - np.arange(len(ids)), ids))[0]
+
+
+def rows_are_alike(table: Sample, position: int) -> bool:
+    """Say whether a column has many labels, whose rows are far more alike than chance explains.
+
+    Two rows of one label are set against two rows of neighbouring labels, in each other column.
+    So a measurement on which the others depend smoothly does not pass for a subject.
+    """
+    labels = table.values[:, position]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(labels)))
+    rows = rows[np.argsort(labels[rows], kind="stable")][:_MOST_ROWS]
+    ordered = labels[rows]
+    is_same = ordered[:-1] == ordered[1:]
+    # Each is the first row of a pair: of one label, or of a recurring label and the next.
+    within, between = np.flatnonzero(is_same), 1 + np.flatnonzero(is_same[:-1] & ~is_same[1:])
+    if len(between) < _MANY_LABELS - 1:
+        return False
+    for j in [j for j in range(len(table.columns)) if j != position][:_MOST_COLUMNS]:
+        ranks = rankdata(np.nan_to_num(table.values[rows, j], nan=-np.inf))
+        distances = np.abs(np.diff(ranks))
+        if table.columns[j].labels is not None:
+            distances = np.sign(distances)
+        near, far = distances[within], distances[between]
+        # A column that rises or falls with the label, as its logarithm does, shows nothing.
+        is_restated = abs(np.sign(np.diff(ranks))[between].mean()) > 0.5
+        error = np.sqrt(near.var() / len(near) + far.var() / len(far))
+        is_nearer = near.mean() < min(_ALIKE * far.mean(), far.mean() - _SIGNIFICANT * error)
+        if is_nearer and not is_restated:
+            return True
+    return False
+
+
+def _keep_to_their_sample(values: Floats, positive: Bools) -> bool:
+    ids, distinct = pd.factorize(values)
+    n_recurring = []
+    counts = [
+        np.bincount(ids[side] + 1, minlength=len(distinct) + 1)[1:]
+        for side in (positive, ~positive)
+    ]
+    for own, other in (counts, counts[::-1]):
+        in_own, in_other = own[own > 1].sum(), own[other > 0].sum()
+        if in_own <= max(_OWN_SAMPLE_RATIO * in_other, _RECURRING_SHARE * own.sum()):
+            return False
+        n_recurring.append(np.count_nonzero(own > 1))
+    return bool(sum(n_recurring) >= _MANY_LABELS and min(n_recurring) >= _SOME_LABELS)
+
+
+def _alternate(values: Floats, positive: Bools) -> bool:
+    """Say whether whole numbers change sample a quarter as often as by chance, or more."""
+    is_filled = np.isfinite(values)
+    numbers, first_rows = np.unique(values[is_filled], return_index=True)
+    sides = positive[is_filled][first_rows]
+    is_mixed = np.mean(sides[1:] != sides[:-1]) > sides.var() / 2
+    return bool(is_mixed and (numbers == np.rint(numbers)).all())
