@@ -98,9 +98,7 @@ class Judgement:
 
     def period(self) -> Period:
         """Return the verdict."""
-        findings = [self._finding(group) for group in self._one_a_column()]
-        findings = sorted(self._with_lasting(findings), key=size_of, reverse=True)
-
+        findings = self._findings
         by_column = self._ratios_by_column()
         is_unusual = np.column_stack([*by_column.values()]) >= self._rule.least_ratio
         is_unusual[: self._first] = False
@@ -127,11 +125,10 @@ class Judgement:
         """
         judgement, newest = self, self._span.stop - 1
         is_accepted = self._rule.is_accepted.copy()
-        while onsets := judgement._open_onsets():
-            is_accepted[onsets] = True
-            if onsets == [newest]:
-                break
-            judgement = Judgement(replace(self._rule, is_accepted=is_accepted), newest)
+        while findings := judgement._findings:
+            for finding in findings:
+                is_accepted[self._span.start + self._names.index(finding.since)] = True
+            judgement = Judgement(replace(self._rule, is_accepted=is_accepted.copy()), newest)
         added = np.flatnonzero(is_accepted & ~self._rule.is_accepted)
         return [self._rule.history.names[position] for position in added]
 
@@ -152,12 +149,11 @@ class Judgement:
             )
             yield Diagnostic("now-usual", cause, column=next(iter(names), None))
 
-    def _open_onsets(self) -> list[int]:
-        """Return the periods of the history in which the judged period's alarms began."""
-        newest = len(self._names) - 1
-        onsets = {newest if k == NO_ALARM else int(k) for k in self._onsets[-1, self._unusual]}
-        onsets |= {fault.onsets[0] for _, fault in self._lasting if fault.finding}
-        return [self._span.start + onset for onset in sorted(onsets)]
+    @cached_property
+    def _findings(self) -> list[Departure]:
+        """The judged period's findings, the largest first."""
+        findings = [self._finding(group) for group in self._one_a_column()]
+        return sorted(self._with_lasting(findings), key=size_of, reverse=True)
 
     def _with_lasting(self, findings: list[Departure]) -> list[Departure]:
         """Add the lasting faults. Of two findings on one column, the older one is kept."""
