@@ -125,6 +125,22 @@ def test_the_bound_on_reused_values_keeps_its_level_among_chance_matches():
     assert np.median(bounds) >= 20
 
 
+def test_addresses_that_stand_in_two_rows_each_are_rare_too():
+    rng = np.random.default_rng(0)
+    made, real = people(rng), people(rng, 300)
+    real["email"] = rng.permutation(real["email"][:150].repeat(2))
+    made["email"] = rng.permutation(real["email"][:150])
+    assert leaks_alone(made, real[:150], real[150:], rng).share > 0.1
+
+
+@pytest.mark.parametrize("label", [int, "P{:04}".format])
+def test_rows_that_were_numbered_after_the_split_are_no_copies(label):
+    rng = np.random.default_rng(0)
+    tables = [people(rng).assign(id=[*map(label, range(k, k + 150))]) for k in (0, 0, 150)]
+    result = audit(tables[0], train=tables[1], holdout=tables[2], ignore="email")
+    assert (result.split_is_sound, result.copies, result.notes[0].column) == (True, False, "id")
+
+
 def test_the_labels_of_subjects_are_checked_too():
     rng = np.random.default_rng(0)
     made, train, holdout = (people(rng) for _ in range(3))

@@ -8,12 +8,12 @@ import numpy as np
 
 from rocarc.auditing.coverage import check_holdout, copy_gaps
 from rocarc.auditing.leaks import find_leaks
+from rocarc.auditing.numbering import columns_to_check, subjects_as_values
 from rocarc.auditing.pairs import closest_pairs
 from rocarc.auditing.result import Audit
 from rocarc.auditing.sides import Sides
 from rocarc.auditing.soundness import split_doubts
 from rocarc.auditing.statements import Tables, summary_of
-from rocarc.auditing.subjects import subjects_as_values
 from rocarc.comparison.pipeline import Settings, compare_read, pool_samples
 from rocarc.comparison.result import Comparison
 from rocarc.diagnostics import Remarks, merged, warn, with_prefix
@@ -89,9 +89,13 @@ def audit(
     reading, drawn, are_subsampled = read_synthetic_and_real(
         [synthetic, train, holdout], AUDITED, read_options
     )
-    assert reading.schema
+    schema, remarks = reading.schema, Remarks()
+    assert schema
+    check_holdout(schema.left_out, reading.samples[2].name)
+    if len(columns := columns_to_check(reading, remarks)) < len(drawn.columns):
+        drawn, *samples = (one.with_columns(columns) for one in (drawn, *reading.samples))
+        reading = replace(reading, samples=samples)
     made, trained, held = reading.samples
-    check_holdout(reading.schema.left_out, held.name)
     fidelity, column_faults = _fidelity(_pair(reading, held, drawn), settings)
 
     is_train, real = pool_samples([trained, held])
@@ -101,7 +105,6 @@ def audit(
 
     _log.info("Looking for copies")
     rng = np.random.default_rng(random_state)
-    remarks = Remarks()
     leaks, closeness, order = find_leaks(
         real,
         made.with_columns(real.columns),
@@ -109,7 +112,7 @@ def audit(
         settings.level.alpha,
         rng,
         subjects=subjects_as_values(reading, remarks),
-        measurements=reading.schema.options.as_written,
+        measurements=schema.options.as_written,
     )
     doubts = split_doubts(_pair(reading, trained, held), real, is_train, unit, leaks, settings)
     if doubts:
@@ -134,7 +137,7 @@ def audit(
         warnings=merged([*doubts, *reading.warnings, *map(with_prefix, fidelity.warnings)]),
         _evidence=evidence,
         _summary=summary_of(leaks, Tables(units, sizes, not doubts, text.level(fidelity))),
-        _copy_gaps=copy_gaps(reading.warnings, reading.schema.left_out),
+        _copy_gaps=copy_gaps(reading.warnings, schema.left_out),
         _column_faults=column_faults,
     )
     warn(result.warnings)

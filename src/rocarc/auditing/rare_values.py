@@ -1,4 +1,4 @@
-"""The second statement: values that only one real unit has, and that the synthetic table holds."""
+"""The second statement: values that hardly any real unit has, and that the synthetic table holds."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +13,9 @@ from rocarc.core.arrays import Floats, Integers
 
 # This statement's share of the significance level, which its columns divide evenly.
 _SHARE_OF_RARE_VALUES = 0.1
+# A value is rare if one unit has it. Where few rows have such a value, as when each customer has
+# several orders, and most have one that a handful of units share, those values are the rare ones.
+_FEW, _HANDFUL = 0.1, 5
 
 
 class Values(NamedTuple):
@@ -38,6 +41,8 @@ class RareColumn:
     # The share of the training units whose rare value was reused: a lower bound, and an estimate.
     share_lower: float = 0.0
     share_estimate: float = field(default=0.0, repr=False)
+    # So many real units may have a rare value, which then counts once for each of them.
+    most_owners: int = 1
 
 
 class _Owners(NamedTuple):
@@ -46,6 +51,7 @@ class _Owners(NamedTuple):
     name: str
     of_rare: Integers
     of_reused: Integers
+    most_owners: int
 
 
 def rare_columns(columns: Iterable[Values], sides: Sides, alpha: float) -> tuple[RareColumn, ...]:
@@ -59,14 +65,14 @@ def rare_columns(columns: Iterable[Values], sides: Sides, alpha: float) -> tuple
 
 
 def _owners(column: Values, sides: Sides) -> _Owners:
-    is_present = ~np.isnan(column.real)
-    codes, distinct = pd.factorize(column.real[is_present])
-    unit = sides.unit[is_present]
-    owner = np.empty(len(distinct), np.intp)
-    owner[codes] = unit
-    is_rare = np.bincount(codes[owner[codes] != unit], minlength=len(distinct)) == 0
-    is_reused = pd.Index(distinct[is_rare]).isin(column.synthetic)
-    return _Owners(column.name, owner[is_rare], owner[is_rare][is_reused])
+    pairs = pd.DataFrame({"value": column.real, "unit": sides.unit}).dropna().drop_duplicates()
+    codes = pd.factorize(pairs["value"])[0]
+    n_owners = np.bincount(codes)[codes]
+    is_rare, is_nearly_rare = n_owners == 1, n_owners <= _HANDFUL
+    is_shared = is_rare.sum() < _FEW * len(pairs) and 2 * is_nearly_rare.sum() > len(pairs)
+    rare = pairs[is_nearly_rare if is_shared else is_rare]
+    units, is_reused = rare["unit"].to_numpy(), rare["value"].isin(column.synthetic).to_numpy()
+    return _Owners(column.name, units, units[is_reused], _HANDFUL if is_shared else 1)
 
 
 def _tested(owners: _Owners, sides: Sides, alpha: float, share_of_level: float) -> RareColumn:
@@ -80,11 +86,11 @@ def _tested(owners: _Owners, sides: Sides, alpha: float, share_of_level: float) 
     )
     counts = (owners.name, training, training_total, holdout, holdout_total)
     if p_value > alpha:
-        return RareColumn(*counts, p_value, swapped_p_value)
+        return RareColumn(*counts, p_value, swapped_p_value, most_owners=owners.most_owners)
 
     # Under a subsample, the step to all training units takes half of the bound's level.
     bound_alpha = share_of_level * alpha / (1 + sides.is_subsample)
     lower = max(1, sides.beyond_chance(is_reused, bound_alpha))
     estimate = sides.excess_share(*by_side(sides.is_train[is_reused]))
     share = share_at_least(lower, sides, bound_alpha)
-    return RareColumn(*counts, p_value, swapped_p_value, share, estimate)
+    return RareColumn(*counts, p_value, swapped_p_value, share, estimate, owners.most_owners)

@@ -198,6 +198,9 @@ def _rare_values(leaks: Leaks, tables: Tables) -> Statement:
             heading, "Nothing to test", False, f"No value belongs to one {unit} alone."
         )
     rare = f"A value is rare if only one real {unit} has it."
+    if shared := [column for column in leaks.rare_columns if column.most_owners > 1]:
+        names = listed([column.name for column in shared], _SHOWN_COLUMNS)
+        rare += f" In {names} up to {shared[0].most_owners} may have it, and each counts."
     reused = leaks.reused_columns
     if reused and tables.split_is_sound:
         answer = f"In {listed([column.name for column in reused], _SHOWN_COLUMNS)}"
