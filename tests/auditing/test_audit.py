@@ -1,5 +1,6 @@
 import json
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.datasets import load_breast_cancer
 
 import rocarc as library
 from rocarc import AssumptionWarning, InputError, audit
+from rocarc.reporting.result import Limits
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -149,11 +151,21 @@ def test_fidelity_is_a_size_and_a_ruined_column_is_a_finding(tables):
     assert '"mean radius" alone separates' in said(result)
 
 
+@pytest.mark.parametrize("n_distinct", [3, 30])
+def test_a_collapsed_generator_neither_passes_nor_gets_a_bound(n_distinct):
+    made, train, holdout = np.random.default_rng(0).normal(size=(3, 300, 4))
+    with pytest.warns(AssumptionWarning, match="The fidelity has no bound"):
+        result = audit(made[np.arange(300) % n_distinct], train=train, holdout=holdout)
+    assert (result.fidelity.max_auc > 0.8, result.fidelity.max_auc_lower) == (True, 0.5)
+    assert ("None found" in said(result), "No bound can be given" in said(result)) == (True, True)
+    assert result.gates(Limits(auc=0.6)).unchecked
+
+
 def test_a_report_without_rows_holds_no_cell_of_a_single_row(tables):
     train, holdout, new = (rows.assign(name=[f"P{k}x" for k in rows.index]) for rows in tables)
     # This generator has collapsed onto one patient, whom a finding would name.
     collapsed = pd.concat([new, *[train[:1]] * 100])
-    with pytest.warns(AssumptionWarning):
+    with warnings.catch_warnings(action="ignore"):
         result = audit(collapsed, train=train, holdout=holdout)
     whole, without_rows = result.to_html(rows=True), result.to_html() + result._repr_html_()
     assert train["name"].iloc[0] in whole

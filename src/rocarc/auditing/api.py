@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from rocarc.auditing.coverage import check_holdout, copy_gaps
+from rocarc.auditing.fidelity import fidelity_of
 from rocarc.auditing.leaks import find_leaks
 from rocarc.auditing.numbering import columns_to_check, subjects_as_values
 from rocarc.auditing.pairs import closest_pairs
@@ -14,8 +15,7 @@ from rocarc.auditing.result import Audit
 from rocarc.auditing.sides import Sides
 from rocarc.auditing.soundness import split_doubts
 from rocarc.auditing.statements import Tables, summary_of
-from rocarc.comparison.pipeline import Settings, compare_read, pool_samples
-from rocarc.comparison.result import Comparison
+from rocarc.comparison.pipeline import Settings, pool_samples
 from rocarc.diagnostics import Remarks, merged, warn, with_prefix
 from rocarc.inference.levels import Level
 from rocarc.inference.units import unit_codes
@@ -29,8 +29,6 @@ from rocarc.reading.api import (
 )
 from rocarc.reporting import text
 
-# Between two samples, these warnings suggest a slip in the input. Here they are the generator's.
-_FAULTS_OF_A_COLUMN = ("separating-column", "unit")
 _log = logging.getLogger("rocarc")
 
 
@@ -96,7 +94,7 @@ def audit(
         drawn, *samples = (one.with_columns(columns) for one in (drawn, *reading.samples))
         reading = replace(reading, samples=samples)
     made, trained, held = reading.samples
-    fidelity, column_faults = _fidelity(_pair(reading, held, drawn), settings)
+    fidelity, column_faults = fidelity_of(_pair(reading, held, drawn), settings)
 
     is_train, real = pool_samples([trained, held])
     subjects = [trained.subjects, held.subjects] if reading.group else None
@@ -146,12 +144,3 @@ def audit(
 
 def _pair(reading: Reading, first: Sample, second: Sample) -> Reading:
     return replace(reading, samples=[first, second], notes=(), warnings=())
-
-
-def _fidelity(reading: Reading, settings: Settings) -> tuple[Comparison, tuple[str, ...]]:
-    """Compare held-out with synthetic rows, and name the columns that the generator ruined."""
-    result = compare_read(reading, settings)
-    doubts = [*map(with_prefix, result.warnings)]
-    faults = tuple(doubt.cause for doubt in doubts if doubt.code in _FAULTS_OF_A_COLUMN)
-    others = tuple(doubt for doubt in doubts if doubt.code not in _FAULTS_OF_A_COLUMN)
-    return replace(result, warnings=others), faults

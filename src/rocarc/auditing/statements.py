@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rocarc.auditing.exact import ExactCopies
 from rocarc.auditing.leaks import Leaks
 from rocarc.auditing.rare_values import RareColumn
+from rocarc.diagnostics import guesses
 from rocarc.phrases import listed, percent
 from rocarc.reporting import text
 from rocarc.reporting.records import Finding, Record, to_jsonable
@@ -139,7 +140,9 @@ def of_fidelity(result: Record) -> Statement:
     _, estimate, lower, _ = text.quantities(result)[0]
     scale = "The AUC of telling synthetic from held-out rows is 0.5 for a perfect imitation"
     scale += ", and 1 for none."
-    if not result.differs:
+    if guesses(result.warnings):
+        detail = "No bound can be given, and a warning says why."
+    elif not result.differs:
         detail = "No difference was detected, which does not rule one out."
     elif float(lower) <= 0.5:
         detail = "The samples differ, but these rows cannot certify by how much."
