@@ -12,7 +12,7 @@ patients.to_csv("patients.csv", index=False)
 
 train = patients.sample(frac=0.5, random_state=rng)
 train.to_csv("train.csv", index=False)
-patients.drop(train.index).to_csv("holdout.csv", index=False)
+patients.drop(train.index).sample(frac=1, random_state=0).to_csv("holdout.csv", index=False)
 
 # One generator shuffles each column by itself. The other copies, and moves each age a little.
 shuffled = pd.DataFrame({name: rng.permutation(train[name]) for name in train})

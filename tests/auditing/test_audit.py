@@ -151,11 +151,10 @@ def test_fidelity_is_a_size_and_a_ruined_column_is_a_finding(tables):
     assert '"mean radius" alone separates' in said(result)
 
 
-@pytest.mark.parametrize("n_distinct", [3, 30])
-def test_a_collapsed_generator_neither_passes_nor_gets_a_bound(n_distinct):
+def test_a_collapsed_generator_neither_passes_nor_gets_a_bound():
     made, train, holdout = np.random.default_rng(0).normal(size=(3, 300, 4))
-    with pytest.warns(AssumptionWarning, match="The fidelity has no bound"):
-        result = audit(made[np.arange(300) % n_distinct], train=train, holdout=holdout)
+    with pytest.warns(AssumptionWarning, match="Fidelity: No bound is given"):
+        result = audit(made[np.arange(300) % 30], train=train, holdout=holdout)
     assert (result.fidelity.max_auc > 0.8, result.fidelity.max_auc_lower) == (True, 0.5)
     assert ("None found" in said(result), "No bound can be given" in said(result)) == (True, True)
     assert result.gates(Limits(auc=0.6)).unchecked

@@ -31,12 +31,17 @@ def fidelity_of(reading: Reading, settings: Settings) -> tuple[Comparison, tuple
 
     doubts = [*map(with_prefix, result.warnings)]
     faults = tuple(doubt.cause for doubt in doubts if doubt.code in _FAULTS_OF_A_COLUMN)
-    others = tuple(doubt for doubt in doubts if doubt.code not in _FAULTS_OF_A_COLUMN)
-    return replace(result, warnings=others), faults
+    others = [doubt for doubt in doubts if doubt.code not in _FAULTS_OF_A_COLUMN]
+    # A column that is not compared here has still been searched for copies.
+    notes, warnings = (
+        tuple(with_prefix(remark, "Fidelity: ") for remark in remarks)
+        for remarks in (result.notes, others)
+    )
+    return replace(result, notes=notes, warnings=warnings), faults
 
 
 def _without_bounds(reading: Reading, settings: Settings, reason: str) -> Comparison:
     """Return the estimates alone. A refusal would withhold the statements on copying too."""
     result = with_verdict(compare_read(reading, settings), 1.0)
-    warning = with_prefix(reason, "The fidelity has no bound. ")
+    warning = with_prefix(reason, "No bound is given. ")
     return replace(result, findings=(), warnings=(*result.warnings, warning))

@@ -1,4 +1,4 @@
-"""The second statement: values that hardly any real unit has, and that the synthetic table holds."""
+"""The second statement: values that hardly any real unit has, found in the synthetic table."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
