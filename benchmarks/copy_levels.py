@@ -14,7 +14,7 @@ from benchmarks.real import as_numbers, load
 from benchmarks.tables import Row
 from rocarc.auditing.leaks import Leaks, find_leaks
 from rocarc.auditing.sides import Sides
-from rocarc.comparison.pipeline import pool_samples
+from rocarc.comparison.pooling import pool_samples
 from rocarc.phrases import AUDITED
 from rocarc.reading.api import ReadOptions, read_synthetic_and_real
 

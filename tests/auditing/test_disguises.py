@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from benchmarks.copy_levels import leaks_alone
 from rocarc import audit
-from rocarc.auditing.digits import in_shared_digits
+from rocarc.auditing.digits import to_shared_digits
 from rocarc.reading.api import Column
 
 
@@ -81,8 +81,8 @@ def test_halves_are_matched_however_they_were_rounded(thousandths):
     real = whole / 1000
     as_in_sql = np.sign(whole) * ((np.abs(whole) + 5) // 10) / 100
     for saved in (real.round(2), np.array([float(f"{value:.2f}") for value in real]), as_in_sql):
-        ways = in_shared_digits(Column("x"), real, saved)
-        assert any(map(np.array_equal, ways.real, ways.synthetic))
+        shorten = to_shared_digits(Column("x"), real, saved)
+        assert any(map(np.array_equal, shorten(real), shorten(saved)))
 
 
 def test_timestamps_without_their_seconds_hide_no_copy():

@@ -40,6 +40,12 @@ def test_a_dead_column_is_an_alarm_until_it_is_accepted(column, value, n_dead):
     assert not daily(table, accept=[date_of(onset)]).unusual
 
 
+def test_a_column_that_was_accepted_as_stuck_and_has_emptied_since_is_an_alarm():
+    table, day = shop()
+    table["price"] = table["price"].mask(day >= 25, 9.99).mask(day >= 40)
+    assert newest(daily(table, accept=[date_of(25)])).findings[0].since == date_of(40)
+
+
 def test_a_date_of_loading_that_leaps_to_a_far_future_is_an_alarm():
     table, day = with_timestamps(30)
     table["loaded"] = table["loaded"].mask(day == 29, pd.Timestamp("2199-12-31"))

@@ -15,7 +15,8 @@ from rocarc.auditing.result import Audit
 from rocarc.auditing.sides import Sides
 from rocarc.auditing.soundness import split_doubts
 from rocarc.auditing.statements import Tables, summary_of
-from rocarc.comparison.pipeline import Settings, pool_samples
+from rocarc.comparison.pipeline import Settings
+from rocarc.comparison.pooling import pool_samples
 from rocarc.diagnostics import Remarks, merged, warn, with_prefix
 from rocarc.inference.levels import Level
 from rocarc.inference.units import unit_codes

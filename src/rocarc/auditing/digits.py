@@ -1,6 +1,8 @@
 """Real and synthetic values in the digits that both tables have. No row's side is known here."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,23 +22,20 @@ _TIME_STEPS = (86_400e6, 3600e6, 60e6, 1e6, 1e3)
 # So many values of a column show its digits.
 _EXAMINED = 2000
 
-
-class Shortened(NamedTuple):
-    """A column of both tables, in each of the ways in which programs drop digits."""
-
-    real: list[Floats]
-    synthetic: list[Floats]
+# Gives a column's values with fewer digits, once for each of the ways in which programs drop them.
+Shorten: TypeAlias = Callable[[Floats], list[Floats]]
+N_WAYS = 4
 
 
-def in_shared_digits(column: Column, real: Floats, synthetic: Floats) -> Shortened | None:
-    """Cut both tables' values to the digits of the shorter. Return None if they have the same."""
+def to_shared_digits(column: Column, real: Floats, synthetic: Floats) -> Shorten | None:
+    """Return what cuts values to the digits of the shorter table, or None if both have the same."""
     if column.labels is not None or column.measure_of:
         return None
     if column.kind != NUMBERS:
         steps = [_time_step(values) for values in (real, synthetic)]
         if steps[0] == steps[1]:
             return None
-        return Shortened(*(_whole_steps(values, max(steps)) for values in (real, synthetic)))
+        return partial(_whole_steps, step=max(steps))
 
     samples = [_examined(real), _examined(synthetic)]
     if not all(map(len, samples)):
@@ -48,7 +47,7 @@ def in_shared_digits(column: Column, real: Floats, synthetic: Floats) -> Shorten
     decimals, digits = map(min, of_real, of_synthetic)
     if all(_is_on_grid(sample, decimals, digits, tolerance) for sample in samples):
         return None
-    return Shortened(*(_cut(values, decimals, digits, tolerance) for values in (real, synthetic)))
+    return partial(_cut, decimals=decimals, digits=digits, tolerance=tolerance)
 
 
 def _examined(values: Floats) -> Floats:

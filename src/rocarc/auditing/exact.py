@@ -9,13 +9,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import beta
 
-from rocarc.auditing.digits import Shortened
+from rocarc.auditing.digits import N_WAYS, Shorten
 from rocarc.auditing.identifiers import find_identifiers
-from rocarc.auditing.repeats import cell_hashes, chance_of_a_match, row_hashes
+from rocarc.auditing.repeats import cell_hashes, chance_of_a_match, is_first_in_its_unit, row_hashes
 from rocarc.auditing.sides import SMALLEST_P_VALUE, Sides, adjusted, by_side
-from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.core.arrays import Bools, Integers
 from rocarc.reading.api import Sample
 
 # Matches are beyond chance if real rows hardly repeat, or if far fewer held-out rows match. Each
@@ -79,14 +80,14 @@ class _Matches:
 def exact_copies(
     real: Sample,
     synthetic: Sample,
-    shortened: Mapping[int, Shortened],
+    shortened: Mapping[int, Shorten],
     sides: Sides,
     alpha: float,
     measurements: Collection[str] = (),
 ) -> tuple[ExactCopies, Bools]:
     """Return the statement, and whether each real row is matched.
 
-    ``shortened`` has the columns whose digits differ between the tables, by position.
+    ``shortened`` cuts each column whose digits differ between the tables, by position.
     """
     stored = [j for j, column in enumerate(real.columns) if not column.measure_of]
     as_written = _matches(real, synthetic, stored, {})
@@ -135,41 +136,35 @@ def _content(
     content = [j for j in stored if j not in certain] or stored
     others = [j for j in content if j not in possible]
     if others and others != content:
-        owned = np.unique(
-            np.column_stack([row_hashes(real, others), unit.astype(np.uint64)]), axis=0
-        )
-        counts = np.unique(owned[:, 0], return_counts=True)[1]
-        if counts[counts > 1].sum() < TOO_COARSE * len(owned):
+        hashes = row_hashes(real, others)
+        hashes = hashes[is_first_in_its_unit(hashes, unit)]
+        if pd.Index(hashes).duplicated(keep=False).mean() < TOO_COARSE:
             return others
     return content
 
 
 def _matches(
-    real: Sample, synthetic: Sample, positions: list[int], shortened: Mapping[int, Shortened]
+    real: Sample, synthetic: Sample, positions: list[int], shortened: Mapping[int, Shorten]
 ) -> _Matches:
     """Match rows in these columns. A program drops digits in one way throughout a row."""
-    cut = {j: shortened[j] for j in positions if j in shortened}
-    whole = [j for j in positions if j not in cut]
-    of_real, of_synthetic = [row_hashes(real, whole)], [row_hashes(synthetic, whole)]
+    cut = [j for j in positions if j in shortened]
+    whole = [j for j in positions if j not in shortened]
+    of_real, of_synthetic = (
+        np.tile(row_hashes(sample, whole), (N_WAYS if cut else 1, 1))
+        for sample in (real, synthetic)
+    )
     if cut:
-        of_real = _in_each_way(of_real[0], {j: one.real for j, one in cut.items()})
-        of_synthetic = _in_each_way(of_synthetic[0], {j: one.synthetic for j, one in cut.items()})
         real = replace(real, values=real.values.copy(order="F"))
-        for j, one in cut.items():
-            real.values[:, j] = one.real[0]
+    for j in cut:
+        real_ways, synthetic_ways = (shortened[j](one.values[:, j]) for one in (real, synthetic))
+        of_real += [cell_hashes(values, j) for values in real_ways]
+        of_synthetic += [cell_hashes(values, j) for values in synthetic_ways]
+        real.values[:, j] = real_ways[0]
 
     candidates = np.unique(of_synthetic)
     is_matched = np.isin(of_real, candidates).any(axis=0)
     ways_a_row = len(np.unique(of_real)) / len(np.unique(of_real[0]))
     return _Matches(real, positions, of_real[0], is_matched, round(len(candidates) * ways_a_row))
-
-
-def _in_each_way(hashes: Integers, columns: Mapping[int, list[Floats]]) -> list[Integers]:
-    """Add these columns to the rows' hashes, once for each way to drop digits."""
-    return [
-        sum(map(cell_hashes, way, columns), start=hashes)
-        for way in zip(*columns.values(), strict=True)
-    ]
 
 
 def _tested(matches: _Matches, sides: Sides, alpha: float, share_of_a_rule: float) -> ExactCopies:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rocarc.auditing.repeats import is_first_in_its_unit
 from rocarc.core.arrays import Floats, Integers
 from rocarc.reading.api import DATES, NUMBERS, TEXTS, Column, Sample
 
@@ -30,13 +31,12 @@ def find_identifiers(real: Sample, unit: Integers, measurements: Collection[str]
     """Find them from the pooled real rows. ``measurements`` are those that the user rules out."""
     found = Identifiers([], [])
     for j, column in enumerate(real.columns):
-        is_present = np.isfinite(real.values[:, j])
-        values = real.values[is_present, j]
+        values = real.values[:, j]
+        values = values[np.isfinite(values) & is_first_in_its_unit(values, unit)]
         if column.name in measurements or not _can_name_a_row(column, values):
             continue
-        owners = pd.DataFrame({"value": values, "unit": unit[is_present]}).drop_duplicates()
-        n_owners = owners["value"].value_counts()
-        is_unique = len(n_owners) >= _NEARLY_ALL * len(owners)
+        n_owners = pd.Series(values).value_counts(sort=False)
+        is_unique = len(n_owners) >= _NEARLY_ALL * len(values)
         # Each real table may be numbered from the start, and then two units have each value.
         is_paired = n_owners.max() == 2
         is_code = column.labels is not None and (is_unique or is_paired)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.auditing.closeness import Closeness, closeness
-from rocarc.auditing.digits import Shortened, in_shared_digits
+from rocarc.auditing.digits import Shorten, to_shared_digits
 from rocarc.auditing.exact import TOO_COARSE, ExactCopies, exact_copies
 from rocarc.auditing.rare_values import RareColumn, Values, rare_columns
 from rocarc.auditing.sides import Sides
@@ -92,13 +92,12 @@ def find_leaks(
     Both samples must have their columns in one order. ``measurements`` are no identifiers.
     """
     shortened = {
-        j: both
+        j: shorten
         for j, column in enumerate(real.columns)
-        if (both := in_shared_digits(column, real.values[:, j], synthetic.values[:, j]))
+        if (shorten := to_shared_digits(column, real.values[:, j], synthetic.values[:, j]))
     }
     exact, is_matched = exact_copies(real, synthetic, shortened, sides, alpha, measurements)
     columns = rare_columns([*_values(real, synthetic, shortened), *subjects], sides, alpha)
-    del shortened
     close = closeness(real, synthetic, rng)
     rank = np.log(pd.DataFrame(close.scores.T).rank().to_numpy()).sum(axis=1)
     traced = trace(close.scores, rank, sides, (alpha, _SWAPPED_ALPHA), rng)
@@ -108,9 +107,7 @@ def find_leaks(
     return leaks, close, np.lexsort((rank, ~is_matched))
 
 
-def _values(
-    real: Sample, synthetic: Sample, shortened: Mapping[int, Shortened]
-) -> Iterator[Values]:
+def _values(real: Sample, synthetic: Sample, shortened: Mapping[int, Shorten]) -> Iterator[Values]:
     """Yield each column that a reader knows by name.
 
     Real values are cut to the synthetic table's digits. Synthetic values that have more digits stay
@@ -121,7 +118,9 @@ def _values(
             continue
         values = Values(column.name, real.values[:, j], synthetic.values[:, j])
         if j in shortened:
-            cut = Values(column.name, shortened[j].real[0], shortened[j].synthetic[0])
+            cut = Values(
+                column.name, shortened[j](values.real)[0], shortened[j](values.synthetic)[0]
+            )
             if np.allclose(cut.synthetic, values.synthetic, rtol=2e-7, atol=0, equal_nan=True):
                 values = cut
         yield values

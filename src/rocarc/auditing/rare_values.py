@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.auditing.exact import share_at_least
+from rocarc.auditing.repeats import is_first_in_its_unit
 from rocarc.auditing.sides import Sides, adjusted, by_side
 from rocarc.core.arrays import Floats, Integers
 
@@ -65,13 +66,14 @@ def rare_columns(columns: Iterable[Values], sides: Sides, alpha: float) -> tuple
 
 
 def _owners(column: Values, sides: Sides) -> _Owners:
-    pairs = pd.DataFrame({"value": column.real, "unit": sides.unit}).dropna().drop_duplicates()
-    codes = pd.factorize(pairs["value"])[0]
+    is_counted = ~np.isnan(column.real) & is_first_in_its_unit(column.real, sides.unit)
+    codes, distinct = pd.factorize(column.real[is_counted])
     n_owners = np.bincount(codes)[codes]
-    is_rare, is_nearly_rare = n_owners == 1, n_owners <= _HANDFUL
-    is_shared = is_rare.sum() < _FEW * len(pairs) and 2 * is_nearly_rare.sum() > len(pairs)
-    rare = pairs[is_nearly_rare if is_shared else is_rare]
-    units, is_reused = rare["unit"].to_numpy(), rare["value"].isin(column.synthetic).to_numpy()
+    is_single, is_few = n_owners == 1, n_owners <= _HANDFUL
+    is_shared = is_single.sum() < _FEW * len(codes) and 2 * is_few.sum() > len(codes)
+    is_rare = is_few if is_shared else is_single
+    units = sides.unit[is_counted][is_rare]
+    is_reused = pd.Index(distinct).isin(column.synthetic)[codes[is_rare]]
     return _Owners(column.name, units, units[is_reused], _HANDFUL if is_shared else 1)
 
 

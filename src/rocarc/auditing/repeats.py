@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Floats, Integers
+from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.reading.api import Sample
 
 # Rows that agree in all other columns are likelier than others to agree in a group too. Its chance
@@ -35,6 +35,13 @@ def cell_hashes(values: Floats, position: int) -> Integers:
     return pd.util.hash_array(cells + np.uint64(position + 1))
 
 
+def is_first_in_its_unit(values: Floats | Integers, unit: Integers) -> Bools:
+    """Say of each row whether no earlier row of its unit has its value."""
+    if unit.max() + 1 == len(unit):
+        return np.ones(len(unit), bool)
+    return ~pd.DataFrame({"value": values, "unit": unit}).duplicated().to_numpy()
+
+
 def chance_of_a_match(
     real: Sample, positions: Sequence[int], unit: Integers, n_tries: int, alpha: float
 ) -> float:
@@ -45,7 +52,7 @@ def chance_of_a_match(
     """
     hashes = row_hashes(real, positions)
     # A subject's own repeats say nothing of other subjects.
-    is_kept = ~pd.DataFrame({"row": hashes, "unit": unit}).duplicated().to_numpy()
+    is_kept = is_first_in_its_unit(hashes, unit)
     hashes = hashes[is_kept]
     if _n_equal_pairs(hashes):
         return 1.0

@@ -96,11 +96,13 @@ def _death(counted: ColumnCounts, span: Span) -> Lasting | None:
     found = [onsets for signs in kinds if (onsets := _dead_since(signs, span))]
     if not found:
         return None
-    onsets = min(found)
-    is_accepted = span.is_accepted[[*onsets]].any()
-    is_alarm = (np.arange(len(filled)) >= onsets[0]) & ~is_accepted
-    if is_accepted:
-        return Lasting(onsets, is_alarm, None)
+    # One fault shows in several kinds of signs, within a period. A later onset is another fault.
+    accepted = [onset for onsets in found if span.is_accepted[[*onsets]].any() for onset in onsets]
+    unaccepted = [onsets for onsets in found if onsets[0] > max(accepted, default=-2) + 1]
+    if not unaccepted:
+        return Lasting(tuple(accepted), np.zeros(len(filled), bool), None)
+    onsets = min(unaccepted)
+    is_alarm = np.arange(len(filled)) >= onsets[0]
 
     newest, name = with_rows[-1], counted.column.name
     lasting = f", since {title_of(span.names[onsets[0]])}" if onsets[0] < len(filled) - 1 else ""
@@ -116,7 +118,7 @@ def _death(counted: ColumnCounts, span: Span) -> Lasting | None:
         counts, said = largest, f"{name} is stuck at {value} in {share} of rows{lasting}."
     shares = _shares(counts, span.n_read)
     finding = _finding(counted, said, shares, slice(0, onsets[0]), onsets[0], span)
-    return Lasting(onsets, is_alarm, finding)
+    return Lasting((*onsets, *accepted), is_alarm, finding)
 
 
 def _dead_since(signs: _Signs, span: Span) -> tuple[int, ...]:
