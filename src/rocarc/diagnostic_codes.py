@@ -191,6 +191,9 @@ OF_PERIODS = {
     "future-rows": Code(
         WARNING, "Rows that are dated in the future were set aside.", quotes_cells=True
     ),
+    "last-with-rows": Code(
+        NOTE, "The newest periods are empty as usual, so the last one with rows is judged."
+    ),
     "nothing-to-accept": Code(NOTE, "No recent alarm began in a period that was accepted."),
     "now-usual": Code(NOTE, "A change has lasted so long that it now counts as usual."),
     "one-row-periods": Code(

@@ -319,7 +319,7 @@ def test_every_keyword_in_a_remedy_is_one_of_the_library_and_a_flag_of_the_comma
     assert len(keywords) > 15
     parameters = (inspect.signature(function).parameters for function in (compare_many, monitor))
     assert keywords <= set(vars(ReadOptions())).union(*parameters)
-    assert not [text for text in texts if re.search(r"--[a-z]", text)]
+    assert not [text for text in texts if re.search(r"--(?!fail-)[a-z]", text)]
     for command in ("compare", "monitor"):
         with pytest.raises(SystemExit):
             build_parser().parse_args([command, "--help"])

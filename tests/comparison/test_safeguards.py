@@ -63,7 +63,12 @@ def dependent(kind, rng):
         table["at"] = pd.date_range("2024-01-01", periods=1200, freq="h")
         return shuffled(table[:600], rng), shuffled(table[600:], rng)
     if kind == "joined":
-        tables = (pd.concat([pd.DataFrame(rng.normal(size=(30, 6)))] * 12) for _ in "ab")
+        tables = (
+            pd.concat(
+                [pd.DataFrame(rng.normal(size=(30, 6))).assign(id=range(first, first + 30))] * 12
+            )
+            for first in (0, 30)
+        )
         return [
             shuffled(one.assign(key=[f"K{k}" for k in rng.integers(10**9, size=360)]), rng)
             for one in tables
@@ -156,6 +161,25 @@ def test_independent_rows_keep_their_bound_however_they_are_sorted(keys, rng):
     tables = [plain(rng, shift=shift).sort_values(keys) for shift in (1, 0)]
     result = compare(*tables, model="linear")
     assert (result, result.notes) == (compare(*tables, model="linear", block=1), ())
+
+
+def test_sorting_by_a_category_hides_no_faint_subjects(rng):
+    def table(shift):
+        level = np.repeat(rng.normal(shift, 1, 60), 20) + rng.normal(0, 2, 1200)
+        return pd.DataFrame({"arm": np.repeat([*"abc"], 400), "level": level})
+
+    assert codes(compare(table(2), table(0), model="linear")) == ["blocks"]
+
+
+def test_a_trait_of_named_subjects_is_compared(rng):
+    first, second = (
+        panel(rng, 100 * k, 100, 4).assign(
+            height=np.repeat(rng.normal(1700 + 150 * k, 70, 100).round(), 4)
+        )
+        for k in (0, 1)
+    )
+    result = compare(first, second, groups="who", model="linear")
+    assert (result.notes, result.findings[0].columns) == ((), ("height",))
 
 
 def test_new_labels_are_refused_until_the_user_says_what_they_are(rng):

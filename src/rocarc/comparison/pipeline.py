@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 
 from rocarc.comparison import checks
@@ -21,7 +22,7 @@ from rocarc.comparison.scoring.discriminator import BUILT_IN, Discriminator
 from rocarc.comparison.scoring.stacking import calibrated_angles
 from rocarc.comparison.scoring.target_encoding import Screening
 from rocarc.comparison.weights import fit_scores
-from rocarc.core.arrays import Floats
+from rocarc.core.arrays import Bools, Floats
 from rocarc.core.permutation import permutations_for
 from rocarc.diagnostics import Remarks, merged
 from rocarc.errors import InputError
@@ -99,8 +100,8 @@ def pooled_from(
     groups = subjects if settings.groups is None else settings.groups
 
     positions = np.concatenate([sample.positions for sample in reading.samples])
-    is_one_table = reading.one_table or _are_cut_from_one_frame(reading.samples)
     positive, pool = pool_samples(reading.samples)
+    is_one_table = reading.one_table or _are_cut_from_one_frame(pool.rows, positive)
     if settings.is_built_in:
         remarks.add(*checks.unusable_columns(pool))
 
@@ -182,11 +183,11 @@ def finished(attempt: Attempt, settings: Settings, remarks: Remarks) -> Comparis
     return replace(result, notes=notes, warnings=warnings, _examples=examples, _is_anonymous=True)
 
 
-def _are_cut_from_one_frame(samples: list[Sample]) -> bool:
+def _are_cut_from_one_frame(labels: pd.Index, positive: Bools) -> bool:
     """Say whether the rows' labels rise in each sample and none is in both, as after a filter."""
-    first, second = (sample.rows for sample in samples)
+    first, second = labels[positive], labels[~positive]
     do_rise = all(one.dtype.kind == "i" and one.is_monotonic_increasing for one in (first, second))
-    return do_rise and first.append(second).is_unique
+    return do_rise and first[0] != second[0] and labels.is_unique
 
 
 def _typed(schema: Any, columns: Any, rows: Any) -> Sample:

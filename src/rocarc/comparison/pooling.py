@@ -39,6 +39,11 @@ class Pooled:
         """The rows in the form that the model takes."""
         return self.pool if self.raw_rows is None else self.raw_rows
 
+    @property
+    def leaders(self) -> Integers:
+        """The first row of each unit in each sample."""
+        return np.flatnonzero(~pd.Series(2 * self.unit + self.positive).duplicated())
+
     def in_groups(self, unit: Integers) -> Self:
         """Return the rows with these groups as their units."""
         return replace(self, unit=pd.factorize(unit)[0], grouped=True)

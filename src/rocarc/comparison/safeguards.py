@@ -79,7 +79,7 @@ def compare_soundly(
         return True
 
     settle(lambda attempt: _of_guesses(attempt.rows, open_guesses))
-    settle(lambda attempt: _of_repeated_rows(attempt.rows))
+    settle(lambda attempt: _of_repeated_rows(attempt.rows, as_written, remarks))
     settle(lambda attempt: _of_subjects(attempt.rows, as_written))
     if settings.block != 1:
         while settle(_of_memory):
@@ -89,11 +89,7 @@ def compare_soundly(
 
 def _without_counters(rows: Pooled, as_written: Collection[str], remarks: Remarks) -> Pooled:
     """Leave out running numbers and times of sampling. They still give the rows an order."""
-    counts = {}
-    for column, values in zip(rows.pool.columns, rows.pool.values.T, strict=True):
-        by_sample = [values[rows.positive], values[~rows.positive]]
-        if column.name not in as_written and (found := counts_of(column, by_sample)):
-            counts[column.name] = np.concatenate(found)
+    counts = _counts(rows, as_written)
     if not counts:
         return rows
     with_gaps = [name for name, values in counts.items() if np.isnan(values).any()]
@@ -107,6 +103,23 @@ def _without_counters(rows: Pooled, as_written: Collection[str], remarks: Remark
     sides = (rows.positive, ~rows.positive)
     shuffled = [one for one in counts.values() if not all(is_in_order(one[side]) for side in sides)]
     return replace(rest, orders=(*rest.orders, *shuffled))
+
+
+def _counts(rows: Pooled, as_written: Collection[str]) -> dict[str, Floats]:
+    """Return what each counter counts. It may number the rows, or the groups."""
+    counts: dict[str, Floats] = {}
+    sides = (rows.positive, ~rows.positive)
+    leaders = rows.leaders if rows.grouped else None
+    for column, values in zip(rows.pool.columns, rows.pool.values.T, strict=True):
+        if column.name in as_written:
+            continue
+        if found := counts_of(column, [values[side] for side in sides]):
+            counts[column.name] = np.concatenate(found)
+        elif leaders is not None and counts_of(
+            column, [values[leaders[side[leaders]]] for side in sides]
+        ):
+            counts[column.name] = values
+    return counts
 
 
 def _of_guesses(rows: Pooled, open_guesses: Sequence[Diagnostic]) -> _Retry | None:
@@ -125,7 +138,7 @@ def _of_guesses(rows: Pooled, open_guesses: Sequence[Diagnostic]) -> _Retry | No
     return _Retry(rows.without(names), Diagnostic("left-out", cause), refusal)
 
 
-def _of_repeated_rows(rows: Pooled) -> _Retry | None:
+def _of_repeated_rows(rows: Pooled, as_written: Collection[str], remarks: Remarks) -> _Retry | None:
     """Put equal rows in one group, even if each has been given an identifier of its own."""
     pool = rows.pool
     usable = [j for j, one in enumerate(pool.columns) if not is_identifier(one, pool.values[:, j])]
@@ -133,22 +146,27 @@ def _of_repeated_rows(rows: Pooled) -> _Retry | None:
     if not (found := repeated_rows(values, rows.positive, rows.unit)):
         return None
     groups, note = found
-    return _Retry(rows.in_groups(joined(rows.unit, groups)), note)
+    # The copies have hidden any running number.
+    grouped = _without_counters(rows.in_groups(joined(rows.unit, groups)), as_written, remarks)
+    return _Retry(grouped, note)
 
 
 def _of_subjects(rows: Pooled, as_written: Collection[str]) -> _Retry | None:
     """Group by the column that shows subjects, or by the coarsest of several."""
     pool = rows.pool
+    positions = subject_columns(pool, rows.positive)
+    if positions and rows.grouped:
+        # What recurs only within the units has been allowed for.
+        leaders = rows.leaders
+        positions = subject_columns(pool.take(leaders), rows.positive[leaders])
     ids = {
         pool.columns[j].name: subject_ids(pool.values[:, j])
-        for j in subject_columns(pool, rows.positive)
+        for j in positions
         if pool.columns[j].name not in as_written
     }
-    # A column whose labels stay within the units has been allowed for.
-    groups = {name: joined(rows.unit, subjects) for name, subjects in ids.items()}
-    groups = {name: unit for name, unit in groups.items() if unit.max() < rows.unit.max()}
-    if not groups:
+    if not ids:
         return None
+    groups = {name: joined(rows.unit, subjects) for name, subjects in ids.items()}
     name = min(groups, key=lambda name: groups[name].max())
     sign = (
         f'The values of "{name}" recur within each sample and hardly in the other, as subjects do.'

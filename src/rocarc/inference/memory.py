@@ -7,10 +7,11 @@ from math import ceil
 
 import numpy as np
 import pandas as pd
-from scipy.signal import fftconvolve
+from scipy import fft
 from scipy.stats import rankdata
 
 from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.inference.shared_rows import row_ids
 from rocarc.inference.units import MIN_ROWS
 
 # A shorter memory widens the true spread of a bound by under a quarter, which its slack absorbs.
@@ -141,13 +142,17 @@ def is_merely_sorted(
         # Between sorted measurements the gaps are independent. A rising series has like steps.
         if _neighbours_are_alike(_steps(columns[j], keys[j]) if j in keys else columns[j]):
             return False
-    return True
+    # Where the keys only cut the rows into a few runs, even a faint memory shows within those.
+    runs = row_ids(np.column_stack([columns[j] for j in keys]))
+    others = (columns[j] for j in telling if j not in keys and runs.max() < _FEW_RUNS)
+    return all(_memory_within(values, runs) <= HARMLESS_MEMORY for values in others)
 
 
 def _autocorrelations(values: Floats) -> Floats:
     """Return the autocorrelation at each lag from 0. Constant values have none."""
-    centred = values - values.mean()
-    covariances = fftconvolve(centred, centred[::-1])[len(values) - 1 :]
+    size = fft.next_fast_len(2 * len(values), real=True)
+    spectrum = fft.rfft(values - values.mean(), size)
+    covariances = fft.irfft(spectrum.real**2 + spectrum.imag**2, size)[: len(values)]
     return covariances / covariances[0] if np.ptp(values) else np.zeros(len(values))
 
 
@@ -173,6 +178,13 @@ def _is_sorted(values: Floats, is_tied: Bools, *, is_label: bool) -> bool:
         return codes.any() and n_runs == len(np.unique(stretch * len(codes) + codes))
     rises, falls = (values[1:] > values[:-1])[is_tied], (values[1:] < values[:-1])[is_tied]
     return not is_label and rises.any() != falls.any()
+
+
+def _memory_within(values: Floats, runs: Integers) -> float:
+    ranks = pd.Series(values).groupby(runs).rank(pct=True)
+    return autocorrelation_time(
+        (ranks - ranks.groupby(runs).transform("mean")).fillna(0).to_numpy()
+    )
 
 
 def _steps(values: Floats, is_tied: Bools) -> Floats:

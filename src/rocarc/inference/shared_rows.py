@@ -80,7 +80,9 @@ def repeated_rows(
     if not values.size or (pattern := row_ids(values)).max() + 1 == len(values):
         return None
     # Common rows of one or two values, such as ∞ or all zeros, are no copies of anything.
-    common = np.argsort(-np.bincount(pattern))[:_FEW_VALUES]
+    sizes = np.bincount(pattern)
+    common = np.argsort(-sizes)[:_FEW_VALUES]
+    common = common[sizes[common] > np.median(sizes)]
     trivial = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
     # Copies within one group are harmless, and count once.
     counted = ~pd.DataFrame({"row": pattern, "unit": 2 * unit + positive}).duplicated().to_numpy()
@@ -98,15 +100,22 @@ def repeated_rows(
     # Or the samples hardly overlap, and one keeps to a grid of values.
     side = sides[np.argmax(within)]
     recurring = side[pd.Series(row_ids(side)).duplicated().to_numpy()]
-    steps = (np.diff(np.unique(column[np.isfinite(column)])) for column in recurring.T)
-    is_grid = any(len(step) and np.mean(step < 1.5 * step.min()) > 0.1 for step in steps)
+    is_grid = any(map(_keeps_to_a_grid, recurring.T))
     if is_grid and max(within) <= _COPIES_RATIO * _tie_chance(side):
         return None
-    is_coarse = np.isin(pattern, np.intersect1d(pattern[positive], pattern[~positive]))
-    is_coarse &= np.isin(pattern, trivial)
-    groups = pd.factorize(np.where(is_coarse, -1 - np.arange(len(unit)), pattern))[0]
+    groups = pd.factorize(np.where(np.isin(pattern, trivial), -1 - np.arange(len(unit)), pattern))[
+        0
+    ]
     cause = f"{repeats:,} of {counted.sum():,} rows are repeated rows. Equal rows count as one."
     return groups, Diagnostic("repeated-rows", cause)
+
+
+def _keeps_to_a_grid(values: Floats) -> bool:
+    """Say whether many distinct values are one least step from the next, as rounded ones are."""
+    steps = np.diff(np.unique(values[np.isfinite(values)]))
+    n_least = np.count_nonzero(steps < 1.5 * steps.min(initial=np.inf))
+    # Among few steps, chance makes several nearly the least.
+    return bool(n_least > max(0.1 * len(steps), min(4, len(steps) / 2)))
 
 
 def _tie_chance(values: Floats) -> float:

@@ -69,7 +69,9 @@ def rows_are_alike(table: Sample, position: int) -> bool:
     within, between = np.flatnonzero(is_same), 1 + np.flatnonzero(is_same[:-1] & ~is_same[1:])
     if len(between) < _MANY_LABELS - 1:
         return False
-    for j in [j for j in range(len(table.columns)) if j != position][:_MOST_COLUMNS]:
+    name = table.columns[position].source
+    others = [j for j, column in enumerate(table.columns) if column.source != name]
+    for j in others[:_MOST_COLUMNS]:
         ranks = rankdata(np.nan_to_num(table.values[rows, j], nan=-np.inf))
         distances = np.abs(np.diff(ranks))
         if table.columns[j].labels is not None:
