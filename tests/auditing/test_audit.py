@@ -1,5 +1,6 @@
 import json
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.datasets import load_breast_cancer
 
 import rocarc as library
 from rocarc import AssumptionWarning, InputError, audit
+from rocarc.reporting.result import Limits
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -84,8 +86,11 @@ def test_a_split_that_is_not_random_voids_the_test(fault, tables):
         holdout.query("target == 1") if fault == "differ" else pd.concat([holdout, train[:50]])
     )
     with pytest.warns(AssumptionWarning, match=f"copy test does not hold.*{fault}"):
-        result = audit(new, train=train, holdout=holdout)
+        result = audit(pd.concat([new, train[50:90]]), train=train, holdout=holdout)
     assert not result.split_is_sound
+    assert (result.copies, result.copied_share_lower, result.copy_p_value) == (False, 0, 1)
+    statements = result.to_dict()["statements"]
+    assert (statements["exact"]["training"], statements["exact"]["lower"]) == (40, 0)
     assert "Cannot tell" in str(result)
 
 
@@ -146,13 +151,22 @@ def test_fidelity_is_a_size_and_a_ruined_column_is_a_finding(tables):
     assert '"mean radius" alone separates' in said(result)
 
 
+def test_a_collapsed_generator_neither_passes_nor_gets_a_bound():
+    made, train, holdout = np.random.default_rng(0).normal(size=(3, 300, 4))
+    with pytest.warns(AssumptionWarning, match="Fidelity: No bound is given"):
+        result = audit(made[np.arange(300) % 30], train=train, holdout=holdout)
+    assert (result.fidelity.max_auc > 0.8, result.fidelity.max_auc_lower) == (True, 0.5)
+    assert ("None found" in said(result), "No bound can be given" in said(result)) == (True, True)
+    assert result.gates(Limits(auc=0.6)).unchecked
+
+
 def test_a_report_without_rows_holds_no_cell_of_a_single_row(tables):
     train, holdout, new = (rows.assign(name=[f"P{k}x" for k in rows.index]) for rows in tables)
     # This generator has collapsed onto one patient, whom a finding would name.
     collapsed = pd.concat([new, *[train[:1]] * 100])
-    with pytest.warns(AssumptionWarning):
+    with warnings.catch_warnings(action="ignore"):
         result = audit(collapsed, train=train, holdout=holdout)
-    whole, without_rows = result.to_html(), result.to_html(rows=False)
+    whole, without_rows = result.to_html(rows=True), result.to_html() + result._repr_html_()
     assert train["name"].iloc[0] in whole
     assert not [name for name in [*train["name"], *holdout["name"]] if name in without_rows]
     assert 'id="twins"' not in without_rows
@@ -197,7 +211,7 @@ def test_the_commands_statuses(run):
 
 @pytest.mark.slow
 def test_the_page_marks_equal_cells_and_keeps_markup_as_text(run, browse):
-    assert run("train.csv", "--report", "r.html").status == 0
+    assert run("train.csv", "--report", "r.html", "--rows").status == 0
     page = browse(Path("r.html").resolve())
     assert page.locator(".verdict").first.inner_text().startswith("Did it copy? Yes")
     assert MARKUP in page.locator("#twins mark").all_inner_texts()
@@ -205,7 +219,7 @@ def test_the_page_marks_equal_cells_and_keeps_markup_as_text(run, browse):
     assert "holds real rows" in page.inner_text("main")
     page.set_viewport_size({"width": 420, "height": 800})
     assert page.evaluate("twins.scrollWidth <= twins.clientWidth")
-    assert run("train.csv", "--report", "r.html", "--no-rows").status == 0
+    assert run("train.csv", "--report", "r.html").status == 0
     page = browse(Path("r.html").resolve())
     assert (page.locator("#twins").count(), page.locator("#statements li").count()) == (0, 3)
 
@@ -221,6 +235,6 @@ def test_folders_of_images(rocarc, browse):
         Path(folder).mkdir()
         for k in range(20):
             Image.fromarray(digits[start + k]).save(f"{folder}/{k}.png")
-    sides = ("--train", "train", "--holdout", "holdout", "--report", "r.html")
+    sides = ("--train", "train", "--holdout", "holdout", "--report", "r.html", "--rows")
     assert rocarc("made", *sides, "--fail-copied", 0.3, command="audit").status == 3
     assert browse(Path("r.html").resolve()).locator("#twins img").count() == 40

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arrays import Floats, Integers
+from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.reading.api import Sample
 
 # Rows that agree in all other columns are likelier than others to agree in a group too. Its chance
@@ -24,11 +24,22 @@ def row_hashes(sample: Sample, positions: Sequence[int]) -> Integers:
     """Hash each row's cells in these columns. The hashes of disjoint sets of columns add up."""
     hashes: Integers = np.zeros(len(sample.rows), np.uint64)
     for position in positions:
-        values = sample.values[:, position]
-        # Zero and NaN each have several patterns of bits.
-        cells = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
-        hashes += pd.util.hash_array(cells + np.uint64(position + 1))
+        hashes += cell_hashes(sample.values[:, position], position)
     return hashes
+
+
+def cell_hashes(values: Floats, position: int) -> Integers:
+    """Hash the cells of the column at this position."""
+    # Zero and NaN each have several patterns of bits.
+    cells = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
+    return pd.util.hash_array(cells + np.uint64(position + 1))
+
+
+def is_first_in_its_unit(values: Floats | Integers, unit: Integers) -> Bools:
+    """Say of each row whether no earlier row of its unit has its value."""
+    if unit.max() + 1 == len(unit):
+        return np.ones(len(unit), bool)
+    return ~pd.DataFrame({"value": values, "unit": unit}).duplicated().to_numpy()
 
 
 def chance_of_a_match(
@@ -41,7 +52,7 @@ def chance_of_a_match(
     """
     hashes = row_hashes(real, positions)
     # A subject's own repeats say nothing of other subjects.
-    is_kept = ~pd.DataFrame({"row": hashes, "unit": unit}).duplicated().to_numpy()
+    is_kept = is_first_in_its_unit(hashes, unit)
     hashes = hashes[is_kept]
     if _n_equal_pairs(hashes):
         return 1.0
@@ -62,7 +73,7 @@ def chance_of_a_match(
             n_near_pairs = _n_equal_pairs(hashes - group)
             estimates.append((n_near_pairs + 1) * matches_a_near_pair)
             group, if_independent = np.zeros_like(hashes), 1.0
-    return min(1.0, max(estimates, default=1.0))
+    return float(min(1.0, max(estimates, default=1.0)))
 
 
 def _n_equal_pairs(keys: Integers) -> int:

@@ -11,7 +11,7 @@ from rocarc.compatibility import moved_names
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.reporting import gates, pages, text
-from rocarc.reporting.records import Record, Records, to_jsonable, with_version
+from rocarc.reporting.records import Record, Records, codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Comparison(Record, Result):
     seed : int or None
         The ``random_state``.
     notes, warnings : tuple of Diagnostic
-        Harmless repairs to the input, and doubts about the result.
+        The doubts that were settled, and what may explain the result.
     columns : tuple
         A guide to the columns that carry the difference. Each has a ``name``, its AUC ``alone``,
         and the model's ``loss`` of AUC when it is shuffled.
@@ -118,26 +118,24 @@ class Comparison(Record, Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Return everything but the curve and the rows' scores, ready for JSON."""
-        return with_version(to_jsonable(self) | {"differs": self.differs}, text.sentence(self))
+        values = to_jsonable(self) | {"differs": self.differs} | codes_of(self.notes, self.warnings)
+        return with_version(values, text.sentence(self))
 
     def plot(self) -> "Figure":
         """Draw the report's plots in one figure: each finding, the ROC curve and the angles."""
         return pages.plots().overview(self)
 
     def gates(self, limits: Limits) -> Gates:
-        """Check the AUC and the findings. If a check cannot be made, that is an error."""
-        outcome = gates.of_comparisons([self], limits)
-        if outcome.unchecked and not outcome.failed:
-            raise InputError(outcome.unchecked[0])
-        return outcome
+        """Check the AUC and the findings."""
+        return gates.of_comparisons([self], limits)
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded."""
         notes, doubts = tuple(map(reword, self.notes)), tuple(map(reword, self.warnings))
         return replace(self, notes=notes, warnings=doubts)
 
-    def _page(self, *, notebook: bool) -> str:
-        return pages.page("comparison", notebook=notebook, result=self)
+    def _page(self, *, notebook: bool, rows: bool) -> str:
+        return pages.page("comparison", notebook=notebook, rows=rows, result=self)
 
     def __str__(self) -> str:
         return text.summary(self)
@@ -165,8 +163,8 @@ class Comparisons(Records, Result):
         copy.unjudged = {name: reword(reason) for name, reason in self.unjudged.items()}
         return copy
 
-    def _page(self, *, notebook: bool) -> str:
-        return pages.page("many", notebook=notebook, results=self)
+    def _page(self, *, notebook: bool, rows: bool) -> str:
+        return pages.page("many", notebook=notebook, rows=rows, results=self)
 
     def __str__(self) -> str:
         return text.summary_of_many(self)
