@@ -76,7 +76,8 @@ datasets:
   wells:
     table: resources/rdatasets/carData/Wells.csv
     label: switch
-  # Sentient Machine Research; van der Putten and van Someren (2000).
+  # Sentient Machine Research; van der Putten and van Someren (2000). Its repeated rows are kept
+  # together, as in any table.
   caravan:
     table: resources/rdatasets/ISLR/Caravan.csv
     label: Purchase
@@ -88,11 +89,12 @@ datasets:
   card_default:
     table: resources/rdatasets/ISLR/Default.csv
     label: default
-  # William Wolberg, University of Wisconsin Hospitals; Mangasarian and Wolberg (1990).
+  # William Wolberg, University of Wisconsin Hospitals; Mangasarian and Wolberg (1990). Of its
+  # 645 sample codes, 46 have several rows.
   biopsy:
     table: resources/rdatasets/MASS/biopsy.csv
     label: class
-    ignore: [ID]
+    group: ID
   # A fictional table from IBM Watson Analytics.
   attrition:
     table: resources/rdatasets/modeldata/attrition.csv

@@ -6,4 +6,4 @@ class InputError(ValueError):
 
 
 class AssumptionWarning(UserWarning):
-    """The samples look as if they break an assumption of the certified bounds."""
+    """The data looks as if it breaks an assumption of a certified bound or of a fit."""

@@ -9,9 +9,27 @@ from pathlib import Path, PurePath
 
 def files_under(folder: Path) -> list[Path]:
     """List every file below a folder but the clutter, also through links, in order of name."""
-    walk = os.walk(folder, followlinks=True)
-    files = (Path(parent, name) for parent, _, names in walk for name in names)
-    return sorted(file for file in files if not is_clutter(file.relative_to(folder)))
+    return sorted(file for _, files in walk_once(folder) for file in files)
+
+
+def walk_once(top: Path, skipped: Path | None = None) -> Iterator[tuple[Path, list[Path]]]:
+    """Yield each folder with its files, without the clutter and without the folder ``skipped``.
+
+    A link is followed unless it leads to a folder on the way to it, or above one.
+    """
+    unwanted = skipped.resolve() if skipped else None
+    for parent, folders, names in os.walk(top, followlinks=True):
+        here = Path(parent)
+        way = [step.resolve() for step in (here, *here.parents) if step.is_relative_to(top)]
+        targets = {name: (here / name).resolve() for name in sorted(folders)}
+        folders[:] = [
+            name
+            for name, target in targets.items()
+            if not is_clutter(PurePath(name))
+            and target != unwanted
+            and not any(step.is_relative_to(target) for step in way)
+        ]
+        yield here, [here / name for name in names if not is_clutter(PurePath(name))]
 
 
 def is_clutter(path: PurePath) -> bool:

@@ -46,7 +46,7 @@ def test_a_method_that_is_not_tuned_gets_the_same_rows_without_the_tuning_keys(f
 @pytest.mark.parametrize("steps", [400, 1], ids=["together", "out of steps"])
 @pytest.mark.parametrize("width", [3, 100])
 def test_tuning_chooses_as_a_grid_search_would(steps, width, monkeypatch):
-    monkeypatch.setattr("rocarc.paper.benchmark.folds._MAX_STEPS", steps)
+    monkeypatch.setattr("rocarc.core.margins._MAX_STEPS", steps)
     rng, y, alphas = np.random.default_rng(0), np.arange(90) < 30, [100, 1, 0.01]
     # The shift is along a narrow direction, which a large penalty hides.
     X = rng.normal(size=(90, width)) * 0.3 + rng.normal(size=(90, 1)) * 2

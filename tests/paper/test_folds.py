@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rocarc.core.arctan import soft_path, two_step_path
 from rocarc.core.design import Design
+from rocarc.core.margins import fit_logistic
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.core.tuning import stratified_folds
 from rocarc.paper.benchmark import folds as together
@@ -52,3 +53,12 @@ def test_each_folds_fit_is_the_exact_one_on_its_training_rows(exact, case):
         # These fits only rank penalties, and stop early. The worst here is 2.1% off: two-step, on
         # repeated columns.
         assert np.linalg.norm(coefs[fold, k] - expected) < 0.03 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("alpha", ALPHAS)
+@pytest.mark.parametrize("scale", [1, np.logspace(-3, 4, 50)], ids=["alike", "badly scaled"])
+def test_the_final_logistic_fit_is_scikit_learns(alpha, scale):
+    X, y = columns("clipped")
+    fit = fit_logistic(X * scale, y, alpha)
+    assert fit.converged
+    np.testing.assert_allclose(fit.coef * scale, logistic(X * scale, y, alpha) * scale, atol=1e-5)

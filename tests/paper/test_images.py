@@ -3,6 +3,7 @@ import os
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -11,6 +12,7 @@ from rocarc.paper.data import cifar
 from rocarc.paper.data.labelled import ImageSet
 from rocarc.paper.data.local import read_local
 from rocarc.paper.data.obtain import write_images
+from rocarc.paper.data.trees import stamp_of
 from rocarc.vision import pictures
 from tests import cifar_files as files
 
@@ -48,7 +50,7 @@ def test_every_local_form_gives_the_same_images(form, mode, tmp_path, expected):
 
 
 def test_the_hash_sees_one_pixel(tmp_path, expected):
-    images, _ = read_local(files.unpack(files.binary_files(), tmp_path), 64)
+    images = read_local(files.unpack(files.binary_files(), tmp_path), 64).images
     images.test.images[0, 0, 0, 0] ^= 1
     assert images.sha256() != expected
 
@@ -179,3 +181,69 @@ def test_a_failed_download_gives_the_line_that_runs_the_same_experiment(
     missing = {"archive": {"url": serve().url + "/missing", "sha256": "0" * 64}}
     with pytest.raises(InputError, match=r"--config data=PATH\S+ weights=w$"):
         download_step(tmp_path, [missing], monkeypatch)
+
+
+def classes_only(prefix=""):
+    names = files.picture_files().items()
+    return {prefix + n.replace("train/", ""): data for n, data in names if n.startswith("train/")}
+
+
+def test_each_image_counts_once_wherever_its_copies_lie(tmp_path, expected):
+    content = files.picture_files()
+    first = next(name for name in content if name.startswith("train/cat/"))
+    content[first.replace("cat/", "cat/batch2/")] = picture = content.pop(first)
+    content |= {f"old/{name}": data for name, data in content.items()}
+    content |= {"train/cat/batch2/deeper/again.png": picture, "test/cat/again.png": picture}
+    folder = files.unpack(content, tmp_path)
+    (folder / "train/cat/loop").symlink_to(folder)
+    (folder / "train/unicorn").mkdir()
+    found = read_local(folder, 64)
+    assert found.images.sha256() == expected
+    assert found.notes == [
+        f"Left out: {len(files.IMAGES)} images in no class's folder.",
+        "Left out: 1 repeated images.",
+        "Left out: 1 test images that are also training images.",
+        'Left out, with no image of their own: the classes "unicorn".',
+    ]
+
+
+def test_a_test_split_that_copies_the_training_split_is_refused(tmp_path):
+    files.unpack(classes_only("train/") | classes_only("test/"), tmp_path)
+    with pytest.raises(InputError, match=r"100 images of .* are in both splits"):
+        read_local(tmp_path, 64)
+
+
+def test_a_folder_of_classes_is_split_by_the_seed_and_our_results_are_no_class(tmp_path):
+    files.unpack(classes_only() | classes_only("results/figures/"), tmp_path)
+    stamp = stamp_of(tmp_path, tmp_path / "results")
+    first, again, other = (read_local(tmp_path, 64, s, tmp_path / "results") for s in (0, 0, 1))
+    assert np.bincount(first.images.test.labels).tolist() == [2] * 10
+    assert first.images.sha256() == again.images.sha256() != other.images.sha256()
+    assert first.notes == ["They came with no split, so seed 0 held out a fifth of each class."]
+    files.unpack({"results/new.png": b"", "mine.py": b""}, tmp_path)
+    assert stamp_of(tmp_path, tmp_path / "results") == stamp
+
+
+def test_a_link_to_nothing_is_named(tmp_path):
+    (files.unpack(files.picture_files(), tmp_path) / "train/cat/gone.png").symlink_to("absent")
+    with pytest.raises(InputError, match=r"gone\.png cannot be read: it is a link to nothing"):
+        read_local(tmp_path, 64)
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz"])
+def test_an_archive_that_is_cut_or_has_a_flipped_bit_is_refused(mode, tmp_path):
+    whole, path = files.archive(files.picture_files(), mode), tmp_path / "a.tar"
+    for position in np.random.default_rng(0).integers(len(whole) // 2, len(whole) - 11_000, 15):
+        flipped = whole[:position] + bytes([whole[position] ^ 4]) + whole[position + 1 :]
+        path.write_bytes(flipped if mode == "w:gz" else whole[: position // 512 * 512])
+        with pytest.raises(InputError, match="not a whole tar archive"):
+            read_local(path, 64)
+
+
+def test_a_folder_with_the_two_parquet_files_is_read_and_no_label_is_guessed(tmp_path, expected):
+    parts = {f"x/{split}-00000-of-00001.parquet": files.parquet(split) for split in files.SPLITS}
+    assert read_local(files.unpack(parts, tmp_path), 64).images.sha256() == expected
+    path = tmp_path / "x/test-00000-of-00001.parquet"
+    pd.read_parquet(path).assign(label=-1).to_parquet(path)
+    with pytest.raises(InputError, match="the label -1"):
+        read_local(tmp_path, 64)

@@ -13,13 +13,14 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from rocarc.core.roc import auc
 from rocarc.errors import InputError
-from rocarc.paper.benchmark import baselines, intervals, ranks
-from rocarc.paper.benchmark.draws import Draw, Protocol, make_draw
+from rocarc.paper.benchmark import baselines, leaderboard, ranks
+from rocarc.paper.benchmark.draws import Protocol, each_draw, make_draw
 from rocarc.paper.benchmark.intervals import mean_interval
 from rocarc.paper.data import tables
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.data.splits import Table, encoded, is_test_row, load_dataset
-from rocarc.paper.records import read_json
+from rocarc.paper.records import read_json, read_table
+from tests.paper import benchmarking
 
 DATA, SUMMARY = Path("data.npz"), Path("summary.json")
 ROWS = np.arange(200)
@@ -37,13 +38,13 @@ FRAME = pd.DataFrame(
 def read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(frame=FRAME, **entry):
+    def run(frame=FRAME, n_pos=(8, 96), **entry):
         frame.to_csv("t.csv", index=False)
         if "features" not in entry:
             entry = {"table": "t.csv", "label": "sick", "ignore": []} | entry
         entry |= {"name": "t", "sha256": {}}
         tables.write_dataset(
-            [], DATA, SUMMARY, entry=entry, seed=0, splits=3, n_pos=[8, 96], n_neg=500
+            [], DATA, SUMMARY, entry=entry, seed=0, splits=3, n_pos=n_pos, n_neg=500
         )
         return read_json(SUMMARY)
 
@@ -54,7 +55,7 @@ def test_a_table_keeps_its_rows_in_order_and_the_rarer_class_is_positive(read):
     summary, table = read(), load_dataset(DATA)
     np.testing.assert_array_equal(table.positive, FRAME["sick"] == "No")
     np.testing.assert_array_equal(table.numbers[:, 0], FRAME["size"])
-    np.testing.assert_array_equal(table.numbers[:, 1] - table.numbers[0, 1], ROWS % 50)
+    np.testing.assert_array_equal((table.numbers[:, 1] - table.numbers[0, 1]) / 86400e6, ROWS % 50)
     assert len(set(zip(table.categories[:, 0], ROWS % 3, strict=True))) == 3
     assert (summary["n_pos"], table.supply(), summary["positive"]) == ([8], (28, 112), "sick = No")
     assert "28 positives, so draws of 96 are left out" in " ".join(summary["notes"])
@@ -111,7 +112,7 @@ def test_the_published_features_keep_their_split_and_their_ten_classes(read):
 
 def test_splits_are_stratified_and_differ():
     positive = ROWS < 20
-    first, second = (is_test_row(positive, 0, split) for split in (0, 1))
+    first, second = (is_test_row(positive, ROWS, 0, split) for split in (0, 1))
     assert (first[positive].sum(), first[~positive].sum()) == (6, 54)
     assert (first != second).any()
 
@@ -119,7 +120,7 @@ def test_splits_are_stratified_and_differ():
 def test_nothing_in_the_test_split_moves_the_encoding(read):
     read()
     table = load_dataset(DATA)
-    is_test = is_test_row(table.positive, 0, 0)
+    is_test = is_test_row(table.positive, table.groups, 0, 0)
     before = encoded(table, is_test)
     table.numbers[np.flatnonzero(is_test)[1:]] = [np.nan, 1e9]
     table.categories[np.flatnonzero(is_test)[1:]] = 77
@@ -138,7 +139,7 @@ def test_the_encoding_is_scikit_learns(n_categories):
     numbers[:, 3] = 0.1
     codes = rng.integers(-1, n_categories - 1, (200, 2))
     codes[0] = 99
-    found = encoded(Table(numbers, codes, ROWS < 50, None), is_test)
+    found = encoded(Table(numbers, codes, ROWS < 50, None, ROWS), is_test)
     imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     indicators = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=20)
     filled = imputer.fit(numbers[~is_test]).transform(numbers)
@@ -155,9 +156,12 @@ def test_the_corrected_interval_is_nadeau_and_bengios():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n_rows", "n_positives"), [(400, 80), (2500, 50)])
-def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives):
-    """Two normal classes, on which a linear score's true AUC has a closed form."""
+@pytest.mark.parametrize(("n_rows", "n_positives", "each"), [(400, 80, 1), (2500, 50, 1), (600, 150, 5)])
+def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives, each):
+    """Two normal classes, on which a linear score's true AUC has a closed form.
+
+    A subject has `each` rows of one class, which share 80% of their variance.
+    """
     rng, shift = np.random.default_rng(0), np.array([1.0, 0.5, 0, 0, 0])
     covariance = 0.5 + 0.5 * np.eye(5)
     protocol = Protocol(seed=0, n_pos=[24], n_neg=150, trials=10, shards=1)
@@ -166,18 +170,22 @@ def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives):
     def sample(size, n_pos):
         positive = np.arange(size) < n_pos
         noise = rng.multivariate_normal(np.zeros(5), covariance, size)
+        if each > 1:
+            shared = rng.multivariate_normal(np.zeros(5), covariance, size)[np.arange(size) // each]
+            noise = np.sqrt(0.8) * shared + np.sqrt(0.2) * noise
         return noise + positive[:, None] * shift, positive
 
     def true_gain():
-        X, positive = sample(174, 24)
-        # Standardising nearly keeps a draw's direction, but the truth must allow for it exactly.
-        scale = sample(round(0.7 * n_rows), round(0.7 * n_positives))[0].std(axis=0)
-        slopes = [fit(Draw(X / scale, positive, None, ())).model.coef / scale for fit in methods]
+        # A draw comes from a training split, and so may hold several rows of one subject.
+        rows, is_positive = sample(round(0.7 * n_rows), round(0.7 * n_positives))
+        split = FeatureSet([], rows / (scale := rows.std(axis=0)), is_positive, None, None)
+        draw = make_draw(split, protocol, 1, 24, int(rng.integers(10**6)))
+        slopes = [fit(draw).model.coef / scale for fit in methods]
         first, second = (w @ shift / np.sqrt(2 * w @ covariance @ w) for w in slopes)
         return stats.norm.cdf(first) - stats.norm.cdf(second)
 
     def measured_gain(table, split):
-        features = encoded(table, is_test_row(table.positive, 0, split))
+        features = encoded(table, is_test_row(table.positive, table.groups, 0, split))
         draw = make_draw(features, protocol, 1, 24, split)
         scores = (fit(draw).model.scores(features.test) for fit in methods)
         return np.subtract(*(auc(score, features.test_labels == 1) for score in scores))
@@ -186,7 +194,7 @@ def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives):
     covered = []
     for _ in range(200):
         X, positive = sample(n_rows, n_positives)
-        table = Table(X, np.empty((n_rows, 0), int), positive, None)
+        table = Table(X, np.empty((n_rows, 0), int), positive, None, np.arange(n_rows) // each)
         gains = [measured_gain(table, split) for split in range(10)]
         both = (mean_interval(gains, 3 / 7), mean_interval(gains))
         covered.append([interval.low <= truth <= interval.high for interval in both])
@@ -206,23 +214,101 @@ def test_holms_p_values_reject_what_the_step_down_procedure_does(p_values, level
     assert set(np.flatnonzero(ranks.holm(p_values) <= level)) == rejected
 
 
-def test_across_tables_each_counts_once_and_a_failure_costs_only_its_method():
-    gains = dict(enumerate([0.01, 0.02, 0.03, 0.04, 0.05, 0.06, -0.001]))
-    values = pd.DataFrame(
-        (str(table), split, 24, method, "auc", 0.5 + value + split / 100)
-        for table, gain in gains.items()
-        for split in range(3 + table)
-        for method, value in {"two_step": gain, "logistic": 0, "mine": 0.4}.items()
-        if (method, table) != ("mine", 0)
-    ).set_axis(["dataset", "trial", "n_pos", "method", "metric", "value"], axis=1)
-    by_table = values.groupby(["dataset", "metric"])
-    differences = by_table.apply(intervals.paired_differences, [["mine", "logistic"]]).reset_index()
-    tests = ranks.contrasts_across(differences).set_index("method")
-    assert tests.loc["two_step", "mean"] == pytest.approx(np.mean([*gains.values()]))
-    # Of the 128 patterns of signs, two are as extreme on each side. The other pair has 1 in 64.
-    assert tests["p_value"].tolist() == pytest.approx([4 / 128, 2 / 64])
-    assert tests["p_holm"].tolist() == pytest.approx([8 / 128] * 2)
-    assert tests[["datasets", "wins", "losses"]].to_numpy().tolist() == [[7, 6, 1], [6, 6, 0]]
-    means = by_table.apply(intervals.method_means).reset_index()
-    ranked = ranks.mean_ranks(means, ["mine", "two_step", "logistic"])
-    assert ranked["rank"].tolist() == pytest.approx([9 / 7, 14 / 7, 19 / 7])
+def test_across_tables_each_counts_once_and_a_failure_is_the_largest_loss():
+    gains = np.array([0.01, 0.02, 0.03, 0.04, 0.05, 0.06, -0.001])
+    means = pd.DataFrame({"two_step": gains, "logistic": 0.0, "mine": [np.nan, *gains[:6] + 0.1]})
+    means = means.assign(broken=np.nan)
+    pairs = [("two_step", "logistic"), ("mine", "logistic"), ("mine", "broken")]
+    tests = ranks.contrasts_across(means, pairs)
+    assert tests["mean"].tolist() == pytest.approx([gains.mean(), 0.135, np.nan], nan_ok=True)
+    # Of the 128 patterns of signs, 2 have a rank sum of 1 or less, and 19 have one of 7 or less.
+    assert tests["p_value"][:2].tolist() == pytest.approx([4 / 128, 38 / 128])
+    counts = tests[["datasets", "wins", "losses"]].to_numpy().tolist()
+    assert counts == [[7, 6, 1], [6, 6, 1], [0, 6, 0]]
+    assert ranks.mean_ranks(means)["rank"].tolist() == pytest.approx([2, 19 / 7, 9.5 / 7, 27.5 / 7])
+
+
+def patients(n_patients=150, each=5):
+    rng = np.random.default_rng(0)
+    who = rng.permutation(np.repeat(np.arange(n_patients), each))
+    own = rng.normal(size=(n_patients, 2))[who] + 0.2 * rng.normal(size=(len(who), 2))
+    return pd.DataFrame({"who": who, "a": own[:, 0], "b": own[:, 1], "sick": who % 3 == 0})
+
+
+def sides_share_nothing(keys):
+    table = load_dataset(DATA)
+    return all(not set(keys[is_test]) & set(keys[~is_test]) for is_test in table.is_test)
+
+
+@pytest.mark.parametrize("spell", [int, "P{}".format])
+def test_evident_subjects_are_refused_and_named_ones_share_no_split_or_fold(spell, read):
+    frame = patients().assign(who=lambda rows: rows["who"].map(spell))
+    with pytest.raises(InputError, match=r"group: who.*group: false"):
+        read(frame)
+    assert read(frame, group=False)["columns"] == 3
+    assert read(frame, group="who")["columns"] == 2
+    assert sides_share_nothing(frame["who"])
+    table = load_dataset(DATA)
+    protocol = Protocol(seed=0, n_pos=["whole"], n_neg=5, trials=1, shards=1, folds=3)
+    ((_, split, draw),) = each_draw(table, protocol, 0)
+    assert len(draw.X) == len(split.train)
+    subjects = table.groups_in(0)[np.argsort(split.train_labels == 0, kind="stable")]
+    assert (pd.Series(draw.folds).groupby(subjects).nunique() == 1).all()
+
+
+def test_repeated_rows_stay_together_even_with_numbers_of_their_own(read):
+    frame = pd.concat([patients(each=1)] * 3).drop(columns="who").assign(id=np.arange(450))
+    notes = " ".join(read(frame)["notes"])
+    assert ("300 rows repeat" in notes, 'running number or a time of sampling: "id"' in notes) == (True, True)
+    assert sides_share_nothing(frame["a"])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda rows: rows["sick"].map({True: "ward", False: "home"}),
+        lambda rows: rows["sick"] + rows["a"] / 100,
+        lambda rows: rows["a"].where(rows["sick"]),
+    ],
+)
+def test_a_copy_of_the_label_is_refused_unless_it_is_meant(copy, read):
+    frame = patients(each=1).assign(outcome=copy)
+    with pytest.raises(InputError, match='"outcome" gives the label away'):
+        read(frame)
+    assert read(frame, reading={"as_written": ["outcome"]})["columns"] == 3
+
+
+def test_a_test_split_is_kept_and_loses_the_subjects_that_were_trained_on(read):
+    frame = patients()
+    frame[frame["who"] >= 90].iloc[:, ::-1].to_csv("test.csv", index=False)
+    summary = read(frame[frame["who"] < 100], test="test.csv", group="who")
+    split = load_dataset(DATA).split(2)
+    assert (len(split.train), len(split.test), split.test_labels.sum()) == (500, 250, 80)
+    assert (summary["test_ratio"], "50 test rows share" in " ".join(summary["notes"])) == (0, True)
+
+
+def test_the_message_names_the_reading_option_and_the_entry_settles_it(read):
+    frame = FRAME.assign(day=[f"{1 + k % 12:02}/{1 + k % 7:02}/2023" for k in ROWS])
+    with pytest.raises(InputError, match=r"reading: \{date_order: "):
+        read(frame)
+    assert read(frame, reading={"date_order": "dmy"})["columns"] == 3
+
+
+def test_free_text_is_left_out_with_a_word(read):
+    rng = np.random.default_rng(0)
+    remarks = [" ".join(rng.choice(["very", "good", "bad", "slow", "kind"], 9)) for _ in ROWS]
+    assert 'free text, which no method here can use: "remark"' in str(read(FRAME.assign(remark=remarks)))
+
+
+def test_whole_stays_out_of_the_mean_and_limits_stay_in_range(read):
+    frame = patients(each=1).assign(a=lambda rows: rows["a"] + 3.5 * rows["sick"])
+    read(frame, n_pos=[8, "whole"])
+    methods = benchmarking.built_in("two_step", "logistic")
+    benchmarking.measure(benchmarking.fit(methods, n_pos=[8, "whole"], trials=3))
+    outputs = [Path(name) for name in ("table", "means", "pairs", "ranks", "tests", "overview")]
+    inputs = [SUMMARY], [benchmarking.VALUES], [benchmarking.FITS]
+    leaderboard.write_tables(*inputs, *outputs, methods=[*methods], contrasts=[])
+    means = read_table(outputs[1]).pivot(index="method", columns="n_pos")
+    assert means["mean", "all"].equals(means["mean", "8"])
+    assert (means["mean", "whole"] != means["mean", "8"]).all()
+    assert means["high"].max(axis=None) == 1

@@ -78,6 +78,9 @@ def test_values_get_their_schemas_type(text, value):
         ("datasets: {a: README.md}", "It takes {table: FILE, label: COLUMN}"),
         ("datasets: {a: {features: published, label: y}}", "'label' is not one of"),
         ("datasets: {a: {features: README.md}}", "datasets.a: README.md is not a whole .npz"),
+        ("n_pos: [8, whole]", "whole is for the leaderboard"),
+        ("datasets: {a: {table: README.md, label: y, group: true}}", "a column's name or false"),
+        ("datasets: {a: {table: README.md, label: y, test: absent}}", "absent does not exist"),
         ("splits: 1", "less than the minimum of 2"),
         ("backbones: [auto]", "It takes resnet18"),
         ("methods: {Logistic: 'a:B'}", "'Logistic' is taken"),
@@ -199,7 +202,7 @@ def test_a_leaderboard_replaces_one_that_shares_a_table_and_no_other(tmp_path, m
     held = {"datasets": [{"source": "./README.md"}, {"source": "gone.csv"}]}
     (tmp_path / "leaderboard/overview.json").write_text(json.dumps(held))
     check_tables(tmp_path, tmp_path, load("datasets: {new: {table: README.md, label: y}}"))
-    with pytest.raises(InputError, match="other tables.*name=leaderboard"):
+    with pytest.raises(InputError, match=r"other tables.*name=leaderboard"):
         check_tables(tmp_path, tmp_path, load("datasets: {t: {table: LICENSE, label: y}}"))
 
 

@@ -14,7 +14,7 @@ from rocarc.paper.versions import VERSIONS
 from rocarc.vision.weights import PRETRAINED
 
 EXPECTED = {
-    "images 1": "4a666991f097e5690ce64d8a76bf6ed80ec4682da7b6d75d4babc3373e2079d6",
+    "images 2": "4a666991f097e5690ce64d8a76bf6ed80ec4682da7b6d75d4babc3373e2079d6",
     "pretrained_weights 1": ["80c49dee3da4822c", "773525d5821de224"],
     "given_features 1": [0.6356038, -0.3519647, 1.3404564],
     "train_backbone 328c8b28cddbd65a": {

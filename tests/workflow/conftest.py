@@ -45,7 +45,7 @@ def checkout(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo(checkout, tmp_path_factory):
-    """The finished demo, which no test may change. All workers share it, and all of CI's commands."""
+    """The finished demo, which no test may change. All workers and all CI's commands share it."""
     mine = tmp_path_factory.getbasetemp()
     shared = mine.parent if "PYTEST_XDIST_WORKER" in os.environ else mine
     folder = Path(os.environ.get("ROCARC_TEST_DEMO") or shared / "the demo")

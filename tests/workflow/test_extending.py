@@ -132,7 +132,7 @@ def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow
         return {(rule, *re.findall(r"group=(?:\w+\.)?(\w+)", text)) for rule, text in jobs}
 
     assert "Nothing to be done" in plan()
-    tuned = {("fit", "tuned"), ("baselines", "tuned")}
+    tuned = {("fit", "all"), ("baselines", "all")}
     assert refitted("alphas=[1,2]") == tuned
     assert refitted("folds=4") == tuned | {("own_method", "mine")}
     assert refitted("metrics=[roc_auc]", "show=[mine]", "contrasts=[[ablation,arctan]]") == set()

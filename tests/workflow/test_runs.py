@@ -142,7 +142,7 @@ def test_other_draws_keep_the_features_and_a_users_file_merges(checkout, copied)
 
 
 def test_a_missing_file_is_made_again_for_any_target_that_rests_on_it(checkout, copied):
-    for name in ("tables/tuning.csv", "work/figure6/fits/fit.plain/0.npz"):
+    for name in ("tables/tuning.csv", "work/figure6/fits/fit.all/0.npz"):
         (copied / "results/demo" / name).unlink()
     plan = checkout.run("demo", "fig6_auc", "--dry-run", "--directory", copied)
     assert rules(plan) == {"fit", "measure", "auc_table", "fig6_auc"}
@@ -164,7 +164,7 @@ def test_plain_snakemake_plans_the_whole_cifar_run(checkout):
         name
         for name, *_ in planned(checkout.run("env", "snakemake", "--cores", "all", "--dry-run"))
     ]
-    assert (jobs.count("fit"), jobs.count("baselines")) == (8, 8)
+    assert (jobs.count("fit"), jobs.count("baselines")) == (4, 4)
     drawn = (checkout.folder / "docs/figures/rule_graph.svg").read_text("utf-8")
     assert set(re.findall(r">(\w+)</text>", drawn)) == set(jobs)
     assert not {"pretrained_weights", "train_backbone"} & set(jobs)

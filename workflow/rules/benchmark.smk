@@ -51,7 +51,7 @@ for check in plan.user_rules("check_method", label="check"):
             "<logs>/check_method/{group}.log",
         wildcard_constraints:
             group=check.groups,
-        priority: 10
+        priority: 20
         localrule: True
         conda:
             environment(check.environment)

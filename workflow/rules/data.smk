@@ -1,7 +1,7 @@
 # The images and the weights. These rules are local, since compute nodes often have no network.
 
 DRAW_SIZES = {
-    "n_pos": untracked(max(settings.n_pos)),
+    "n_pos": untracked(settings.most_positives),
     "n_neg": untracked(settings.n_neg),
 }
 
@@ -17,6 +17,8 @@ rule images:
         "<logs>/images.log",
     benchmark:
         "<benchmarks>/images.tsv"
+    # Draws that the images cannot supply then stop the run first.
+    priority: 10
     localrule: True
     conda:
         environment("download", pinned=False)
@@ -30,6 +32,8 @@ rule images:
             stamp=RUN.stamp,
             image_size=settings.image_size,
             checksums=settings.checksums,
+            seed=untracked(settings.seed),
+            results=untracked(str(FOLDER.parent)),
             download=untracked(
                 {
                     "sources_variable": RUN.sources_variable,
@@ -112,6 +116,7 @@ if settings.features:
             summary="<work>/backbone.json",
         log:
             "<logs>/given_features.log",
+        priority: 10
         localrule: True
         conda:
             environment("download", pinned=False)

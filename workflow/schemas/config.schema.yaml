@@ -23,7 +23,7 @@ properties:
   backbone_recipe: { enum: [standard, fast] }
   backbone_epochs: { type: integer, minimum: 1 }
   training_threads: { type: integer, minimum: 1 }
-  n_pos: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 2 } }
+  n_pos: { type: array, minItems: 1, uniqueItems: true, items: { title: whole numbers from 2 or the word whole, type: [integer, string], minimum: 2, pattern: ^whole$ } }
   n_neg: { type: integer, minimum: 2 }
   trials: { type: integer, minimum: 1 }
   folds: { type: integer, minimum: 2 }
@@ -93,6 +93,12 @@ properties:
         label: &column { type: [string, integer] }
         positive: { type: [string, number, boolean] }
         ignore: { type: [array, string], items: *column }
+        group: { title: a column's name or false, type: [string, integer, boolean], not: { const: true } }
+        test: { type: string, minLength: 1 }
+        reading:
+          title: the library's reading options, apart from label, positive and group
+          type: object
+          propertyNames: { not: { enum: [label, positive, group, groups] } }
   splits: { type: integer, minimum: 2, maximum: 1000 }
   timing_sizes: { type: array, minItems: 1, uniqueItems: true, items: { type: integer, minimum: 10, maximum: 10000000 } }
   timing_repeats: { type: integer, minimum: 1 }

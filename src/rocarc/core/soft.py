@@ -85,7 +85,7 @@ def fit_soft(
             left = float(gradient @ gradient) / 2
             # Rows that come and go at the range's end make the model understate what is left,
             # the more so the nearer the classes are to being separated.
-            goal = max(tolerance / 100 * float(design.mass @ _steepness(point.miss) ** 2), 1e-22)
+            goal = max(tolerance / 100 * float(design.mass @ steepness(point.miss) ** 2), 1e-22)
         # The first step is always taken, so that columns in tiny units get a direction.
         converged = n_iter > 1 and left < goal and _is_level(design, alpha, point, tolerance)
         if not converged:
@@ -119,13 +119,14 @@ def _evaluate(design: Design, alpha: float, pull: Floats, coef: Floats, intercep
         rows = design.X[block].astype(np.float64, copy=False)
         tilt = rows @ coef + intercept
         miss[block] = MAX_TILT - np.where(design.positive[block], tilt, -tilt)
-        slope = pull[block] * _steepness(miss[block])
+        slope = pull[block] * steepness(miss[block])
         gradient -= slope @ rows
         total -= float(slope.sum())
     return _Point(coef, intercept, miss, gradient, total)
 
 
-def _steepness(miss: Floats) -> Floats:
+def steepness(miss: Floats) -> Floats:
+    """Return the rate at which each row's gain falls as its miss grows."""
     # In float32 the sine is several times faster, and moves the least objective by about 1e-14.
     return np.sin(np.minimum(np.maximum(miss, 0), _RANGE), dtype=np.float32)
 
@@ -156,7 +157,7 @@ def _advance(
 
     def slope_at(length: float) -> float:
         shrinkage = alpha * (point.coef + length * coef) @ coef
-        return float(shrinkage + (design.mass * _steepness(point.miss + length * change)) @ change)
+        return float(shrinkage + (design.mass * steepness(point.miss + length * change)) @ change)
 
     # The loss is convex, so it has fallen if the slopes halfway and at the end sum below zero.
     is_flat = abs(end_slope) <= -_FLAT_ENOUGH * slope
@@ -217,7 +218,7 @@ def fit_many(
     for _ in range(_ITERATIONS_OF_MANY):
         ahead = theta + age / (age + 3) * velocity
         miss = np.float32(MAX_TILT) - ahead.astype(np.float32) @ rows.T
-        descent = (mass * _steepness(miss)) @ rows - ridge * ahead
+        descent = (mass * steepness(miss)) @ rows - ridge * ahead
         step = descent / bound
         velocity = ahead + step - theta
         theta += velocity

@@ -87,6 +87,7 @@ def write_record(job: Mapping[str, Any], code: Mapping[Path, bytes]) -> None:
             is_inside = path.is_relative_to(Path.cwd())
             users[str(path.relative_to(Path.cwd()) if is_inside else path)] = hashes
     record = {
+        "function": job["function"],
         "run": job["run"],
         "finished": time.time(),
         "input": _flattened(job["input"]),

@@ -6,7 +6,7 @@ each step's output, and so fails when a version is due.
 """
 
 VERSIONS = {
-    "images": "1",
+    "images": "2",
     "pretrained_weights": "1",
     "given_features": "1",
     # The names of users' checkpoints are derived from this text.

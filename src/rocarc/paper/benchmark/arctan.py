@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rocarc.core.arctan import fit_arctan, soft_path, two_step_path
+from rocarc.core.arctan import second_step, soft_path, two_step_path
+from rocarc.core.arrays import Floats
+from rocarc.core.design import Design, Solution
 from rocarc.core.roc import auc
-from rocarc.core.solver import ROUGH
+from rocarc.core.solver import ROUGH, Solver
 from rocarc.core.tuning import stratified_folds
 from rocarc.paper.benchmark.draws import Draw, Fit
 from rocarc.paper.benchmark.folds import soft_folds, two_step_folds
@@ -20,12 +22,17 @@ _CEILING_ALPHAS = (1.0, 0.1, 0.01, 1e-3, 1e-4)
 
 def first_step(draw: Draw) -> Fit:
     """Solve the paper's problem (8), with no penalty."""
-    return Fit(fit_arctan(draw.X, draw.positive, alpha=0.0))
+    return Fit(draw.shared(_solved_first_step)[1])
 
 
 def two_step(draw: Draw) -> Fit:
     """Take both of the paper's steps, with no penalty."""
-    return Fit(draw.fit(two_step_path, 0.0))
+    return Fit(second_step(*draw.shared(_solved_first_step)))
+
+
+def _solved_first_step(draw: Draw) -> tuple[Solver, Solution, Floats]:
+    solver = Solver(Design(draw.X, draw.positive), alpha=0.0)
+    return solver, *solver.solve(solver.design.mass)
 
 
 def two_step_tuned(draw: Draw) -> Fit:

@@ -6,8 +6,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 
-from rocarc.core.arrays import Bools, Floats, class_masses
+from rocarc.core.arrays import Bools, Floats
 from rocarc.core.design import Design, Solution
+from rocarc.core.margins import fit_logistic
 from rocarc.core.pairwise import fit_pairwise
 from rocarc.paper.benchmark.draws import Draw, Fit
 from rocarc.paper.benchmark.folds import logistic_folds, pairwise_folds
@@ -35,7 +36,8 @@ def logistic(draw: Draw) -> Fit:
     with config_context(assume_finite=True, skip_parameter_validation=True):
         # Draws are often separable. L-BFGS then stops where the gradient has vanished.
         model = LogisticRegression(C=np.inf, max_iter=_MAX_ITER).fit(draw.X, draw.positive)
-    return Fit(_solution(model))
+    n_iter = int(model.n_iter_[0])
+    return Fit(Solution(model.coef_[0], model.intercept_[0], np.nan, n_iter, n_iter < _MAX_ITER))
 
 
 def mean_difference(draw: Draw) -> Fit:
@@ -56,18 +58,11 @@ def pairwise_path(X: Floats, positive: Bools, alphas: Sequence[float]) -> Iterat
 def balanced_logistic_path(
     X: Floats, positive: Bools, alphas: Sequence[float]
 ) -> Iterator[Solution]:
-    """Yield scikit-learn's class-balanced logistic regression for each penalty.
+    """Yield class-balanced logistic regression for each penalty.
 
     As in problem (8), the objective is two class means plus α‖β‖²/2, so that α means the same.
     """
-    model = LogisticRegression(solver="newton-cholesky", warm_start=True, max_iter=_MAX_ITER)
+    solution = None
     for alpha in alphas:
-        model.C = 1 / alpha
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            model.fit(X, positive, sample_weight=class_masses(positive))
-        yield _solution(model)
-
-
-def _solution(model: LogisticRegression) -> Solution:
-    n_iter = int(model.n_iter_[0])
-    return Solution(model.coef_[0].copy(), model.intercept_[0], np.nan, n_iter, n_iter < _MAX_ITER)
+        solution = fit_logistic(X, positive, alpha, solution)
+        yield solution

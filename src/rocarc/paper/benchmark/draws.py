@@ -1,8 +1,9 @@
 """Figure 6's protocol: each class against the rest, from few positives."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice, product
+from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ from rocarc.paper.data.splits import Dataset
 
 # What tells one fit from another, in every table of a data set.
 FIT = ["class", "n_pos", "trial", "method"]
+# The size `whole`, which takes every training row. As a number, it sorts after all others.
+WHOLE = 10**9
 # Our own metric in a long table. No function of a user's can have this name.
 TEST_AUC = "test AUC"
 
@@ -29,7 +32,7 @@ class Protocol:
     """The configuration keys of the same names. A method that is not tuned lacks the last two."""
 
     seed: int
-    n_pos: Sequence[int]
+    n_pos: Sequence[Any]
     n_neg: int
     trials: int
     shards: int
@@ -39,7 +42,8 @@ class Protocol:
     def within(self, dataset: Dataset) -> "Protocol":
         """Leave out the sizes that a data set cannot supply, and take at most all its negatives."""
         positives, negatives = dataset.supply()
-        sizes = sorted(size for size in self.n_pos if size <= positives)
+        sizes = sorted(size for size in self.n_pos if size != "whole" and size <= positives)
+        sizes += [WHOLE] * ("whole" in self.n_pos)
         return replace(self, n_pos=sizes, n_neg=min(self.n_neg, negatives))
 
 
@@ -74,6 +78,19 @@ class Draw:
     positive: Bools
     folds: Integers
     alphas: Sequence[float]
+    # What ``shared`` has computed, with its seconds, and the seconds of each reuse.
+    _results: dict[Any, tuple[Any, float]] = field(default_factory=dict)
+    reused_seconds: list[float] = field(default_factory=list)
+
+    def shared(self, work: Callable[["Draw"], Any]) -> Any:
+        """Do work that several methods need only once. Each of them is charged with its time."""
+        if work in self._results:
+            self.reused_seconds.append(self._results[work][1])
+        else:
+            started = perf_counter()
+            result = work(self)
+            self._results[work] = result, perf_counter() - started
+        return self._results[work][0]
 
     def fit(self, path: PenaltyPath, alpha: float) -> Solution:
         """Fit to all of the draw."""
@@ -101,15 +118,21 @@ class Draw:
 Fitter: TypeAlias = Callable[[Draw], Fit]
 
 
-def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int) -> Draw:
-    """Return a draw. It depends on its coordinates alone, not on the shard or on other draws."""
+def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int, groups: Integers | None = None) -> Draw:
+    """Return a draw. It depends on its coordinates alone, not on the shard or on other draws.
+
+    ``groups`` has each training row's group, whose rows then share a fold.
+    """
     rng = np.random.default_rng([protocol.seed, label, n_pos, trial])
     is_positive = features.train_labels == label
-    rows = np.append(
-        rng.choice(np.flatnonzero(is_positive), n_pos, replace=False),
-        rng.choice(np.flatnonzero(~is_positive), protocol.n_neg, replace=False),
-    )
-    folds = stratified_folds(is_positive[rows], protocol.folds, rng)
+    positives, negatives = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
+    if n_pos != WHOLE:
+        positives = rng.choice(positives, n_pos, replace=False)
+        negatives = rng.choice(negatives, protocol.n_neg, replace=False)
+    rows = np.append(positives, negatives)
+    members = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+    has_positives = np.bincount(members, is_positive[rows]) > 0
+    folds = stratified_folds(has_positives, protocol.folds, rng)[members]
     alphas = sorted(protocol.alphas, reverse=True)
     return Draw(features.train[rows].astype(np.float64), is_positive[rows], folds, alphas)
 
@@ -123,4 +146,4 @@ def each_draw(
     for trial, label, n_pos in islice(coordinates, shard, None, protocol.shards):
         split = dataset.split(trial)
         key = {"class": split.classes[label], "label": label, "n_pos": n_pos, "trial": trial}
-        yield key, split, make_draw(split, protocol, label, n_pos, trial)
+        yield key, split, make_draw(split, protocol, label, n_pos, trial, dataset.groups_in(trial))

@@ -104,9 +104,10 @@ def _fit(
     fitter: Fitter, draw: Draw, split: FeatureSet, label: int
 ) -> tuple[dict[str, Any], Floats]:
     """Return one fit's record, which has its AUC, and the numbers to store."""
+    draw.reused_seconds.clear()
     started = perf_counter()
     fit = fitter(draw)
-    seconds = perf_counter() - started
+    seconds = perf_counter() - started + sum(draw.reused_seconds)
     scores = fit.model.scores(split.test)
     if not np.isfinite(scores).all():
         raise ValueError("its scores are not all finite")

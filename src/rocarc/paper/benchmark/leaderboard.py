@@ -1,6 +1,7 @@
 """Join all data sets' values into the tables from which the leaderboard is made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,13 @@ import pandas as pd
 
 from rocarc.errors import InputError
 from rocarc.paper.benchmark import intervals, outcomes
-from rocarc.paper.benchmark.draws import TEST_AUC
+from rocarc.paper.benchmark.draws import TEST_AUC, WHOLE
+from rocarc.paper.benchmark.methods import pairs_among
 from rocarc.paper.benchmark.ranks import contrasts_across, mean_ranks
 from rocarc.paper.records import Output, read_json, read_table, write_json, write_table
 
+# The metrics that are known to lie between 0 and 1.
+_SHARES = ("auc", "average_precision", "roc_auc")
 _KEYS = ["dataset", "trial", "n_pos", "method", "metric"]
 
 
@@ -40,30 +44,63 @@ def write_tables(
     failures = attempts.loc[has_failed, ["dataset", "method", "failure"]]
     fitted = attempts[~has_failed]
     if fitted.empty:
-        raise InputError(f"No method could be fitted to any data set. {failures['failure'][0]}")
+        raise InputError(f"No method could be fitted to any data set. {failures['failure'].iloc[0]}")
 
     measured = _by_split(_joined(values, names), methods)
-    test_ratios = {dataset["name"]: dataset["test_ratio"] for dataset in datasets}
-    method_means, pair_means = [], []
-    for (name, metric), rows in measured.groupby(["dataset", "metric"], sort=False):
-        keys = pd.DataFrame({"dataset": [name], "metric": [metric]})
-        own = intervals.method_means(rows, test_ratios[name])
-        paired = intervals.paired_differences(rows, contrasts, test_ratios[name])
-        method_means.append(keys.join(own, how="cross"))
-        pair_means.append(keys.join(paired, how="cross"))
-    all_means, all_pairs = (pd.concat(parts) for parts in (method_means, pair_means))
-    ranked = mean_ranks(all_means, methods)
-    ranked["seconds"] = ranked["method"].map(fitted.groupby("method")["seconds"].median())
+    # Only a leaderboard that has no other size is ranked by `whole`.
+    whole_apart = bool((measured["n_pos"] != WHOLE).any())
+    ratios = {dataset["name"]: dataset["test_ratio"] for dataset in datasets}
+    paired = partial(intervals.paired_differences, contrasts=contrasts)
+    method_means = _within_each(measured, intervals.method_means, ratios, whole_apart, least=0)
+    pair_means = _within_each(measured, paired, ratios, whole_apart, least=-1)
 
-    write_table(table, measured.rename(columns={"trial": "split"}))
-    write_table(means, all_means)
-    write_table(differences, all_pairs)
-    write_table(ranks, ranked)
-    write_table(tests, contrasts_across(all_pairs))
+    ranked = [d["name"] for d in datasets if set(d["n_pos"]) - ({"whole"} if whole_apart else set())]
+    overall = method_means[method_means["n_pos"] == intervals.ALL_SIZES]
+    by_metric = {
+        metric: rows.pivot(index="dataset", columns="method", values="mean").reindex(index=ranked, columns=methods)
+        for metric, rows in overall.groupby("metric", sort=False)
+    }
+    pairs = pairs_among(methods, contrasts)
+    ranking = _stacked({metric: mean_ranks(wide) for metric, wide in by_metric.items()})
+    ranking["seconds"] = ranking["method"].map(fitted.groupby("method")["seconds"].median())
+
+    write_table(table, _with_whole(measured).rename(columns={"trial": "split"}))
+    write_table(means, method_means)
+    write_table(differences, pair_means)
+    write_table(ranks, ranking)
+    write_table(tests, _stacked({m: contrasts_across(wide, pairs) for m, wide in by_metric.items()}))
     warnings = outcomes.edge_warnings(outcomes.tuning_of(fitted))
     warnings += outcomes.convergence_warnings(fitted)
     failed = failures.to_dict("records")
     write_json(overview, {"datasets": datasets, "failures": failed, "warnings": warnings})
+
+
+def _within_each(
+    values: pd.DataFrame,
+    summarise: Callable[..., pd.DataFrame],
+    test_ratios: Mapping[str, float],
+    whole_apart: bool,
+    least: float,
+) -> pd.DataFrame:
+    """Return the intervals of each data set and metric. Those of a share lie from ``least`` to 1."""
+    parts = []
+    is_apart = whole_apart & (values["n_pos"] == WHOLE)
+    for (name, metric, apart), rows in values.groupby(["dataset", "metric", is_apart], sort=False):
+        part = summarise(rows, test_ratio=test_ratios[name])
+        if apart:
+            part = part[part["n_pos"] != intervals.ALL_SIZES]
+        if metric in _SHARES:
+            part = part.assign(low=part["low"].clip(lower=least), high=part["high"].clip(upper=1))
+        parts.append(pd.DataFrame({"dataset": [name], "metric": [metric]}).join(part, how="cross"))
+    return _with_whole(pd.concat(parts))
+
+
+def _with_whole(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(n_pos=table["n_pos"].astype(str).replace(str(WHOLE), "whole"))
+
+
+def _stacked(by_metric: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(by_metric, names=["metric"]).reset_index("metric")
 
 
 def _joined(paths: list[Path], names: list[str]) -> pd.DataFrame:

@@ -29,28 +29,34 @@ def write_images(
     image_size: int,
     n_pos: int,
     n_neg: int,
+    seed: int = 0,
+    results: str | None = None,
     checksums: Sequence[str] = (),
     download: Mapping[str, Any] | None = None,
 ) -> None:
     """Write the images in canonical order, and a summary of them, if they can supply the draws.
 
-    ``checksums`` are those of the sources, so that another file reruns this step.
+    ``checksums`` are those of the sources, so that another file reruns this step. The ``seed``
+    splits images that came with no split.
     """
+    notes: list[str] = []
+    is_split_by_seed = False
     if data == "cifar10":
         found, title = download_images(image_size, **(download or {}))
     elif data == "digits":
         found, title = read_digits(), "Digits (scikit-learn)"
     else:
-        found, title = read_local(Path(data), image_size)
+        local = read_local(Path(data), image_size, seed, Path(results) if results else None)
+        found, title, notes, is_split_by_seed = local
+        print(*notes, sep="\n")
     counts = {
         name: dict(zip(found.classes, np.bincount(split.labels).tolist(), strict=True))
         for name, split in (("train", found.train), ("test", found.test))
     }
     check_class_sizes(counts["train"], n_pos, n_neg)
     found.save(images)
-    write_json(
-        summary, {"data": data, "stamp": stamp, "title": title, "sha256": found.sha256(), **counts}
-    )
+    record = {"data": data, "stamp": stamp, "title": title, "sha256": found.sha256(), **counts}
+    write_json(summary, record | {"notes": notes, "split_seed": seed if is_split_by_seed else None})
 
 
 def write_weights(weights: Output, *, backbone: str) -> None:
@@ -71,9 +77,9 @@ def download_images(
             f"--config data=PATH/cifar-10-python.tar.gz {same_network}"
         ) from error
     if "archive" in files:
-        images = read_local(files["archive"], image_size)[0]
+        images = read_local(files["archive"], image_size).images
     else:
-        train, test = (cifar.read_parquet(files[split]) for split in ("train", "test"))
+        train, test = (cifar.read_parquet(s, files[s].read_bytes()) for s in ("train", "test"))
         images = ImageSet.in_canonical_order(train, test)
     return images, title_of(images, "Custom download in CIFAR-10's format")
 

@@ -29,6 +29,10 @@ class Dataset(ABC):
     def supply(self) -> tuple[int, int]:
         """Return how many positives, and how many negatives, every training split has."""
 
+    def groups_in(self, trial: int) -> Integers | None:
+        """Return the group of each of a trial's training rows, or None if rows stand alone."""
+        return None
+
 
 class FixedSplit(Dataset):
     """Features with one test split, which every trial takes."""
@@ -51,13 +55,15 @@ class FixedSplit(Dataset):
 class Table(Dataset):
     """A two-class table before any encoding. A missing number is NaN, and a missing category -1.
 
-    ``is_test`` has a row for each split, and a column for each of the table's rows.
+    ``is_test`` has a row for each split, and a column for each of the table's rows. A fixed test
+    split is its only row. The rows of one of ``groups`` are on one side of every split.
     """
 
     numbers: Floats
     categories: Integers
     positive: Bools
     is_test: Bools
+    groups: Integers
     labels: list[int] = field(default_factory=lambda: [1], init=False)
     # Draws come split by split, so only the last one's encoding is kept.
     _last: tuple[int, FeatureSet] | None = field(default=None, init=False)
@@ -68,9 +74,16 @@ class Table(Dataset):
 
     def split(self, trial: int) -> FeatureSet:
         """Return one split, encoded."""
-        if self._last is None or self._last[0] != trial:
-            self._last = trial, encoded(self, self.is_test[trial])
+        split = trial % len(self.is_test)
+        if self._last is None or self._last[0] != split:
+            self._last = split, encoded(self, self.is_test[split])
         return self._last[1]
+
+    def groups_in(self, trial: int) -> Integers | None:
+        """Return the group of each of a trial's training rows, or None if rows stand alone."""
+        if self.groups.max() + 1 == len(self.groups):
+            return None
+        return self.groups[~self.is_test[trial % len(self.is_test)]]
 
     def supply(self) -> tuple[int, int]:
         """Return the fewest positives and negatives in a training split."""
@@ -88,14 +101,18 @@ def load_dataset(path: Path) -> Dataset:
     return FixedSplit(FeatureSet.load(path), labels)
 
 
-def is_test_row(positive: Bools, seed: int, split: int) -> Bools:
-    """Draw one stratified split, which does not depend on how many others there are."""
+def is_test_row(positive: Bools, groups: Integers, seed: int, split: int) -> Bools:
+    """Draw one split of the groups, stratified by whether a group has any positive.
+
+    It does not depend on how many other splits there are.
+    """
     rng = np.random.default_rng([seed, split])
-    is_test = np.zeros(len(positive), dtype=bool)
-    for rows in (np.flatnonzero(positive), np.flatnonzero(~positive)):
-        n_test_rows = math.ceil(round(TEST_SHARE * len(rows), 6))
-        is_test[rng.choice(rows, n_test_rows, replace=False)] = True
-    return is_test
+    has_positives = np.bincount(groups, positive) > 0
+    is_test = np.zeros(len(has_positives), dtype=bool)
+    for stratum in (np.flatnonzero(has_positives), np.flatnonzero(~has_positives)):
+        n_test = math.ceil(round(TEST_SHARE * len(stratum), 6))
+        is_test[rng.choice(stratum, n_test, replace=False)] = True
+    return is_test[groups]
 
 
 def encoded(table: Table, is_test: Bools) -> FeatureSet:

@@ -1,5 +1,6 @@
 """Any of timm's models as a backbone, with the preprocessing that its weights expect."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,19 @@ def load_timm(backbone: str, weights: Path) -> Backbone:
     heads = network.pretrained_cfg.get("classifier") or ()
     dropped = tuple(f"{head}." for head in ([heads] if isinstance(heads, str) else heads))
     config = resolve_model_data_config(network)
-    transform = create_transform(**config)
+    *resizing, normalise = create_transform(**config).transforms
+
+    # torchvision would copy these to the device in every batch, and wait for it.
+    @cache
+    def constants_on(device: torch.device) -> torch.Tensor:
+        return torch.stack([normalise.mean, normalise.std]).to(device)[..., None, None]
 
     def prepare(pixels: torch.Tensor) -> torch.Tensor:
-        return transform(pixels.permute(0, 3, 1, 2) / 255)
+        images = pixels.permute(0, 3, 1, 2) / 255
+        for transform in resizing:
+            images = transform(images)
+        mean, deviation = constants_on(images.device)
+        return (images - mean) / deviation
 
     frozen = load_weights(network, backbone, weights, dropped)
     return Backbone(frozen, prepare, config["input_size"][-1])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rocarc.errors import InputError
 from rocarc.paper import fingerprints
 from rocarc.paper.benchmark.methods import BUILT_IN
 from rocarc.paper.claims.catalogue import JUDGED_SIMULATIONS
@@ -100,6 +101,8 @@ class Benchmark:
     def fits(self, wildcards: Wildcards) -> list[str]:
         """Return the files of all of a data set's fits."""
         is_table = self.is_table(wildcards)
+        if not (is_table or self._settings.sizes):
+            raise InputError("Configuration key n_pos: Figure 6 needs a number beside whole.")
         wanted = set(self.ranked() if is_table else [*BUILT_IN, *self._settings.methods])
         groups = [name for name, group in self._shared.items() if set(group.methods) <= wanted]
         shared = {method for name in groups for method in self._groups[name].methods}
@@ -125,7 +128,7 @@ class Benchmark:
         is_table = self.is_table(wildcards)
         protocol = {
             "seed": self.seed(wildcards),
-            "n_pos": settings.n_pos,
+            "n_pos": settings.n_pos if is_table else settings.sizes,
             "n_neg": settings.n_neg,
             "trials": settings.splits if is_table else settings.trials,
             "shards": 1 if is_table else settings.shards,
@@ -199,18 +202,18 @@ def path_word(name: str) -> str:
 
 
 def _shared_groups() -> Iterator[tuple[str, Group]]:
-    """Group the built-in methods. Tuned ones stay apart, so that ``alphas`` refits only those."""
+    """Group the built-in methods by environment. A job costs a second before it starts work."""
     members: dict[str, list[str]] = {}
     for name, method in BUILT_IN.items():
-        group = f"{method.environment}.{'tuned' if method.is_tuned else 'plain'}"
+        group = f"{method.environment}.all"
         members.setdefault(group, []).append(name)
     return ((group, _built_in(names)) for group, names in members.items())
 
 
 def _built_in(names: list[str]) -> Group:
-    first = BUILT_IN[names[0]]
     functions = {name: BUILT_IN[name].function for name in names}
-    return Group(functions, first.environment, first.is_tuned)
+    is_tuned = any(BUILT_IN[name].is_tuned for name in names)
+    return Group(functions, BUILT_IN[names[0]].environment, is_tuned)
 
 
 def _users(name: str, settings: Settings) -> Group:

@@ -103,15 +103,15 @@ def _checked_method(name: str, entry: Any) -> dict[str, Any]:
     if "environment" in method:
         check_exists(f"methods.{name}", method["environment"])
     literals = method.keys() & {"parameters", "grid", "timed"}
-    return method | {key: _literal(method[key]) for key in literals}
+    return method | {key: literal(method[key]) for key in literals}
 
 
-def _literal(value: Any) -> Any:
+def literal(value: Any) -> Any:
     """Read text that spells a number as one, since a classifier's parameters have no schema."""
     if isinstance(value, dict):
-        return {key: _literal(item) for key, item in value.items()}
+        return {key: literal(item) for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(_literal, value))
+        return list(map(literal, value))
     if not isinstance(value, str):
         return value
     for kind in (int, float):

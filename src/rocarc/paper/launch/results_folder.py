@@ -52,7 +52,13 @@ def check_data(work: Path, settings: Settings, stamp: str) -> None:
         )
     # If the files have changed, the step that reads them again makes this check.
     if recorded["stamp"] == stamp:
-        check_class_sizes(recorded["train"], max(settings.n_pos), settings.n_neg)
+        check_class_sizes(recorded["train"], settings.most_positives, settings.n_neg)
+
+
+def was_split_by_another_seed(work: Path, settings: Settings) -> bool:
+    """Say whether we split the folder's images, and with a seed that is not this run's."""
+    summary = work / "images.json"
+    return summary.exists() and read_json(summary).get("split_seed") not in (None, settings.seed)
 
 
 def check_backbone(work: Path, settings: Settings, choice: str) -> None:

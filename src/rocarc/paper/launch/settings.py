@@ -23,6 +23,7 @@ from rocarc.paper.launch.comparisons import (
     WORDS,
     check_exists,
     checked_comparisons,
+    literal,
     metric_functions,
 )
 from rocarc.paper.launch.presentation import checked_presentation
@@ -58,7 +59,7 @@ class Settings:
     backbone_recipe: str
     backbone_epochs: int
     training_threads: int
-    n_pos: list[int]
+    n_pos: list[int | str]
     n_neg: int
     trials: int
     folds: int
@@ -82,6 +83,16 @@ class Settings:
     cache: str | None
     download_timeout: float
     sources: list[dict[str, dict[str, str]]]
+
+    @property
+    def sizes(self) -> list[int]:
+        """Return the numbers in ``n_pos``. Figure 6 has no use for ``whole``."""
+        return [size for size in self.n_pos if isinstance(size, int)]
+
+    @property
+    def most_positives(self) -> int:
+        """Return the largest of Figure 6's draws."""
+        return max(self.sizes, default=0)
 
     @property
     def main_backbone(self) -> str:
@@ -163,7 +174,10 @@ def load_settings(given: Mapping[str, Any], root: Path) -> Settings:
     settings["datasets"] = {str(n): _checked_dataset(str(n), d) for n, d in datasets.items()}
     if datasets and "auc" in metric_functions(settings["metrics"]):
         raise InputError("Configuration key metrics: the leaderboard's own AUC is called 'auc'.")
-    if (fewest := min(*settings["n_pos"], settings["n_neg"])) < settings["folds"]:
+    sizes = [size for size in settings["n_pos"] if size != "whole"]
+    if "whole" in settings["n_pos"] and not datasets:
+        raise InputError("Configuration key n_pos: whole is for the leaderboard, with datasets.")
+    if (fewest := min([*sizes, settings["n_neg"]])) < settings["folds"]:
         raise InputError(f"A draw of {fewest} rows is too small for {settings['folds']} folds.")
 
     is_named = bool(settings["name"])
@@ -211,7 +225,16 @@ def _checked_dataset(name: str, entry: Mapping[str, Any]) -> dict[str, Any]:
         check_exists(key, table)
     ignore = entry.get("ignore", [])
     ignored = [ignore] if isinstance(ignore, str) else list(map(str, ignore))
-    return {**entry, "table": table, "label": str(entry["label"]), "ignore": ignored}
+    checked = {**entry, "table": table, "label": str(entry["label"]), "ignore": ignored}
+    if "test" in entry:
+        checked["test"] = os.path.expanduser(entry["test"])  # noqa: PTH111
+        check_exists(key, checked["test"])
+    if "group" in entry:
+        checked["group"] = entry["group"] not in (False, "false", "False") and str(entry["group"])
+    # With --config, these arrive as text.
+    for option in entry.get("reading", {}).keys() & {"header_row", "no_header", "first_year", "subsample"}:
+        checked["reading"] = checked["reading"] | {option: literal(entry["reading"][option])}
+    return checked
 
 
 def _in_container(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -247,15 +270,13 @@ def _coerce(value: Any, schema: Mapping[str, Any]) -> Any:
         return {str(key): _coerce(item, known.get(key, other)) for key, item in value.items()}
     if value is None or isinstance(value, bool | list | dict):
         return value
-    if "string" in types:
-        return str(value)
     if "integer" in types or "number" in types:
         with contextlib.suppress(ValueError, TypeError):
             number = float(value)
             if not math.isfinite(number):
                 return str(value)
             return int(number) if number.is_integer() else number
-    return value
+    return str(value) if "string" in types else value
 
 
 def _default_name(settings: Mapping[str, Any]) -> str:

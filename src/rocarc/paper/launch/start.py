@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rocarc.errors import InputError
 from rocarc.paper import fingerprints, jobs
+from rocarc.paper.data import trees
 from rocarc.paper.launch import apptainer, host, results_folder
 from rocarc.paper.launch.settings import BUILT_IN_DATA, PUBLISHED, Settings
 
@@ -103,7 +104,7 @@ def _has_user_snakemake() -> bool:
 
 def _inspect(settings: Settings, root: Path, folder: Path, work: Path) -> list[str]:
     """Return an identifier for the run, the data's stamp, the device, the backbone, and keys."""
-    stamp = _stamp_of(settings, root)
+    stamp = _stamp_of(settings, root, folder)
     results_folder.check_data(work, settings, stamp)
     backbone = results_folder.choose_backbone(work, settings)
     if not settings.is_named:
@@ -112,15 +113,18 @@ def _inspect(settings: Settings, root: Path, folder: Path, work: Path) -> list[s
     device = host.detect_device() if settings.device == "auto" else settings.device
     records = jobs.read_records(work / "jobs")
     outdated = [key for key, record in records.items() if not jobs.is_current(record)]
+    # Only reading the images shows whether the seed splits them.
+    if results_folder.was_split_by_another_seed(work, settings):
+        outdated += [key for key, job in records.items() if job["function"].endswith(":write_images")]
     return [secrets.token_hex(6), stamp, device, backbone, *outdated]
 
 
-def _stamp_of(settings: Settings, root: Path) -> str:
+def _stamp_of(settings: Settings, root: Path, folder: Path) -> str:
     if settings.features == PUBLISHED:
         return fingerprints.of_contents(root / "reference/paper-cpu/origin.json")
     if not settings.features and settings.data in BUILT_IN_DATA:
         return settings.data
-    return fingerprints.of_contents(Path(settings.features or settings.data))
+    return trees.stamp_of(Path(settings.features or settings.data), skipped=folder.parent)
 
 
 def _prepare_host(run: Run) -> None:

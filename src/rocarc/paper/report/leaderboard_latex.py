@@ -42,12 +42,13 @@ def write_latex(
         read_table(differences), ["dataset", *pair], "dataset/{}/{}/difference/{}/{}"
     )
     keys |= _interval_keys(
-        results.tests.assign(n_pos=ALL_SIZES), pair, "across/{}/difference/{}/{}"
+        results.tests.dropna(subset="mean").assign(n_pos=ALL_SIZES), pair, "across/{}/difference/{}/{}"
     )
     for row in results.tests.itertuples():
         prefix = f"across/{tex.key(row.metric)}/difference"
         prefix += f"/{tex.key(row.method)}/{tex.key(row.baseline)}"
         keys |= {f"{prefix}/p": f"{row.p_holm:.2g}", f"{prefix}/wins": str(row.wins)}
+        keys[f"{prefix}/datasets"] = str(row.datasets)
     for row in results.ranks.itertuples():
         keys[f"across/{tex.key(row.metric)}/rank/{tex.key(row.method)}"] = f"{row.rank:.1f}"
     keys["datasets"] = str(results.means["dataset"].nunique())
@@ -67,7 +68,7 @@ def _cell(cell: Cell) -> str:
     if cell.interval is None:
         return "failed"
     mean = f"{cell.interval.mean:.3f}"
-    margin = f"{cell.interval.high - cell.interval.mean:.3f}".replace("inf", r"\infty")
+    margin = f"{cell.margin:.3f}".replace("inf", r"\infty")
     shown = rf"\mathbf{{{mean}}}" if cell.is_best else mean
     return rf"${shown}\,{{\scriptstyle\pm{margin}}}$"
 

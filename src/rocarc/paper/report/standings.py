@@ -17,6 +17,12 @@ class Cell(NamedTuple):
     interval: Interval | None
     is_best: bool
 
+    @property
+    def margin(self) -> float:
+        """Return half the interval's width, before either limit was moved into the metric's range."""
+        mean, low, high = self.interval or (0, 0, 0)
+        return max(high - mean, mean - low)
+
 
 class Standings:
     """What ``write_tables`` wrote. ``labels`` names the user's methods."""
@@ -32,9 +38,9 @@ class Standings:
         self.methods: list[str] = self.ranks["method"].unique().tolist()
         self.labels = {method: label_of(method, labels) for method in self.methods}
 
-    def rows(self, metric: str) -> dict[str, list[Cell]]:
-        """Return each data set's cells for one metric, in the order of ``methods``."""
-        is_chosen = (self.means["metric"] == metric) & (self.means["n_pos"] == ALL_SIZES)
+    def rows(self, metric: str, n_pos: str = ALL_SIZES) -> dict[str, list[Cell]]:
+        """Return each data set's cells for one metric and size, in the order of ``methods``."""
+        is_chosen = (self.means["metric"] == metric) & (self.means["n_pos"] == n_pos)
         rows = {}
         for dataset, results in self.means[is_chosen].groupby("dataset", sort=False):
             intervals = {r.method: Interval(r.mean, r.low, r.high) for r in results.itertuples()}
