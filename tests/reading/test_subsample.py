@@ -110,7 +110,9 @@ def test_groups_and_blocks_stay_whole_and_the_seed_draws_others(rows):
     assert (set(drawn["who"].value_counts()), len(drawn)) == ({7}, 497)
     options = {"block": 20, "subsample": 500, "model": "linear", "keep_scores": True}
     tables = [
-        compare(rows["place"], rows["place"] + 0.5, random_state=k, **options).scores()
+        compare(
+            rows["place"], rows["place"] + 0.5, as_written="place", random_state=k, **options
+        ).scores()
         for k in (0, 1)
     ]
     positions = [table.query("sample == 'first'")["position"] for table in tables]

@@ -18,7 +18,6 @@ from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED
 from rocarc.reading.calendars import STEPS, Schedule
-from rocarc.reading.columns.categories import LONGEST_TEXT
 from rocarc.reading.columns.doubts import changed_unit, refuse_guesses
 from rocarc.reading.cuts import MOST_PARTS, Parts, by_label, by_value, label_meant
 from rocarc.reading.history import History, read_history
@@ -40,7 +39,6 @@ from rocarc.reading.sources.table import RawTable
 __all__ = [
     "CATEGORIES",
     "DATES",
-    "LONGEST_TEXT",
     "MOST_PARTS",
     "NUMBERS",
     "STEPS",

@@ -19,8 +19,6 @@ from rocarc.reading.sample import CATEGORIES, TEXTS, Column
 _RARE_SHARE = 0.1
 # Two words, or letters with no digit among them: not a serial number, a hash or a blob.
 _WORDY = re.compile(r"(?=.*[^\W\d]{2})(.*\S \S.*|\D*)")
-# The characters of a text that count. Counting words takes time in proportion.
-LONGEST_TEXT = 5000
 # What is measured of a free text. Each is followed by the column's name.
 _LENGTH, _CAPITALS = "The length of", "The share of capitals in"
 
