@@ -21,8 +21,8 @@ def diagnostic_codes() -> str:
     """Tabulate every code, under a heading for its subject."""
     sections = []
     for subject, codes in CODES_BY_SUBJECT.items():
-        rows = ([f"`{code}`", meaning] for code, meaning in codes.items())
-        sections.append(f"### {subject}\n\n{markdown_table(['code', 'meaning'], rows)}")
+        rows = ([f"`{name}`", code.kind, code.meaning] for name, code in codes.items())
+        sections.append(f"### {subject}\n\n{markdown_table(['code', 'kind', 'meaning'], rows)}")
     return "\n\n".join(sections)
 
 

@@ -83,7 +83,10 @@ def test_only_the_known_pixels_are_called_cifar(tmp_path, monkeypatch, expected)
         return read_local(files.unpack(content, tmp_path / name), 64)[1]
 
     pictures = files.picture_files()
-    lossy = {n.replace(".png", ".jpg"): files.encode(files.IMAGES[0], "JPEG") for n in pictures}
+    lossy = {
+        n.replace(".png", ".jpg"): files.encode(image, "JPEG")
+        for n, image in zip(pictures, files.IMAGES, strict=True)
+    }
     altered = pictures | {next(iter(pictures)): files.encode(files.IMAGES[0] ^ 1)}
     assert title("mine", pictures) == "mine"
     assert title("CIFAR-10", pictures) == "CIFAR-10 (other images)"
@@ -110,7 +113,7 @@ class Intruder:
         ),
         (
             files.picture_files,
-            {"train/yak/1.png": files.encode(files.IMAGES[0])},
+            {"train/yak/1.png": files.encode(files.IMAGES[0] ^ 1)},
             "'yak' has no images in the test",
         ),
         (

@@ -87,14 +87,14 @@ SIGNATURES = {
         LEVEL_AND_SEED | {"period": None, "every": None, "window": 60, "last": 1},
     ),
 }
-FITTED = ["classes_", "coef_", "intercept_", "objective_", "n_iter_"]
+FITTED = ["classes_", "intercept_", "objective_", "n_iter_"]
 ANGLE = ["angle", "arc_length", "bandwidth_"]
 ATTRIBUTES = {
-    "ArctanRatio": ANGLE,
-    "TwoStepAUC": ANGLE,
+    "ArctanRatio": [*ANGLE, "coef_"],
+    "TwoStepAUC": [*ANGLE, "coef_"],
     "ArctanRatioCV": [*ANGLE, "alpha_"],
-    "LogRatio": [],
-    "PairwiseAUC": [],
+    "LogRatio": ["coef_"],
+    "PairwiseAUC": ["coef_"],
 }
 READING_KEYWORDS = {
     **{"columns": ["x", "town"], "ignore": "town", "text": ["town"], "missing": -999},

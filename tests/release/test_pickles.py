@@ -37,10 +37,12 @@ def stored(tmp_path_factory):
 
 
 def holds(new, old):
-    """Whether all that `old` has is in `new`, unchanged."""
+    """Whether all that `old` has is in `new`, unchanged. The version is that of the writer."""
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
-    return all(holds(new[key], old[key]) for key in old) if isinstance(old, dict) else new == old
+    if isinstance(old, dict):
+        return all(holds(new[key], old[key]) for key in old.keys() - {"version"})
+    return new == old
 
 
 @pytest.mark.parametrize("release", ["a3a2561", "0851deb", "8f3cc44", "112cb33"])
@@ -48,7 +50,8 @@ def test_a_releases_results_load_print_and_draw_their_pages(release, stored):
     results = pickle.loads((stored / release / "results/stored.pickle").read_bytes())
     as_json = json.loads((stored / release / "results/stored.json").read_text())
     # These words claimed more than the test shows, and this score was no probability.
-    as_json.get("audit", {}).pop("verdict", None)
+    for name in ("audit", "periods") if release == "8f3cc44" else ():
+        del as_json[name]["verdict"]
     for period in as_json.get("periods", {}).get("periods", {}).values():
         period.pop("p_value", None)
     for name, values in as_json.items():

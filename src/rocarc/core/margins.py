@@ -43,7 +43,7 @@ def fit_batch(
     """Make a rough fit for each row of ``masses`` and each penalty, or return None if one stalls.
 
     All take BFGS steps together, so two matrix products serve them all. The step's length comes
-    from one secant on the slope along it. The coefficients have the shape (masses, alphas, columns).
+    from one secant on the slope along it. The result has the shape (masses, alphas, columns).
     """
     centre, axes, variances = principal_axes(design)
     sign = np.where(design.positive, 1, -1)[:, None]
@@ -68,7 +68,9 @@ def fit_batch(
         end_slope = np.vecdot(ridge * (theta + step), step)
         end_slope -= np.vecdot(mass * loss.fall(margin + change), change)
         # A fit that has arrived stays where it is.
-        length = np.divide(slope, slope - end_slope, where=end_slope > slope, out=np.ones_like(slope))
+        length = np.divide(
+            slope, slope - end_slope, where=end_slope > slope, out=np.ones_like(slope)
+        )
         length = (length.clip(_SHORTEST_STEP, _LONGEST_STEP) * (slope < goal))[:, None]
         step *= length
         theta += step
@@ -91,8 +93,10 @@ def _update(inverse: Floats, step: Floats, turn: Floats) -> None:
     inverse += np.stack([scaled, other], axis=2) @ np.stack([other, scaled], axis=1)
 
 
-def fit_logistic(X: Floats, positive: Bools, alpha: float, start: Solution | None = None) -> Solution:
-    """Fit class-balanced logistic regression by Newton's method. A step that overshoots is halved."""
+def fit_logistic(
+    X: Floats, positive: Bools, alpha: float, start: Solution | None = None
+) -> Solution:
+    """Fit class-balanced logistic regression by Newton's method, halving steps that overshoot."""
     mass, sign = class_masses(positive), np.where(positive, 1.0, -1.0)
     centre = mass @ X / 2
     rows = np.column_stack([X - centre, np.ones(len(X))]) * sign[:, None]
@@ -115,4 +119,6 @@ def fit_logistic(X: Floats, positive: Bools, alpha: float, start: Solution | Non
         while (lower := objective(theta + step)) > value + _EXACT_DECREMENT:
             step /= 2
         theta, value = theta + step, lower
-    return Solution(theta[:-1], float(theta[-1] - centre @ theta[:-1]), value, n_iter, bool(converged))
+    return Solution(
+        theta[:-1], float(theta[-1] - centre @ theta[:-1]), value, n_iter, bool(converged)
+    )

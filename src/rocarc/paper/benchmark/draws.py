@@ -118,7 +118,14 @@ class Draw:
 Fitter: TypeAlias = Callable[[Draw], Fit]
 
 
-def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, trial: int, groups: Integers | None = None) -> Draw:
+def make_draw(
+    features: FeatureSet,
+    protocol: Protocol,
+    label: int,
+    n_pos: int,
+    trial: int,
+    groups: Integers | None = None,
+) -> Draw:
     """Return a draw. It depends on its coordinates alone, not on the shard or on other draws.
 
     ``groups`` has each training row's group, whose rows then share a fold.
@@ -130,7 +137,9 @@ def make_draw(features: FeatureSet, protocol: Protocol, label: int, n_pos: int, 
         positives = rng.choice(positives, n_pos, replace=False)
         negatives = rng.choice(negatives, protocol.n_neg, replace=False)
     rows = np.append(positives, negatives)
-    members = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+    members = (
+        np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+    )
     has_positives = np.bincount(members, is_positive[rows]) > 0
     folds = stratified_folds(has_positives, protocol.folds, rng)[members]
     alphas = sorted(protocol.alphas, reverse=True)

@@ -126,7 +126,7 @@ class _Fits:
         return self.sign * np.where(is_bound, self.margin, self._theta @ self._rows)
 
     def solve(self, weight: Floats | float = 1.0) -> Floats | None:
-        """Go on from the last solution. Each z takes one Newton step at a time, within its bound."""
+        """Go on from the last solution. Each z takes one Newton step at a time, within bounds."""
         weight = np.broadcast_to(weight * self._mass_by_tie, self.margin.shape)
         # The loss is -cos(π/4 - margin), whose curvature is 1 at most.
         damping = 1 / (1 + weight)

@@ -44,7 +44,9 @@ def write_tables(
     failures = attempts.loc[has_failed, ["dataset", "method", "failure"]]
     fitted = attempts[~has_failed]
     if fitted.empty:
-        raise InputError(f"No method could be fitted to any data set. {failures['failure'].iloc[0]}")
+        raise InputError(
+            f"No method could be fitted to any data set. {failures['failure'].iloc[0]}"
+        )
 
     measured = _by_split(_joined(values, names), methods)
     # Only a leaderboard that has no other size is ranked by `whole`.
@@ -54,10 +56,14 @@ def write_tables(
     method_means = _within_each(measured, intervals.method_means, ratios, whole_apart, least=0)
     pair_means = _within_each(measured, paired, ratios, whole_apart, least=-1)
 
-    ranked = [d["name"] for d in datasets if set(d["n_pos"]) - ({"whole"} if whole_apart else set())]
+    ranked = [
+        d["name"] for d in datasets if set(d["n_pos"]) - ({"whole"} if whole_apart else set())
+    ]
     overall = method_means[method_means["n_pos"] == intervals.ALL_SIZES]
     by_metric = {
-        metric: rows.pivot(index="dataset", columns="method", values="mean").reindex(index=ranked, columns=methods)
+        metric: rows.pivot(index="dataset", columns="method", values="mean").reindex(
+            index=ranked, columns=methods
+        )
         for metric, rows in overall.groupby("metric", sort=False)
     }
     pairs = pairs_among(methods, contrasts)
@@ -68,7 +74,9 @@ def write_tables(
     write_table(means, method_means)
     write_table(differences, pair_means)
     write_table(ranks, ranking)
-    write_table(tests, _stacked({m: contrasts_across(wide, pairs) for m, wide in by_metric.items()}))
+    write_table(
+        tests, _stacked({m: contrasts_across(wide, pairs) for m, wide in by_metric.items()})
+    )
     warnings = outcomes.edge_warnings(outcomes.tuning_of(fitted))
     warnings += outcomes.convergence_warnings(fitted)
     failed = failures.to_dict("records")
@@ -82,7 +90,7 @@ def _within_each(
     whole_apart: bool,
     least: float,
 ) -> pd.DataFrame:
-    """Return the intervals of each data set and metric. Those of a share lie from ``least`` to 1."""
+    """Return the intervals of each data set and metric. A share's lie from ``least`` to 1."""
     parts = []
     is_apart = whole_apart & (values["n_pos"] == WHOLE)
     for (name, metric, apart), rows in values.groupby(["dataset", "metric", is_apart], sort=False):

@@ -72,7 +72,10 @@ def read_parquet(name: str, content: bytes) -> list[Example]:
         raise InputError(f"{name} is not a whole Parquet file of CIFAR-10: {error}") from error
     rows = tqdm(table.to_pylist(), "Decoding", unit=" images", mininterval=1)
     return [
-        (_class(name, row["label"]), decode(io.BytesIO(row["img"]["bytes"]), f"{i} of {name}", SIDE))
+        (
+            _class(name, row["label"]),
+            decode(io.BytesIO(row["img"]["bytes"]), f"{i} of {name}", SIDE),
+        )
         for i, row in enumerate(rows)
     ]
 

@@ -19,8 +19,8 @@ from rocarc.reading.api import DATES, TEXTS, Column, Sample
 
 # A column of so few values, which tells the class of this share of each class's rows, is the label.
 _FEW_VALUES, _TOLD_SHARE = 20, 0.99
-# The share of rows whose label must recur. Amounts heap at round numbers, so numbers need more: with
-# the lower share, a credit limit in one of our own 23 tables passed for a subject.
+# The share of rows whose label must recur. Amounts heap at round numbers, so numbers need more:
+# with the lower share, a credit limit in one of our own 23 tables passed for a subject.
 _RECURRING_LABELS, _RECURRING_NUMBERS = 0.1, 0.5
 
 
@@ -43,7 +43,9 @@ def without_leaks(
         if found := repeated_rows(contents, positive, groups):
             groups = joined(groups, found[0])
             n_repeated = len(positive) - len(np.unique(found[0]))
-            notes.append(f"{n_repeated:,} rows repeat others, and stay on their side of each split.")
+            notes.append(
+                f"{n_repeated:,} rows repeat others, and stay on their side of each split."
+            )
     # Groups may be numbered too.
     leaders = np.unique(groups, return_index=True)[1]
     counters += _counters(_without(table, counters), leaders, as_written)
@@ -79,7 +81,7 @@ def _counters(table: Sample, rows: Integers, as_written: Collection[str]) -> lis
 
 
 def _refuse_subjects(table: Sample, positive: Bools) -> None:
-    """Refuse a column of many labels, each on a few rows, whose rows are far more alike than chance.
+    """Refuse a column of many labels, each on a few rows, whose rows are too alike for chance.
 
     They may be alike in their class alone, which a method can learn from the label itself.
     """

@@ -104,7 +104,9 @@ def _convert_table(
         is_test = read.is_test[None, kept]
         notes.append(_FIXED_SPLIT)
         if n_shared := len(positive) - len(kept):
-            notes.append(f"{n_shared:,} test rows share a group with training rows, and are left out.")
+            notes.append(
+                f"{n_shared:,} test rows share a group with training rows, and are left out."
+            )
     is_category = np.array([column.labels is not None for column in rows.columns])
     values = rows.values[kept]
     table = Table(
@@ -131,7 +133,9 @@ def _check_sides(table: Table, notes: list[str]) -> None:
     is_grouped = table.groups_in(0) is not None
     for is_test, in_class in product(table.is_test, (table.positive, ~table.positive)):
         n_training_groups = len(np.unique(table.groups[in_class & ~is_test]))
-        if not (in_class & is_test).any() or n_training_groups < (_FEWEST_GROUPS if is_grouped else 2):
+        if not (in_class & is_test).any() or n_training_groups < (
+            _FEWEST_GROUPS if is_grouped else 2
+        ):
             raise InputError(
                 f"A split leaves one class with too few rows or groups. {' '.join(notes)}".strip()
             )

@@ -232,7 +232,12 @@ def _checked_dataset(name: str, entry: Mapping[str, Any]) -> dict[str, Any]:
     if "group" in entry:
         checked["group"] = entry["group"] not in (False, "false", "False") and str(entry["group"])
     # With --config, these arrive as text.
-    for option in entry.get("reading", {}).keys() & {"header_row", "no_header", "first_year", "subsample"}:
+    for option in entry.get("reading", {}).keys() & {
+        "header_row",
+        "no_header",
+        "first_year",
+        "subsample",
+    }:
         checked["reading"] = checked["reading"] | {option: literal(entry["reading"][option])}
     return checked
 

@@ -115,7 +115,9 @@ def _inspect(settings: Settings, root: Path, folder: Path, work: Path) -> list[s
     outdated = [key for key, record in records.items() if not jobs.is_current(record)]
     # Only reading the images shows whether the seed splits them.
     if results_folder.was_split_by_another_seed(work, settings):
-        outdated += [key for key, job in records.items() if job["function"].endswith(":write_images")]
+        outdated += [
+            key for key, job in records.items() if job["function"].endswith(":write_images")
+        ]
     return [secrets.token_hex(6), stamp, device, backbone, *outdated]
 
 

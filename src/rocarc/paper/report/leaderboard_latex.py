@@ -42,7 +42,9 @@ def write_latex(
         read_table(differences), ["dataset", *pair], "dataset/{}/{}/difference/{}/{}"
     )
     keys |= _interval_keys(
-        results.tests.dropna(subset="mean").assign(n_pos=ALL_SIZES), pair, "across/{}/difference/{}/{}"
+        results.tests.dropna(subset="mean").assign(n_pos=ALL_SIZES),
+        pair,
+        "across/{}/difference/{}/{}",
     )
     for row in results.tests.itertuples():
         prefix = f"across/{tex.key(row.metric)}/difference"

@@ -19,7 +19,7 @@ class Cell(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """Return half the interval's width, before either limit was moved into the metric's range."""
+        """Return half the interval's width, before a limit was moved into the metric's range."""
         mean, low, high = self.interval or (0, 0, 0)
         return max(high - mean, mean - low)
 
