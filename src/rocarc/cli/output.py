@@ -26,12 +26,13 @@ EXIT_STATUSES = {
 }
 # The flags that name a file to write, and the endings of those that they may replace.
 _WRITTEN = {"report": (".html", ".htm"), "scores": (".csv",)}
+_SCORES_HEADER = b"sample,position,angle,weight"
 
 
 def check_targets(args: Namespace, inputs: Sequence[Path]) -> None:
     """Refuse a file that could not be written, before an analysis that may take minutes."""
-    if vars(args).get("no_rows") and not args.report:
-        raise InputError("--no-rows concerns the report, so it needs --report FILE.html.")
+    if vars(args).get("rows") and not args.report:
+        raise InputError("--rows concerns the report, so it needs --report FILE.html.")
     targets = {flag: path for flag in _WRITTEN if (path := vars(args).get(flag))}
     if len({path.resolve() for path in targets.values()}) < len(targets):
         raise InputError(f"--report and --scores both name {args.scores}. Each needs its own file.")
@@ -46,8 +47,7 @@ def deliver(args: Namespace, result: Result) -> None:
             complain(kind, message)
     show(json.dumps(result.to_dict(), indent=2) if args.json else str(result), sys.stdout)
     if args.report:
-        keywords = {"rows": False} if vars(args).get("no_rows") else {}
-        _write("report", args.report, result.to_html(**keywords))
+        _write("report", args.report, result.to_html(rows=vars(args).get("rows", False)))
     if vars(args).get("scores"):
         assert isinstance(result, rocarc.Comparison)
         _write("scores", args.scores, result.scores().to_csv(index=False))
@@ -79,6 +79,14 @@ def _write(flag: str, path: Path, content: str) -> None:
         raise InputError(f"--{flag}: {path} cannot be written: {error.strerror}.") from error
 
 
+def _holds_scores_or_nothing(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        first_line = file.readline(2 * len(_SCORES_HEADER))
+    return not first_line or first_line.rstrip() == _SCORES_HEADER
+
+
 def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"--{flag}: {path} is not a file in a folder that exists.")
@@ -86,8 +94,13 @@ def _check_target(flag: str, path: Path, inputs: Sequence[Path]) -> None:
         raise InputError(f"--{flag} would overwrite {path}, which is an input.")
     if path.suffix.lower() not in _WRITTEN[flag] and flag == "scores":
         raise InputError(f"--scores writes CSV, so its name must end in .csv, unlike {path}.")
-    if path.suffix.lower() not in _WRITTEN[flag] and path.exists():
-        raise InputError(f"--{flag} would overwrite {path}, which is not an .html file.")
+    if path.exists() and flag == "scores" and not _holds_scores_or_nothing(path):
+        raise InputError(
+            f"--scores would overwrite {path}, which holds something other than scores."
+        )
+    # A link's own name says nothing of what would be replaced.
+    if path.exists() and flag == "report" and path.resolve().suffix.lower() not in _WRITTEN[flag]:
+        raise InputError(f"--report would overwrite {path}, which is not an .html file.")
     try:
         TemporaryFile(dir=path.resolve().parent).close()
         if path.exists():

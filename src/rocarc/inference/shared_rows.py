@@ -1,7 +1,6 @@
 """Equal rows, in both samples or within one, beyond what coarse values explain."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -24,8 +23,7 @@ def look_for_copies(
     """Count the rows that stand in both samples, and give a row and its twin one unit."""
     if not values.size:
         return 0, unit
-    pattern = _patterns(values)
-    remarks.warnings += _repeated_rows(values, pattern, positive, unit)
+    pattern = row_ids(values)
     n_shared, twins = _shared_rows(values, pattern, positive)
     cause = f"{n_shared:,} rows are in both samples. Shared rows count for no difference."
     if 2 * n_shared == len(positive):
@@ -37,14 +35,18 @@ def look_for_copies(
 
 def is_repeated(values: Floats, positive: Bools) -> Bools:
     """Say for each row whether one of the samples has it more than once."""
-    pattern = _patterns(values)
+    pattern = row_ids(values)
     first, second = (np.bincount(pattern, side) for side in (positive, ~positive))
     return (np.maximum(first, second) > 1)[pattern]
 
 
-def _patterns(values: Floats) -> Integers:
-    """Give equal rows the same number."""
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
+def row_ids(values: Floats) -> Integers:
+    """Give equal rows the same number, counting from 0 in the order of their first appearance."""
+    hashes = np.zeros(len(values), np.uint64)
+    for column in values.T:
+        # The hash sees bits, in which -0.0 differs from 0.0, and one NaN from another.
+        plain = np.where(np.isnan(column), np.nan, column + 0.0)
+        hashes = pd.util.hash_array(hashes ^ plain.astype(np.float64).view(np.uint64))
     return pd.factorize(hashes)[0]
 
 
@@ -68,12 +70,19 @@ def _shared_rows(values: Floats, pattern: Integers, positive: Bools) -> tuple[in
     return int(np.minimum(first, second).sum()), unit
 
 
-def _repeated_rows(
-    values: Floats, pattern: Integers, positive: Bools, unit: Integers
-) -> Iterator[Diagnostic]:
-    """Warn of copies, which make ties likelier within a sample. Coarse values do so everywhere."""
+def repeated_rows(
+    values: Floats, positive: Bools, unit: Integers
+) -> tuple[Integers, Diagnostic] | None:
+    """If rows were copied, return a group for each row with its copies, and a note.
+
+    Copies make ties likelier within a sample, and coarse values do so everywhere.
+    """
+    if not values.size or (pattern := row_ids(values)).max() + 1 == len(values):
+        return None
     # Common rows of one or two values, such as ∞ or all zeros, are no copies of anything.
-    common = np.argsort(-np.bincount(pattern))[:_FEW_VALUES]
+    sizes = np.bincount(pattern)
+    common = np.argsort(-sizes)[:_FEW_VALUES]
+    common = common[sizes[common] > np.median(sizes)]
     trivial = [k for k in common if len(np.unique(values[(pattern == k).argmax()])) <= 2]
     # Copies within one group are harmless, and count once.
     counted = ~pd.DataFrame({"row": pattern, "unit": 2 * unit + positive}).duplicated().to_numpy()
@@ -82,23 +91,31 @@ def _repeated_rows(
     distinct = list(map(np.count_nonzero, counts))
     repeats = int(counted.sum()) - sum(distinct)
     if repeats < max(3, 0.01 * counted.sum()) or min(distinct) <= _FEW_VALUES:
-        return
+        return None
     across = counts[0] @ counts[1] / (counts[0].sum() * counts[1].sum())
     within, sides = list(map(_collision_rate, counts)), (values[positive], values[~positive])
     # The root allows for columns that share half of their information.
     if max(within) <= _COPIES_RATIO * min(across, _tie_chance(values) ** 0.5):
-        return
+        return None
     # Or the samples hardly overlap, and one keeps to a grid of values.
     side = sides[np.argmax(within)]
-    steps = (np.diff(np.unique(column[np.isfinite(column)])) for column in side.T)
-    is_grid = any(len(step) and np.mean(step < 1.5 * step.min()) > 0.1 for step in steps)
-    if not (is_grid and max(within) <= _COPIES_RATIO * _tie_chance(side)):
-        yield Diagnostic(
-            "repeated-rows",
-            f"{repeats:,} of {counted.sum():,} rows are repeated rows, which breaks the "
-            "independence that the bounds assume.",
-            "Drop the copies, or put them in one group with groups=COLUMN.",
-        )
+    recurring = side[pd.Series(row_ids(side)).duplicated().to_numpy()]
+    is_grid = any(map(_keeps_to_a_grid, recurring.T))
+    if is_grid and max(within) <= _COPIES_RATIO * _tie_chance(side):
+        return None
+    groups = pd.factorize(np.where(np.isin(pattern, trivial), -1 - np.arange(len(unit)), pattern))[
+        0
+    ]
+    cause = f"{repeats:,} of {counted.sum():,} rows are repeated rows. Equal rows count as one."
+    return groups, Diagnostic("repeated-rows", cause)
+
+
+def _keeps_to_a_grid(values: Floats) -> bool:
+    """Say whether many distinct values are one least step from the next, as rounded ones are."""
+    steps = np.diff(np.unique(values[np.isfinite(values)]))
+    n_least = np.count_nonzero(steps < 1.5 * steps.min(initial=np.inf))
+    # Among few steps, chance makes several nearly the least.
+    return bool(n_least > max(0.1 * len(steps), min(4, len(steps) / 2)))
 
 
 def _tie_chance(values: Floats) -> float:

@@ -12,7 +12,7 @@ from sklearn.utils import _safe_indexing
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.certificates import Scored
 from rocarc.core.permutation import at_most
-from rocarc.diagnostics import refusal
+from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
 from rocarc.phrases import UNNAMED, with_article
 from rocarc.reading.api import Sample, category_key, written
@@ -74,7 +74,7 @@ def unit_codes(
     """
     sizes = (int(positive.sum()), int((~positive).sum()))
     if groups is not None:
-        if block is not None:
+        if block not in (None, 1):
             raise refusal("Rows have one kind of unit:", "groups=COLUMN or block=ROWS, not both.")
         codes = _named_groups(groups, sizes)
     elif block is not None and (not isinstance(block, Integral) or block < 1):
@@ -86,7 +86,7 @@ def unit_codes(
         codes = np.concatenate([first, second + first[-1] + 1])
     for name, rows in zip(names, (positive, ~positive), strict=True):
         count = int(np.count_nonzero(np.bincount(codes[rows])))
-        check_count("blocks" if block else "groups", with_article(name), count)
+        check_count("blocks" if groups is None else "groups", with_article(name), count)
     return codes
 
 
@@ -99,9 +99,8 @@ def take_rows(X: Any, rows: Integers) -> Any:
 def check_count(units: str, title: str, count: int) -> None:
     """Refuse a sample that is too small to split."""
     if count < MIN_ROWS:
-        raise InputError(
-            f"Too few {units}: {title} has {count}, and at least {MIN_ROWS} are needed."
-        )
+        cause = f"Too few {units}: {title} has {count}, and at least {MIN_ROWS} are needed."
+        raise InputError(Diagnostic("too-few", cause))
 
 
 def split_rows(

@@ -19,8 +19,6 @@ from rocarc.reading.sample import CATEGORIES, TEXTS, Column
 _RARE_SHARE = 0.1
 # Two words, or letters with no digit among them: not a serial number, a hash or a blob.
 _WORDY = re.compile(r"(?=.*[^\W\d]{2})(.*\S \S.*|\D*)")
-# The characters of a text that count. Counting words takes time in proportion.
-LONGEST_TEXT = 5000
 # What is measured of a free text. Each is followed by the column's name.
 _LENGTH, _CAPITALS = "The length of", "The share of capitals in"
 
@@ -86,8 +84,7 @@ class Categories:
 
 
 def _share_of_capitals(text: str) -> float:
-    start = text[:LONGEST_TEXT]
-    return sum(map(str.isupper, start)) / (sum(map(str.isalpha, start)) or 1)
+    return sum(map(str.isupper, text)) / (sum(map(str.isalpha, text)) or 1)
 
 
 def _row_counts(tables: Sequence[Cells]) -> Counter[tuple[str, str]]:
@@ -107,7 +104,7 @@ def _note_merged_spellings(
         usual = commonest.setdefault("" if key in missing else key, text)
         if usual != text:
             cause = f'spellings such as "{usual}" and "{text}" count as one, whatever their '
-            cells.note("spellings-merged", cause + "letter case, zeros or word for missing")
+            cells.remark("spellings-merged", cause + "letter case, zeros or word for missing")
             return
 
 
