@@ -1,5 +1,6 @@
 """Sphinx's settings. The source folder is the repository, so that the pages' links hold in both."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -55,8 +56,11 @@ def publish_reports(app: Sphinx, error: Exception | None) -> None:
 
 def write_formula(translator: HTML5Translator, node: nodes.Element) -> None:
     """Write a formula as MathML, which a browser typesets with no script and no network."""
-    display = "block" if isinstance(node, nodes.math_block) else "inline"
-    translator.body.append(convert(node.astext(), display=display))
+    is_block = isinstance(node, nodes.math_block)
+    mathml = convert(node.astext(), display="block" if is_block else "inline")
+    # A function's name, such as sin, needs an operator's space around it.
+    mathml = re.sub(r"<mi>([a-z]{2,})</mi>", r'<mo lspace="0.15em" rspace="0.15em">\1</mo>', mathml)
+    translator.body.append(f"<p>{mathml}</p>" if is_block else mathml)
     raise nodes.SkipNode
 
 

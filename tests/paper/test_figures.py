@@ -13,11 +13,12 @@ from matplotlib.text import Text
 
 from maintenance import ROOT
 from rocarc.errors import InputError
-from rocarc.paper.benchmark.methods import BUILT_IN, TIMED
+from rocarc.paper.benchmark.methods import BUILT_IN, TIMED, lines_of
 from rocarc.paper.launch.figures import Figures
 from rocarc.paper.launch.settings import load_settings
-from rocarc.paper.records import write_table
+from rocarc.paper.records import read_table, write_table
 from rocarc.paper.report.figures import step
+from rocarc.paper.report.figures.simulations import fig7_timing
 
 LONG = "A method whose name goes on for far longer than one narrow column is wide"
 MINE = {"mine": {"class": "sklearn.svm:SVC", "timed": True}}
@@ -126,6 +127,15 @@ def test_a_method_has_one_label_and_one_colour_in_every_figure(draw):
     assert (six["Mine"], six["Soft fit, tuned"]) == (seven["Mine"], seven["Soft fit"])
     assert len(set(seven.values())) == len(seven)
     assert all(TIMED[name].colour == BUILT_IN[name].colour for name in TIMED.keys() & BUILT_IN)
+
+
+def test_figure_7_promises_no_slope_without_one_and_names_a_failure_at_the_first_size(tables):
+    lines = lines_of(TIMED, ["mine"], {}, {})
+    timing = read_table(tables / "timing.csv").query("n == 100")
+    failed = pd.DataFrame([{"method": "mine", "n": 100, "seconds": np.nan, "failure": "it broke"}])
+    (legend,) = fig7_timing(timing, failed, timed_lines=lines, lines=lines).legends
+    texts = [text.get_text() for text in (legend.get_title(), *legend.texts)]
+    assert ("slope" in " ".join(texts), texts[-1]) == (False, "mine, ends before n = 100: it broke")
 
 
 def test_a_missing_glyph_is_named_with_the_key_that_sets_the_font(draw, capsys):
