@@ -126,7 +126,7 @@ class Benchmark:
         """Return how a job's rows are drawn, with the keys of tuning only where it tunes."""
         settings, group = self._settings, self._groups[wildcards.group]
         is_table = self.is_table(wildcards)
-        protocol = {
+        protocol: dict[str, Any] = {
             "seed": self.seed(wildcards),
             "n_pos": settings.n_pos if is_table else settings.sizes,
             "n_neg": settings.n_neg,
