@@ -20,7 +20,7 @@ BY_ID = {claim.id: claim for claim in CLAIMS}
 def tables():
     """Real simulations where they are quick, and made-up tables on which the claims hold."""
     real = ["divergence", "tv_bounds", "stationarity", "roc_area", "roc_hull", "log_ratio"]
-    made = {name: getattr(statements, name)(Runs(0)) for name in real}
+    made = {name: getattr(statements, name)(Runs(0, default=20)) for name in real}
     noise = np.random.default_rng(0).normal
 
     pairs = pd.DataFrame(product("abc", [100, 1600], range(50)), columns=["positives", "n", "run"])
@@ -216,5 +216,5 @@ def test_the_interval_of_two_slopes_covers_their_difference():
 
 @pytest.mark.slow
 def test_figure_8s_error():
-    inner = arctan_ratio(Runs(seed=0)).query("abs(x) <= 2")
+    inner = arctan_ratio(Runs(seed=0, default=72)).query("abs(x) <= 2")
     assert np.sqrt(((inner["angle"] - np.arctan(np.exp(2 * inner["x"]))) ** 2).mean()) <= 0.10

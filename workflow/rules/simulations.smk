@@ -45,6 +45,7 @@ rule simulate:
             seed=plan.seed,
             max_runs=settings.max_runs,
             count=lambda wildcards: settings.runs.get(wildcards.simulation),
+            default=lambda wildcards: SIMULATIONS[wildcards.simulation].runs,
         ),
     shell:
         STEP

@@ -46,9 +46,9 @@ def on_follow_up(references: Path) -> str:
     row = follow_up(references)
     verdict = "is inconclusive" if row.verdict == "inconclusive" else row.verdict
     return (
-        f"In our follow-up with {row.runs:,} runs and another seed, the claim on the angle's spread "
-        f"{verdict} by the same criterion. We chose that size after seeing that the paper's 72 "
-        "runs could not settle it."
+        f"In our follow-up with {row.runs:,} runs and another seed, the claim on the angle's "
+        f"spread {verdict} by the same criterion. We chose that size after seeing that the paper's "
+        "72 runs could not settle it."
     )
 
 

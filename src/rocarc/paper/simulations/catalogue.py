@@ -1,6 +1,7 @@
 """The simulations. Each is a function in this folder, from ``Runs`` to ``tables/NAME.csv``.
 
-A declaration is plain data, which the Snakefile reads without importing the function.
+A declaration is plain data, which the Snakefile reads without importing the function. No
+simulation imports this file, so a new one reruns no other.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ class Simulation(NamedTuple):
     """
 
     function: str
-    runs: int | None = None
+    runs: int = 0
 
 
 SIMULATIONS = {

@@ -15,13 +15,9 @@ from rocarc.comparison.given_scores import certify
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning
-from rocarc.paper.simulations.catalogue import FULL_RUNS
 from rocarc.paper.simulations.distributions import Runs, Scenario, labels
 
 CONFIDENCE = 0.95
-# The true angle leaves the bounds no slack to hide in, and costs little. A learnt score puts
-# all of ``compare`` to the test.
-_RUNS = {"true": FULL_RUNS["coverage"], "learnt": 40}
 _QUADRATURE_ERROR = 1e-7
 SCENARIOS = {
     "normal": Scenario(stats.norm(), stats.norm(1.5)),
@@ -38,8 +34,13 @@ _GROUP_SIZES = ((1, 2, 12), (1, 2))
 _COPIED = 0.8
 
 
-def coverage(runs: Runs, counts: dict[str, int] = _RUNS, part: slice = slice(None)) -> pd.DataFrame:
+def coverage(
+    runs: Runs, counts: dict[str, int] | None = None, part: slice = slice(None)
+) -> pd.DataFrame:
     """Count, for each scenario, score and quantity, the runs that made a false statement."""
+    # The true angle leaves the bounds no slack to hide in, and costs little. A learnt score puts
+    # all of ``compare`` to the test.
+    counts = counts or {"true": runs.default, "learnt": runs.default // 10}
     records = []
     settings = list(enumerate(product(counts, ("equal", "different"), SCENARIOS)))
     for key, (score, relation, name) in settings[part]:

@@ -12,11 +12,19 @@ from rocarc.core.roc import roc_curve
 
 @dataclass(frozen=True)
 class Runs:
-    """A simulation's seed, and the most runs that it may make, unless a ``count`` is asked for."""
+    """A simulation's seed, and how often it is repeated.
+
+    That is the user's ``count``, or else its declared ``default``, up to ``max_runs``.
+    """
 
     seed: int
     max_runs: int | None = None
     count: int | None = None
+    default: int = 0
+
+    def repeated(self, *key: int) -> Iterator[tuple[int, np.random.Generator]]:
+        """Yield each of the declared runs, as ``each`` does."""
+        return self.each(self.default, *key)
 
     def each(self, full: int, *key: int) -> Iterator[tuple[int, np.random.Generator]]:
         """Yield each run's number and generator. ``key`` tells apart a simulation's settings."""

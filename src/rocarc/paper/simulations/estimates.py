@@ -8,7 +8,6 @@ from rocarc.core.arctan import area_weights
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.certificates import Scored, auc_lower
 from rocarc.estimators.arctan import ArctanRatio, TwoStepAUC
-from rocarc.paper.simulations.catalogue import FULL_RUNS
 from rocarc.paper.simulations.distributions import Runs, Scenario, labels
 
 # The mean and the standard deviation of the positives. The negatives are N(0, 1).
@@ -35,7 +34,7 @@ def estimates(runs: Runs) -> pd.DataFrame:
         for n in _SIZES:
             positive = labels(n, n)
             means, deviations = np.where(positive, mean, 0), np.where(positive, deviation, 1)
-            for run, rng in runs.each(FULL_RUNS["estimates"], key, n):
+            for run, rng in runs.repeated(key, n):
                 X, held_out = rng.normal(means, deviations, (2, 2 * n))[..., None]
                 found = _estimated(X, held_out, positive, run, rng)
                 records.append(pair | {"n": n, "run": run} | found)

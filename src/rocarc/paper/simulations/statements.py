@@ -10,7 +10,6 @@ from rocarc.core.arrays import Floats
 from rocarc.core.objective import MAX_TILT, ArctanLoss
 from rocarc.estimators.arctan import ArctanRatio, ArctanRatioCV
 from rocarc.estimators.linear import LogRatio
-from rocarc.paper.simulations.catalogue import FULL_RUNS
 from rocarc.paper.simulations.distributions import (
     Runs,
     exact,
@@ -133,7 +132,7 @@ def convergence(runs: Runs) -> pd.DataFrame:
     truth, weight = np.arctan2(p, p[::-1]), p + p[::-1]
     records = []
     for n in _CONVERGENCE_SIZES:
-        for run, rng in runs.each(FULL_RUNS["convergence"], n):
+        for run, rng in runs.repeated(n):
             X, y = unit_normals(n, rng)
             X[rng.random(len(X)) < 0.25] *= -1
             model = ArctanRatio("rbf", 0.01 * n**-0.25, 1.0, run, constraint="hard").fit(X, y)
@@ -149,7 +148,7 @@ def log_ratio(runs: Runs) -> pd.DataFrame:
     """
     records = []
     for n in _LOG_RATIO_SIZES:
-        for run, rng in runs.each(FULL_RUNS["log_ratio"], n):
+        for run, rng in runs.repeated(n):
             model = LogRatio(alpha=0).fit(*unit_normals(n, rng))
             records.append((n, run, model.coef_[0], model.intercept_))
     return pd.DataFrame(records, columns=["n", "run", "slope", "intercept"])
@@ -162,7 +161,7 @@ def arctan_ratio(runs: Runs, selection: str = "best") -> pd.DataFrame:
     """
     x = np.arange(-60, 61) / 20
     tables = []
-    for run, rng in runs.each(FULL_RUNS["arctan_ratio"]):
+    for run, rng in runs.repeated():
         model = ArctanRatioCV(random_state=run, selection=selection, constraint="hard")
         model.fit(*unit_normals(100, rng))
         angle, truth = model.angle(x[:, None]), np.arctan(np.exp(2 * x))
