@@ -48,7 +48,7 @@ def test_the_walk_throughs_give_what_they_show(name, tmp_path):
         done = shell(command, tmp_path)
         assert done.returncode == 3 * ("is unusual" in (shown or ""))
         assert shown in (None, done.stdout)
-        assert "rocarc: error" not in done.stdout
+        assert "rocarc: error" not in done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

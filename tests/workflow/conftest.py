@@ -62,7 +62,9 @@ def copied(demo, tmp_path):
         # No job writes into a file that exists, so the large ones can be shared.
         (os.link if source.endswith(".safetensors") else shutil.copy2)(source, target)
 
-    return shutil.copytree(demo.parents[1], tmp_path / "copy", copy_function=copy)
+    for name in ("results", ".snakemake/metadata", ".snakemake/rocarc"):
+        shutil.copytree(demo.parents[1] / name, tmp_path / "copy" / name, copy_function=copy)
+    return tmp_path / "copy"
 
 
 def shell(command, folder):

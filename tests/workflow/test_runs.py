@@ -45,8 +45,8 @@ def test_the_demo_gives_every_figure_table_and_verdict(demo):
     ]
 
 
-def test_a_second_run_does_nothing(checkout, demo):
-    assert "Nothing to be done" in checkout.run("demo", "--directory", demo.parents[1])
+def test_a_second_run_does_nothing(checkout, copied):
+    assert "Nothing to be done" in checkout.run("demo", "--directory", copied)
 
 
 def test_each_step_saw_its_own_environment_alone(demo):
