@@ -138,7 +138,7 @@ OF_COMPARISONS = {
         REFUSAL, "Your model was fitted already, so it may have seen the held-out rows."
     ),
     "left-out": Code(
-        NOTE, "The samples differ even without what is in doubt, which was left out.", is_gap=True
+        NOTE, "What was guessed, or drifts too slowly to be compared, was left out.", is_gap=True
     ),
     "little-overlap": Code(
         WARNING,
@@ -147,9 +147,6 @@ OF_COMPARISONS = {
     ),
     "new-labels": Code(REFUSAL, "The samples differ only in labels that may be those of subjects."),
     "not-compared": Code(WARNING, "A column whose values never repeat was not compared."),
-    "numbered-subjects": Code(
-        NOTE, "An audit's subjects are numbered table by table, so their labels are not looked for."
-    ),
     "only-counters": Code(REFUSAL, "Every column is a running number or a time of sampling."),
     "repeated-rows": Code(
         NOTE, "Rows repeat more than coarse values explain, so equal rows count as one group."

@@ -11,6 +11,7 @@ from scipy.signal import lfilter
 from scipy.special import ndtr
 from scipy.stats import binom
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -169,6 +170,18 @@ def test_sorting_by_a_category_hides_no_faint_subjects(rng):
         return pd.DataFrame({"arm": np.repeat([*"abc"], 400), "level": level})
 
     assert codes(compare(table(2), table(0), model="linear")) == ["blocks"]
+
+
+def test_a_table_that_is_sorted_by_its_label_is_answered():
+    iris = load_iris(as_frame=True).frame
+    for species in range(3):
+        result = compare(iris, label="target", positive=species, model="linear")
+        assert (result.notes, result.max_auc_lower > 0.7) == ((), True)
+
+
+def test_months_and_days_are_no_sorted_measurements(rng):
+    table = plain(rng, 180).assign(month=np.arange(180) // 30, day=np.arange(180) % 30)
+    assert not is_certified(compare, table[:90], table[90:], model="linear")
 
 
 def test_a_trait_of_named_subjects_is_compared(rng):

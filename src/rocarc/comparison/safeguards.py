@@ -49,7 +49,7 @@ class _Retry:
 
     rows: Pooled
     note: Diagnostic
-    # Raised if the difference is then gone. Without it, finding none is the answer.
+    # Raised if no bound is then left. Without it, finding no difference is an answer.
     refusal: Diagnostic | None = None
 
 
@@ -70,7 +70,7 @@ def compare_soundly(
         if not attempt.result.differs or not (retry := safeguard(attempt)):
             return False
         again = attempted(retry.rows, settings) if _can_be_compared(retry.rows, rows) else None
-        if again is None or (retry.refusal and not again.result.differs):
+        if again is None or (retry.refusal and not _has_a_bound(again.result)):
             raise InputError(retry.refusal or _too_few_units(retry.note))
         attempt = replace(again, result=no_stronger_than(again.result, attempt.result))
         # Longer blocks replace shorter ones.
@@ -82,7 +82,7 @@ def compare_soundly(
     settle(lambda attempt: _of_repeated_rows(attempt.rows, as_written, remarks))
     settle(lambda attempt: _of_subjects(attempt.rows, as_written))
     if settings.block != 1:
-        while settle(_of_memory):
+        while settle(lambda attempt: _of_memory(attempt, as_written)):
             pass
     return finished(attempt, settings, remarks)
 
@@ -134,7 +134,9 @@ def _of_guesses(rows: Pooled, open_guesses: Sequence[Diagnostic]) -> _Retry | No
         rows = rows.only_rows(~np.isnan(rows.pool.values).all(axis=1))
         what.append("the empty rows")
     cause = f"The result is without {' and '.join(what)}, so that it rests on no guess."
-    refusal = with_prefix(in_use[0], "The samples differ only in what we had to guess. ")
+    refusal = with_prefix(
+        in_use[0], "No difference can be certified apart from what we had to guess. "
+    )
     return _Retry(rows.without(names), Diagnostic("left-out", cause), refusal)
 
 
@@ -178,15 +180,18 @@ def _of_subjects(rows: Pooled, as_written: Collection[str]) -> _Retry | None:
     return _Retry(rows.without(ids).in_groups(groups[name]), note, refusal)
 
 
-def _of_memory(attempt: Attempt) -> _Retry | None:
+def _of_memory(attempt: Attempt, as_written: Collection[str]) -> _Retry | None:
     """Cut blocks that are longer than the memory, or else leave out the columns that have it."""
     rows, pool = attempt.rows, attempt.rows.pool
     position = {column.name: j for j, column in enumerate(pool.columns)}
     telling = [position[role.name] for role in attempt.result.columns if role.name in position]
     signals = [attempt.ranks, *(_signal(rows, j) for j in telling[:_TELLING_COLUMNS])]
+    vouched = [position[name] for name in as_written if name in position]
     for order in (*rows.orders, *by_place_in_cycle(attempt.ranks, rows.positive)):
         memories = remembering(strands(rows.positive, rows.unit, order), signals)
-        memories = [pair for pair in memories if not _is_sorted(rows, pair[0], telling)]
+        memories = [
+            pair for pair in memories if not _is_sorted(rows, pair[0], signals, telling, vouched)
+        ]
         if memories:
             break
     else:
@@ -217,11 +222,17 @@ def _of_memory(attempt: Attempt) -> _Retry | None:
 
 
 def _drifting(rows: Pooled, in_doubt: Sequence[Strand]) -> list[str]:
-    """Return the columns whose memory is too long for blocks."""
+    """Return the columns whose memory is too long for blocks, or half as long.
+
+    Among several that drift alike, some seem to drift less by chance, and must not be left in.
+    """
     names = (
         column.source
         for j, column in enumerate(rows.pool.columns)
-        if any(one.blocks(one.memory(_signal(rows, j))) is None for one in in_doubt)
+        if any(
+            one.memory(_signal(rows, j)) > max(HARMLESS_MEMORY, one.longest_memory / 2)
+            for one in in_doubt
+        )
     )
     return [*dict.fromkeys(names)]
 
@@ -235,13 +246,25 @@ def _signal(rows: Pooled, position: int) -> Floats:
     return (np.bincount(codes, rows.positive) / np.bincount(codes))[codes]
 
 
-def _is_sorted(rows: Pooled, strand: Strand, telling: list[int]) -> bool:
-    """Say whether each sample's part of a strand is merely sorted."""
+def _is_sorted(
+    rows: Pooled, strand: Strand, signals: list[Floats], telling: list[int], vouched: list[int]
+) -> bool:
+    """Say whether a strand's memory comes from sorting. One sample's part of it may have none."""
     if not rows.pool.columns:
         return False
     is_label = [column.labels is not None for column in rows.pool.columns]
     parts = [strand.rows[side] for side in (strand.positive, ~strand.positive) if side.any()]
-    return all(is_merely_sorted([*rows.pool.values[part].T], is_label, telling) for part in parts)
+    unsorted = [
+        part
+        for part in parts
+        if not is_merely_sorted([*rows.pool.values[part].T], is_label, telling, vouched)
+    ]
+    alone = [Strand(part, rows.positive[part], rows.unit[part]) for part in unsorted]
+    return len(unsorted) < len(parts) and not remembering(alone, signals)
+
+
+def _has_a_bound(result: Comparison) -> bool:
+    return result.max_auc_lower > 0.5 or bool(result.findings)
 
 
 def _can_be_compared(rows: Pooled, original: Pooled) -> bool:

@@ -1,6 +1,6 @@
 """How long a sequence of rows remembers, and the blocks that are longer than that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -11,6 +11,7 @@ from scipy import fft
 from scipy.stats import rankdata
 
 from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.inference.counters import is_running_number
 from rocarc.inference.shared_rows import row_ids
 from rocarc.inference.units import MIN_ROWS
 
@@ -21,8 +22,8 @@ _BLOCK_MEMORIES = 3
 # Bets on so few blocks cannot gain from the small variance of a block's mean. They treat it as
 # they would one row, so a block then needs to be only as long as the memory.
 _FEW_BLOCKS = 24
-# In standard errors, for a sum of autocorrelations.
-_SIGNIFICANT = 3.5
+# In standard errors, for a sum of autocorrelations. Chance passes it about once in 1,000 times.
+_SIGNIFICANT = 4
 # The same for one lag that stands out among all the others.
 _SIGNIFICANT_PEAK = 6
 # Rows that are merely sorted are no more alike next to each other than so many rows apart.
@@ -128,22 +129,32 @@ def by_place_in_cycle(values: Floats, positive: Bools) -> Iterator[Floats]:
 
 
 def is_merely_sorted(
-    columns: Sequence[Floats], is_label: Sequence[bool], telling: Sequence[int]
+    columns: Sequence[Floats],
+    is_label: Sequence[bool],
+    telling: Sequence[int],
+    vouched: Collection[int] = (),
 ) -> bool:
-    """Say whether one sample's rows are sorted by a measurement, and show no other memory.
+    """Say whether one sample's rows are sorted by a measurement or a label, with no other memory.
 
     Sorting gives the other columns a smooth trend, but leaves their noise independent. A series
-    that has a rising column is told by that, in the columns at the positions ``telling``.
+    that has a rising column is told by that, in the columns at the positions ``telling``. Those at
+    ``vouched`` are measurements on the user's word.
     """
     keys = dict(_sort_keys(columns, is_label))
-    if not keys:
+    if any(_counts_time(columns[j], is_tied) for j, is_tied in keys.items() if j not in vouched):
+        return False
+    telling = [j for j in telling if j not in vouched]
+    if keys:
+        runs = row_ids(np.column_stack([columns[j] for j in keys]))
+    elif jumps := [levels for j in telling if (levels := _two_levels(columns[j])).any()]:
+        runs = jumps[0]
+    else:
         return False
     for j in telling:
         # Between sorted measurements the gaps are independent. A rising series has like steps.
-        if _neighbours_are_alike(_steps(columns[j], keys[j]) if j in keys else columns[j]):
+        if keys and _neighbours_are_alike(_steps(columns[j], keys[j]) if j in keys else columns[j]):
             return False
-    # Where the keys only cut the rows into a few runs, even a faint memory shows within those.
-    runs = row_ids(np.column_stack([columns[j] for j in keys]))
+    # Where the rows fall into a few runs, even a faint memory shows within those.
     others = (columns[j] for j in telling if j not in keys and runs.max() < _FEW_RUNS)
     return all(_memory_within(values, runs) <= HARMLESS_MEMORY for values in others)
 
@@ -154,6 +165,25 @@ def _autocorrelations(values: Floats) -> Floats:
     spectrum = fft.rfft(values - values.mean(), size)
     covariances = fft.irfft(spectrum.real**2 + spectrum.imag**2, size)[: len(values)]
     return covariances / covariances[0] if np.ptp(values) else np.zeros(len(values))
+
+
+def _counts_time(key: Floats, is_tied: Bools) -> bool:
+    """Say whether a key advances by one step a row, as the day does within each month."""
+    steps = _steps(key, is_tied)
+    return len(steps) >= max(MIN_ROWS, 0.9 * is_tied.sum()) and is_running_number(steps.cumsum())
+
+
+def _two_levels(values: Floats) -> Integers:
+    """Return 1 for the rows after a jump that explains most of the ranks' variance, and else 0.
+
+    A table that is sorted by a label has one where a sample holds two of its classes.
+    """
+    n = len(values)
+    centred = rankdata(np.nan_to_num(values, nan=-np.inf)) - (n + 1) / 2
+    before = np.arange(1, n)
+    explained = centred.cumsum()[:-1] ** 2 * n / before / (n - before)
+    is_jump = explained.max() > centred @ centred / 2
+    return ((np.arange(n) > explained.argmax()) & is_jump).astype(np.intp)
 
 
 def _sort_keys(columns: Sequence[Floats], is_label: Sequence[bool]) -> Iterator[tuple[int, Bools]]:

@@ -19,6 +19,7 @@ _RECURRING_SHARE = 0.1
 _ALIKE = 0.8
 # In standard errors. Among 50 columns, chance passes it once in 600 times.
 _SIGNIFICANT = 4
+_PAIRS_A_LABEL = 4
 # So many rows, in so many columns, show whether rows are alike.
 _MOST_ROWS, _MOST_COLUMNS = 50_000, 50
 
@@ -67,6 +68,8 @@ def rows_are_alike(table: Sample, position: int) -> bool:
     is_same = ordered[:-1] == ordered[1:]
     # Each is the first row of a pair: of one label, or of a recurring label and the next.
     within, between = np.flatnonzero(is_same), 1 + np.flatnonzero(is_same[:-1] & ~is_same[1:])
+    # A few labels with many rows must not speak for all.
+    within = within[pd.Series(within).groupby(ordered[within]).cumcount() < _PAIRS_A_LABEL]
     if len(between) < _MANY_LABELS - 1:
         return False
     name = table.columns[position].source
