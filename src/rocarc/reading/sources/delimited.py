@@ -1,5 +1,6 @@
 """CSV and its relatives, at any size. Arrow parses every row, and every cell comes as text."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -32,9 +33,8 @@ from rocarc.reading.sources.table import TOP_ROWS, EmptyError, RawTable, check_s
 _BLOCK_CHARACTERS = 8_000_000
 # Of a very wide table, the layout is found from so many rows, and as many more as hold these cells.
 _FEWEST_TOP_ROWS, _TOP_CELLS = 20, 100_000
-# For each column of plain text Arrow reserves the whole block's size, which `ulimit -v` counts even
-# after it is freed. Past this total, cells are parsed into codes, which takes half as long again.
-_MOST_RESERVED_BYTES = 2**28
+# One block may reserve this share of the addresses that are allowed, as several are parsed at once.
+_RESERVED_SHARE = 1 / 24
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -158,7 +158,9 @@ def _parse(text: str, delimiter: str, width: int) -> tuple[pa.Table, dict[int, d
         return "skip"
 
     content, names = text.encode(), field_names(width)
-    is_wide = width * len(content) > _MOST_RESERVED_BYTES
+    # For each column of plain text Arrow reserves the whole block's size. That takes no memory, but
+    # `ulimit -v` counts it even after it is freed. Codes reserve nothing, and take twice as long.
+    is_coded = _strains_the_address_limit(width * len(content))
     cells = pyarrow.csv.read_csv(
         pa.BufferReader(content),
         # Arrow numbers the rows that it sets aside only if it parses in one thread.
@@ -168,9 +170,19 @@ def _parse(text: str, delimiter: str, width: int) -> tuple[pa.Table, dict[int, d
         ),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,
-            column_types=dict.fromkeys(names, _CODED_TEXT if is_wide else pa.string()),
+            column_types=dict.fromkeys(names, _CODED_TEXT if is_coded else pa.string()),
             null_values=[""],
             strings_can_be_null=True,
         ),
     )
-    return cells.cast(pa.schema(dict.fromkeys(names, pa.string()))) if is_wide else cells, others
+    return cells.cast(pa.schema(dict.fromkeys(names, pa.string()))) if is_coded else cells, others
+
+
+def _strains_the_address_limit(n_bytes: int) -> bool:
+    """Say whether `ulimit -v`, which only Linux enforces, forbids a block to reserve so much."""
+    if sys.platform != "linux":
+        return False
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return limit != resource.RLIM_INFINITY and n_bytes > _RESERVED_SHARE * limit
