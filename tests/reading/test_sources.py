@@ -3,6 +3,7 @@
 import csv
 import datetime
 import gzip
+import json
 import os
 import pickle
 import subprocess
@@ -165,9 +166,24 @@ def test_one_line_of_json_is_one_row(rocarc):
     assert rocarc("t.jsonl", "t.jsonl").refused("Too few rows")
 
 
-def test_a_last_comma_in_a_line_of_json_is_forgiven():
-    Path("t.jsonl").write_text('{"x": 1},\n{"x": 2,}\n')
-    assert read_samples("t.jsonl", "t.jsonl")[0]["x"].tolist() == [1, 2]
+def test_json_lines_may_mix_types_and_hold_long_numbers():
+    rows = [{"x": 1.5, "id": 10**21}, {"x": "NA", "id": 2 * 10**21}]
+    Path("t.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    read, _ = read_samples("t.jsonl", "t.jsonl")
+    assert read["x"].fillna(0).tolist() == [1.5, 0]
+    assert read["id"].tolist() == [1e21, 2e21]
+
+
+@pytest.mark.parametrize(("name", "codec"), [("GZ", "gzip"), ("bz2", "bz2"), ("ZST", "zstd")])
+def test_a_file_that_was_compressed_in_pieces_is_read_whole(name, codec):
+    """Parallel compressors write such files, and bgzip ends them with an empty piece."""
+    with Path(f"t.csv.{name}").open("wb") as file:
+        for piece in (b"x\n1\n", b"2\n", b""):
+            sink = pa.BufferOutputStream()
+            with pa.CompressedOutputStream(sink, codec) as stream:
+                stream.write(piece)
+            file.write(sink.getvalue())
+    assert read_samples(file.name, file.name)[0]["x"].tolist() == [1, 2]
 
 
 def test_a_csv_file_needs_no_link(table, monkeypatch):

@@ -111,6 +111,7 @@ def test_each_format_gives_the_frames_values(name, table):
     ("text", "cause"),
     [
         ('{"x": 1}\n\n{"x": 2}\n{"x": \n', "line 4 is no whole row"),
+        ('{"x": 1},\n{"x": 2},\n', "line 1 is no whole row"),
         ('// exported\n{"x": 1}\n', "line 1 is no whole row: '// exported"),
         ('[\n{"x": 1},\n{"x": 2}\n]\n', r"line 1 is no whole row: '\["),
         ('[{"x": 1}, {"x": 2}]', r"one line.*\.json\.$"),

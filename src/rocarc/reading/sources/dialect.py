@@ -43,8 +43,8 @@ def choose_encoding(path: File, title: str, named: str | None) -> tuple[str, lis
 
     One name serves all files, so it yields to a file that shows itself to be Unicode.
     """
-    # The library needs all its input in memory, and a file may be of any size. So it is shown the
-    # first place that is not UTF-8, which may be the last line.
+    # charset-normalizer's from_path and from_fp load all of a file, and a Windows-1252 export of
+    # 2 GB may have its one accent in the last line. So it is shown the first bytes beyond UTF-8.
     telling = _first_bytes_that_are_not_utf8(path)
     match = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=10).best()
     if not named:

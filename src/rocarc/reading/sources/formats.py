@@ -1,10 +1,7 @@
 """Open a file, a folder or standard input, by its first bytes or the ending of its name."""
 
-import bz2
-import gzip
 import json
 import lzma
-import re
 import struct
 import sys
 import zipfile
@@ -44,12 +41,9 @@ _UNSUPPORTED = {
     *(".sas7bdat", ".xpt", ".orc", ".avro", ".db", ".sqlite", ".duckdb", ".xml"),
     *(".tar", ".tgz", ".7z", ".rar"),
 }
-_UNPACKERS: dict[str, Callable[[Any], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": pa.input_stream,
-}
+# Arrow has no codec for .xz or .zip, so Python's own modules unpack those.
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+_PACKED = (*_CODECS, ".xz", ".zip")
 _NOT_UNPACKED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 _FEATHER = (".feather", ".arrow", ".ipc")
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -122,7 +116,7 @@ def _open_folder(folder: Path, options: ReadOptions) -> RawTable | Stream:
 @contextmanager
 def _plain_file(path: Path, title: str, *, is_limited: bool) -> Iterator[File]:
     """Copy a pipe or a compressed file out, since the readers go over a file more than once."""
-    if str(path) != "-" and path.is_file() and path.suffix.lower() not in (".zip", *_UNPACKERS):
+    if str(path) != "-" and path.is_file() and path.suffix.lower() not in _PACKED:
         yield path
         return
     with ExitStack() as stack:
@@ -147,8 +141,10 @@ def _unpacked(path: Path, title: str) -> tuple[Any, str]:
         return nullcontext(sys.stdin.buffer), title
     if suffix == ".zip":
         return _only_member(path, title)
-    if suffix in _UNPACKERS:
-        return _UNPACKERS[suffix](path), path.stem
+    if suffix == ".xz":
+        return lzma.open(path), path.stem
+    if suffix in _CODECS:
+        return pa.input_stream(path.open("rb"), _CODECS[suffix]), path.stem
     return path.open("rb"), path.name
 
 
@@ -168,13 +164,17 @@ def _json_frame(path: File) -> pd.DataFrame:
 
 
 def _json_lines_frame(path: File) -> pd.DataFrame:
+    """Parse each line with Python's own module, since the readers of tables refuse ordinary files.
+
+    Arrow's refuses "NA" in a column of numbers, and pandas' an identifier of 21 digits.
+    """
     count_lines(path, path.name)
     rows = []
     with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(map(str.strip, file), 1):
             try:
                 if line:
-                    rows.append(json.loads(re.sub(r",\s*(}?)$", r"\1", line)))
+                    rows.append(json.loads(line))
             except ValueError as error:
                 raise ValueError(f"line {number:,} is no whole row: {line[:40]!r}") from error
     if len(rows) == 1 and isinstance(rows[0], list) and dict in map(type, rows[0]):

@@ -1,7 +1,9 @@
 """One sheet of an xlsx workbook.
 
-One call to pandas and calamine reads every cell. The sheet's XML is searched only for what they do
-not report: how far the sheet extends, merged cells, and formulas that have no stored value.
+Calamine lists the sheets and reads every cell. A sheet's XML is searched for three things. If a
+program wrote formulas and stored no values, calamine reads blanks or zeros. One stray cell in a far
+corner has it load a rectangle that exhausts the memory. And pandas reads merged cells as blanks,
+while calamine's call for their ranges loads the sheet again, and differs between its versions.
 """
 
 import re
@@ -14,7 +16,7 @@ from xml.etree.ElementTree import ParseError, fromstring
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError
+from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum
 
 from rocarc.diagnostics import refusal
 from rocarc.errors import InputError
@@ -33,10 +35,16 @@ _FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<
 
 def read_workbook(path: File, title: str, options: ReadOptions) -> RawTable:
     """Read the sheet that is named, or else the only one that is long enough for a sample."""
-    as_stored = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
+    as_stored = {"header": None, "dtype": object, "na_filter": False}
     try:
-        sources = _sheet_sources(path, title, options.sheet)
-        sheets = pd.read_excel(name_or_reader(path), list(sources), **as_stored) if sources else {}
+        with zipfile.ZipFile(name_or_reader(path)) as archive:
+            check_size(title, n_bytes=sum(member.file_size for member in archive.infolist()))
+            with pd.ExcelFile(name_or_reader(path), "calamine") as file:
+                sources, sheets = {}, {}
+                for name in _sheet_names(file.book.sheets_metadata, title, options.sheet):
+                    sources[name] = _sheet_source(archive, name)
+                    _check_extent(sources[name], title)
+                    sheets[name] = pd.read_excel(file, name, **as_stored)
     except (zipfile.BadZipFile, KeyError, ParseError, CalamineError) as error:
         raise InputError(f"{title} is not a whole xlsx workbook, or has a password.") from error
     filled = [name for name, sheet in sheets.items() if not sheet.empty]
@@ -75,29 +83,29 @@ def _sheet_table(cells: Any, title: str, options: ReadOptions) -> RawTable:
     )
 
 
-def _sheet_sources(path: File, title: str, wanted: str | None) -> dict[str, bytes]:
-    """Return the XML of the sheet that is wanted, or else of each that is not hidden."""
-    with zipfile.ZipFile(name_or_reader(path)) as archive:
-        check_size(title, n_bytes=sum(member.file_size for member in archive.infolist()))
-        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        files = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
-        book = archive.read("xl/workbook.xml")
-        sheets = fromstring(book).findall(".//{*}sheet")
-        sources = {}
-        for sheet in sheets:
-            name, is_shown = sheet.attrib["name"], sheet.get("state", "visible") == "visible"
-            file = next(files[value] for key, value in sheet.items() if key.endswith("}id"))
-            is_wanted = fold(name) == fold(wanted) if wanted else is_shown
-            if is_wanted and "chartsheets" not in file.parts:
-                sources[name] = archive.read(str(file)[1:])
-                _check_extent(sources[name], title)
-                # Some programs store 0 for every formula, and ask for all to be computed later.
-                if b"fullCalc" in book and not re.search(rb"</f><v>(?!0<)", sources[name]):
-                    sources[name] = sources[name].replace(b"</f><v>0</v>", b"</f>")
-    if wanted and not sources:
-        names = ", ".join(sheet.attrib["name"] for sheet in sheets)
-        raise refusal(f"{title} has these sheets: {names}.", "Name one with sheet=NAME.")
-    return sources
+def _sheet_names(sheets: list[Any], title: str, wanted: str | None) -> list[str]:
+    """Return the name of the sheet that is wanted, or else of each that is not hidden."""
+    sheets = [sheet for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet]
+    if not wanted:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if names := [sheet.name for sheet in sheets if fold(sheet.name) == fold(wanted)]:
+        return names
+    cause = f"{title} has these sheets: {', '.join(sheet.name for sheet in sheets)}."
+    raise refusal(cause, "Name one with sheet=NAME.")
+
+
+def _sheet_source(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Return a sheet's XML."""
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    files = {link.get("Id"): PurePosixPath("/xl", link.attrib["Target"]) for link in links}
+    book = archive.read("xl/workbook.xml")
+    sheets = {sheet.get("name"): sheet for sheet in fromstring(book).findall(".//{*}sheet")}
+    file = next(files[value] for key, value in sheets[name].items() if key.endswith("}id"))
+    source = archive.read(str(file)[1:])
+    # Some programs store 0 for every formula, and ask for all to be computed later.
+    if b"fullCalc" in book and not re.search(rb"</f><v>(?!0<)", source):
+        return source.replace(b"</f><v>0</v>", b"</f>")
+    return source
 
 
 def _check_extent(source: bytes, title: str) -> None:
