@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rocarc.core.arrays import Bools, Integers
+from rocarc.core.arrays import Integers
 from rocarc.diagnostics import Remarks, refusal
 from rocarc.reading.cuts import Cut, Parts, cut_table
 from rocarc.reading.matching import position_of
@@ -87,17 +87,11 @@ def draw_from_stream(
         parts, look_up = _cut_by_distinct_cells(stream, key, cut, options, remarks)
     draw = Draw(options.subsample, len(parts.names) if parts else 1)
 
-    def parts_of(batch: Batch, is_wanted: Bools) -> Integers:
-        """Return the part of each wanted row, and none for the others, which saves parsing them."""
-        if not cut:
-            return np.zeros(len(is_wanted), np.int32)
-        cells = batch.column(columns.index(key))
-        if is_wanted.all():
-            return look_up(cells)
-        codes, wanted = np.full(len(is_wanted), -1, np.int32), np.flatnonzero(is_wanted)
-        if len(wanted):
-            codes[wanted] = look_up(cells.take(wanted))
-        return codes
+    def parts_of(batch: Batch, wanted: Integers) -> Integers:
+        """Return the parts of the rows at these positions, which saves parsing the others."""
+        if not (cut and len(wanted)):
+            return np.zeros(len(wanted), np.int32)
+        return look_up(batch.column(columns.index(key), wanted))
 
     def sifted(numbered: tuple[int, Batch]) -> tuple[int, _Candidates]:
         """Return the position after the batch, and those of its rows that are drawn for now."""
@@ -108,9 +102,11 @@ def draw_from_stream(
             subjects = stream.joined([cells], pd.RangeIndex(len(cells)))(0)
         keys = draw.sort_keys(range(start, end), subjects)
         # The limits only fall, so a thread that sees an old one keeps extra rows and loses none.
-        codes = parts_of(batch, draw.may_be_drawn(keys))
-        drawn = draw.offer(keys, codes)
-        return end, _Candidates(batch.take(drawn), start + drawn, keys[drawn], codes[drawn])
+        wanted = np.flatnonzero(draw.may_be_drawn(keys))
+        codes = parts_of(batch, wanted)
+        accepted = draw.offer(keys[wanted], codes)
+        drawn = wanted[accepted]
+        return end, _Candidates(batch.take(drawn), start + drawn, keys[drawn], codes[accepted])
 
     shortlist, n_rows = _Shortlist(draw), 0
     for end, candidates in in_threads(sifted, _with_starts(stream.batches(columns))):

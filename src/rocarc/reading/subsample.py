@@ -66,10 +66,7 @@ class Draw:
 
         They may push earlier rows out. Threads may call this in any order, with the same outcome.
         """
-        # A batch of a log lies in few parts, so that one comparison rules most of its rows out.
-        parts_here = slice(max(0, parts.min(initial=len(self._least))), parts.max(initial=-1) + 1)
-        positions = np.flatnonzero(keys < self._limits[parts_here].max(initial=0))
-        positions = positions[self.is_drawn(keys[positions], parts[positions])]
+        positions = np.flatnonzero(self.is_drawn(keys, parts))
         keys, parts = keys[positions], parts[positions]
         with self._lock:
             self._lower_limits(keys, parts)

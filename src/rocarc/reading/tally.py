@@ -164,10 +164,9 @@ def _ranks_in_time(cells: pa.Array) -> Integers | None:
 
 
 def _rows_of_least(codes: Integers, ranks: Integers) -> Integers:
-    """Return for each code the position of a row that has its least rank."""
+    """Return for each code the position of the first row that has its least rank."""
     least = np.full(codes.max() + 1, np.iinfo(np.int64).max)
     np.minimum.at(least, codes, ranks)
     positions = np.flatnonzero(ranks == least[codes])
-    found = np.full(len(least), len(codes))
-    np.minimum.at(found, codes[positions], positions)
-    return found
+    _, firsts = np.unique(codes[positions], return_index=True)
+    return positions[firsts]

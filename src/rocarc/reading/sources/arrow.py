@@ -76,9 +76,9 @@ def flat_columns(schema: pa.Schema) -> list[tuple[str, str]]:
     return columns
 
 
-def rows_in_a_batch(row_bytes: int) -> int:
+def rows_in_a_batch(row_bytes: float) -> int:
     """Return how many rows of this size a batch has at most."""
-    return min(_BATCH_ROWS, 1 + _BATCH_BYTES // max(1, row_bytes))
+    return min(_BATCH_ROWS, 1 + int(_BATCH_BYTES / max(1, row_bytes)))
 
 
 def _bytes_a_cell(cells: pa.ChunkedArray) -> int:

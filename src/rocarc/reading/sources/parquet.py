@@ -1,4 +1,8 @@
-"""A Parquet file, or a folder of Parquet parts, at any size and with the stored types."""
+"""A Parquet file, or a folder of Parquet parts, at any size and with the stored types.
+
+``pyarrow.dataset`` misreads a folder whose parts were written over time. It drops a column that the
+first part lacks, refuses fractions where that part has integers, and overlooks an empty partition.
+"""
 
 import mimetypes
 from collections.abc import Iterator, Sequence
@@ -79,6 +83,8 @@ class _Part:
     # The columns that folders named KEY=VALUE give it.
     keys: dict[str, str]
     names: list[str]
+    # For each stored column, the bytes that a row takes in the first group, before compression.
+    stored_bytes: dict[str, float]
     # Its columns of text that have few distinct values.
     repetitive: list[str]
     # The folder's name for each column that this file spells otherwise.
@@ -87,8 +93,11 @@ class _Part:
     @classmethod
     def of(cls, path: File, folders: Sequence[str]) -> Self:
         with _opened(path) as file:
-            columns, n_rows = flat_columns(file.schema_arrow), file.metadata.num_rows
-            repetitive = _repetitive_texts(file)
+            schema, n_rows = file.schema_arrow, file.metadata.num_rows
+            stored_bytes = _stored_bytes_a_row(file)
+        texts = [column.name for column in schema if column.type == pa.string()]
+        repetitive = [name for name in texts if stored_bytes[name] < _CODE_BYTES]
+        columns = flat_columns(schema)
         stored_names = dict(columns)
         keys: dict[str, str] = {}
         for folder in folders:
@@ -96,17 +105,18 @@ class _Part:
             if is_key and key not in stored_names:
                 keys.setdefault(key, value)
         names = [*(name for name, _ in columns), *keys]
-        return cls(path, n_rows, stored_names, keys, names, repetitive)
+        return cls(path, n_rows, stored_names, keys, names, stored_bytes, repetitive)
 
     def tables(self, names: Sequence[str], most_rows: int) -> Iterator[pa.Table]:
         """Yield its rows in those of these columns that it has."""
         own_names = {usual: own for own, usual in self.respelt.items()}
         names = [own_names.get(name, name) for name in names]
-        stored = [self.stored_names[name] for name in names if name in self.stored_names]
+        present = [name for name in names if name in self.stored_names]
+        stored = [*dict.fromkeys(self.stored_names[name] for name in present)]
+        # The footer knows of long cells below the top rows, but not of those that repeat.
+        row_bytes = sum(self.stored_bytes[name] for name in stored)
         with _opened(self.path) as file:
-            # The footer knows of long cells below the top rows, but not of those that repeat.
-            n_rows = min(most_rows, rows_in_a_batch(_stored_bytes_a_row(file.metadata, stored)))
-            for table in self._decoded(file, [*dict.fromkeys(stored)], n_rows):
+            for table in self._decoded(file, stored, min(most_rows, rows_in_a_batch(row_bytes))):
                 for key in self.keys.keys() & names:
                     table = table.append_column(key, pa.repeat(self.keys[key], len(table)))
                 flat = flattened(table)
@@ -138,7 +148,7 @@ class _Part:
             for group in reversed(range(file.num_row_groups)):
                 if self.keys or _has_a_full_column(file.metadata.row_group(group)):
                     break
-                row_bytes = _stored_bytes_a_row(file.metadata, [*self.stored_names.values()])
+                row_bytes = sum(self.stored_bytes.values())
                 n_rows = rows_in_a_batch(row_bytes + 8 * len(self.names))
                 batches = file.iter_batches(n_rows, [group])
                 is_empty = np.concatenate([np.empty(0, bool), *map(are_empty, batches)])
@@ -249,30 +259,18 @@ def _opened(path: File, **settings: Any) -> Iterator[ParquetFile]:
         raise InputError(f"{path} is not a whole Parquet file.") from error
 
 
-def _stored_bytes_a_row(footer: Any, stored_names: list[str]) -> int:
-    """Return how large a row of these columns is in the first row group, before compression."""
-    if not footer.num_row_groups:
-        return 0
-    group, wanted = footer.row_group(0), set(stored_names)
-    n_bytes = 0
-    for chunk in map(group.column, range(group.num_columns)):
-        if wanted & {chunk.path_in_schema, chunk.path_in_schema.partition(".")[0]}:
-            n_bytes += chunk.total_uncompressed_size
-    return n_bytes // max(1, group.num_rows)
-
-
-def _repetitive_texts(file: ParquetFile) -> list[str]:
-    """Return the names of the columns of text that the first row group stores as codes."""
-    if not file.num_row_groups:
-        return []
-    group = file.metadata.row_group(0)
-    texts = {column.name for column in file.schema_arrow if column.type == pa.string()}
-    return [
-        chunk.path_in_schema
-        for chunk in map(group.column, range(group.num_columns))
-        if chunk.path_in_schema in texts
-        and chunk.total_uncompressed_size < _CODE_BYTES * group.num_rows
-    ]
+def _stored_bytes_a_row(file: ParquetFile) -> dict[str, float]:
+    """Return how large a row of each column is in the first row group, before compression."""
+    n_bytes = dict.fromkeys(file.schema_arrow.names, 0.0)
+    if file.num_row_groups:
+        group = file.metadata.row_group(0)
+        for chunk in map(group.column, range(group.num_columns)):
+            # A record or a list has a chunk for each of its fields, under a dotted path.
+            name = chunk.path_in_schema
+            while name and name not in n_bytes:
+                name = name.rpartition(".")[0]
+            n_bytes[name] += chunk.total_uncompressed_size / max(1, group.num_rows)
+    return n_bytes
 
 
 def _has_a_full_column(group: Any) -> bool:

@@ -38,9 +38,11 @@ class Batch(NamedTuple):
     # These are the positions of such columns.
     coded: tuple[int, ...] = ()
 
-    def column(self, position: int) -> pa.ChunkedArray:
-        """Return one column's cells, in the type that the source has for them."""
+    def column(self, position: int, wanted: Integers | None = None) -> pa.ChunkedArray:
+        """Return one column's cells, or those at the wanted positions, in the source's type."""
         cells = self.cells[position]
+        if wanted is not None and len(wanted) < len(cells):
+            cells = cells.take(wanted)
         return cells.cast(pa.string()) if position in self.coded else cells
 
     def decoded(self) -> "Batch":
