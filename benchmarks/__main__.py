@@ -16,6 +16,7 @@ SECTIONS = (
     "other_data",
     "scaling",
     "ratio",
+    "stopping",
     "two_sample",
     "imitations",
     "overlap",

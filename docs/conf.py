@@ -17,7 +17,13 @@ extensions = [
     "sphinx_external_toc",
     "sphinxarg.ext",
 ]
-include_patterns = ["README.md", "config/README.md", "docs/*.md", "docs/examples/*.md"]
+include_patterns = [
+    "README.md",
+    "CHANGELOG.md",
+    "config/README.md",
+    "docs/*.md",
+    "docs/examples/*.md",
+]
 external_toc_path = "docs/contents.yaml"
 
 html_theme = "furo"

@@ -33,3 +33,4 @@ subtrees:
       - file: docs/commands
       - file: docs/architecture
       - file: docs/contributing
+      - file: CHANGELOG

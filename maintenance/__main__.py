@@ -9,7 +9,7 @@ from pathlib import Path
 from maintenance import ROOT, interface, pictures, publishing, quotes, recording
 from maintenance.markdown import rewritten_pages
 
-PARTS = ("demo", "default", "cifar10", "paper-cpu", "tables")
+PARTS = ("demo", "default", "cifar10", "paper-cpu", "follow-up", "tables")
 
 parser = argparse.ArgumentParser("./run reference", description=__doc__)
 parser.add_argument("data", nargs="?", help="cifar10, or a lossless copy; default: the demo alone")
@@ -68,7 +68,14 @@ def run_part(part: str, data: str) -> Callable[[], None]:
     if part == "paper-cpu":
         run("paper")
         return partial(publishing.record, Path("results/published"))
-    run("snakemake", "leaderboard", "--configfile", "config/tables.yaml")
+    if part == "follow-up":
+        runs = f"runs={{arctan_ratio: {recording.FOLLOW_UP_RUNS}}}"
+        table = "results/follow-up/tables/arctan_ratio.csv"
+        run("paper", table, "--config", "name=follow-up", f"seed={recording.FOLLOW_UP_SEED}", runs)
+        return partial(recording.record_follow_up, Path("results/follow-up"))
+    leaderboard = ("snakemake", "leaderboard", "--configfile", "config/tables.yaml")
+    run(*leaderboard)
+    run(*leaderboard, "config/tables-bounded.yaml")
     return partial(recording.record_leaderboard, Path("results/tables"))
 
 

@@ -69,11 +69,13 @@ def record(results: Path, name: str) -> None:
 
 
 def record_leaderboard(results: Path) -> None:
-    """Keep the summaries of our own leaderboard."""
+    """Keep the summaries of our own leaderboard, and the means of its run on bounded columns."""
     folder = REFERENCE / "tables"
     folder.mkdir(exist_ok=True)
     for summary in ("means", "differences", "ranks", "tests"):
         shutil.copy(results / f"tables/leaderboard_{summary}.csv", folder)
+    bounded = results.with_name(f"{results.name}-bounded")
+    shutil.copy(bounded / "tables/leaderboard_means.csv", folder / "bounded_means.csv")
 
 
 def record_follow_up(results: Path) -> None:

@@ -43,6 +43,7 @@ dependencies:
       - import-linter==2.18
       - playwright==1.66.1
       - mypy==2.5.0
+      - latex2mathml==3.81.1
       - sphinx==9.1.1
       - myst-nb==1.4.0
       - furo==2025.12.19

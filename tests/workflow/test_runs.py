@@ -16,13 +16,13 @@ from tests.workflow.conftest import ENVIRONMENT, Checkout, planned, rules
 pytestmark = pytest.mark.workflow
 FIGURES = [
     "fig6_auc",
+    "estimates",
     "fig7_timing",
     "fig8_arctan_ratio",
     "tv_bounds",
     "convergence",
     "log_ratio",
     "roc_area",
-    "coverage",
 ]
 ENDING = {"provenance", "agreement", "latex", "report", "all"}
 
@@ -37,7 +37,7 @@ def test_the_demo_gives_every_figure_table_and_verdict(demo):
     assert list(auc) == ["class", "n_pos", "trial", "method", "auc"]
     assert len(auc) == 10 * 3 * 4 * 9
     assert auc.groupby("method")["auc"].mean().min() > 0.95
-    assert list(timing) == ["method", "n", "repeat", "seconds"]
+    assert list(timing) == ["method", "n", "repeat", "seconds", "auc", "converged"]
     assert list(claims) == ["id", "claim", "criterion", "measured", "verdict"]
     assert claims.set_index("id")["verdict"][["prop1", "fig8"]].tolist() == [
         "holds",
@@ -74,16 +74,16 @@ def test_the_report_opens_with_its_findings_and_figure_6(demo, browse):
     assert tops == sorted(tops)
     means = pd.read_csv(demo / "tables/auc.csv").groupby(["method", "n_pos"])["auc"].mean()
     for words in (
-        "Only 3 of them rest on Digits (scikit-learn) with ResNet-18",
+        "Only 3 of the claims are tested on Digits (scikit-learn)",
         f"a mean AUC of {means['two_step', 32]:.4f}",
-        f"class means reaches {means['mean_difference', 8]:.4f} from 8 positives",
+        f"classes' means reaches {means['mean_difference', 8]:.4f} from 8 examples",
     ):
-        assert words in page.inner_text("main p")
+        assert words in page.inner_text("#findings")
     groups = {
         group.locator("h3").inner_text(): group.locator(".claim").count()
         for group in page.locator("#verdicts tbody").all()
     }
-    expected = {"Checks of proved results": 6, "Simulations": 4, "Timing": 1}
+    expected = {"Checks of proved results": 7, "Simulations": 6, "Timing": 1}
     assert groups == expected | {"Digits (scikit-learn)": 3}
     assert sum(groups.values()) == len(CLAIMS)
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") == len(FIGURES)

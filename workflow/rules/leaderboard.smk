@@ -94,6 +94,7 @@ rule leaderboard_tables:
             "benchmark.leaderboard:write_tables",
             methods=plan.ranked(),
             contrasts=settings.contrasts,
+            labels=settings.labels,
         ),
     shell:
         STEP

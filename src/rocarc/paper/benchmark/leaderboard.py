@@ -10,7 +10,7 @@ import pandas as pd
 from rocarc.errors import InputError
 from rocarc.paper.benchmark import intervals, outcomes
 from rocarc.paper.benchmark.draws import TEST_AUC, WHOLE
-from rocarc.paper.benchmark.methods import pairs_among
+from rocarc.paper.benchmark.methods import label_of, pairs_among
 from rocarc.paper.benchmark.ranks import contrasts_across, mean_ranks
 from rocarc.paper.records import Output, read_json, read_table, write_json, write_table
 
@@ -32,6 +32,7 @@ def write_tables(
     *,
     methods: Sequence[str],
     contrasts: Sequence[Sequence[str]],
+    labels: Mapping[str, str],
 ) -> None:
     """Write every table. The three lists have the data sets in one order.
 
@@ -77,8 +78,9 @@ def write_tables(
     write_table(
         tests, _stacked({m: contrasts_across(wide, pairs) for m, wide in by_metric.items()})
     )
-    warnings = outcomes.edge_warnings(outcomes.tuning_of(fitted))
-    warnings += outcomes.convergence_warnings(fitted)
+    labelled = fitted.assign(method=fitted["method"].map(partial(label_of, labels=labels)))
+    warnings = outcomes.edge_warnings(outcomes.tuning_of(labelled))
+    warnings += outcomes.convergence_warnings(labelled)
     failed = failures.to_dict("records")
     write_json(overview, {"datasets": datasets, "failures": failed, "warnings": warnings})
 

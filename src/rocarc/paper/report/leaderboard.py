@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from rocarc.paper.benchmark.intervals import decimals_for
 from rocarc.paper.benchmark.methods import metric_label
 from rocarc.paper.data.splits import TEST_SHARE
 from rocarc.paper.records import Output
@@ -35,6 +36,7 @@ def write_page(
         labels=results.labels,
         metric_label=metric_label,
         figures=dict(zip(results.metrics, map(Path.read_bytes, figures), strict=True)),
+        signed=lambda value: f"{value:+z.{decimals_for([value], 4)}f}",
         caption=caption,
         splits=splits,
         test_share=TEST_SHARE,

@@ -70,7 +70,7 @@ def _cell(cell: Cell) -> str:
     if cell.interval is None:
         return "failed"
     mean = f"{cell.interval.mean:.3f}"
-    margin = f"{cell.margin:.3f}".replace("inf", r"\infty")
+    margin = cell.shown_margin.replace("inf", r"\infty")
     shown = rf"\mathbf{{{mean}}}" if cell.is_best else mean
     return rf"${shown}\,{{\scriptstyle\pm{margin}}}$"
 

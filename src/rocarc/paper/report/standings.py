@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rocarc.paper.benchmark.intervals import ALL_SIZES, Interval
+from rocarc.paper.benchmark.intervals import ALL_SIZES, Interval, decimals_for
 from rocarc.paper.benchmark.methods import label_of
 from rocarc.paper.records import read_json, read_table
 
@@ -22,6 +22,11 @@ class Cell(NamedTuple):
         """Return half the interval's width, before a limit was moved into the metric's range."""
         mean, low, high = self.interval or (0, 0, 0)
         return max(high - mean, mean - low)
+
+    @property
+    def shown_margin(self) -> str:
+        """Write the margin, with enough decimals that only none is shown as zero."""
+        return f"{self.margin:.{decimals_for([self.margin], 3)}f}"
 
 
 class Standings:
