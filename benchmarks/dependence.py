@@ -12,7 +12,7 @@ from itertools import cycle, islice
 import numpy as np
 import pandas as pd
 
-from benchmarks.dependent_tables import HELD_OUT, SECOND, TUNING, Tables
+from benchmarks.dependent_tables import HELD_OUT, SECOND, THIRD, TUNING, Tables
 from benchmarks.tables import Row
 from rocarc import AssumptionWarning, Comparison, InputError, compare
 
@@ -78,7 +78,12 @@ def answer(first: pd.DataFrame, second: pd.DataFrame) -> Comparison | None:
 
 def measure() -> Iterator[Row]:
     """Count the verdicts on each kind of split, for each list of tables."""
-    for title, tables in (("tuning", TUNING), ("second", SECOND), ("held out", HELD_OUT)):
+    for title, tables in (
+        ("first", TUNING),
+        ("second", SECOND),
+        ("third", THIRD),
+        ("held out", HELD_OUT),
+    ):
         for cases in (dependent_splits, splits_by_row, true_differences):
             results = [answer(first, second) for _, first, second in cases(tables)]
             verdicts = Counter(None if one is None else one.differs for one in results)

@@ -184,6 +184,14 @@ def test_months_and_days_are_no_sorted_measurements(rng):
     assert not is_certified(compare, table[:90], table[90:], model="linear")
 
 
+def test_a_dozen_labels_are_subjects_only_if_their_rows_are_alike(rng):
+    first, second = (panel(rng, start, 6, 30).astype({"who": str}) for start in (0, 6))
+    first, second = (shuffled(one.assign(who="P" + one["who"]), rng) for one in (first, second))
+    assert not is_certified(compare, first, second, model="linear")
+    towns = (plain(rng, 180).assign(town=one["who"]) for one in (first, second))
+    assert compare(*towns, model="linear").max_auc_lower > 0.9
+
+
 def test_a_trait_of_named_subjects_is_compared(rng):
     first, second = (
         panel(rng, 100 * k, 100, 4).assign(

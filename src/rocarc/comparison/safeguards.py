@@ -36,6 +36,8 @@ from rocarc.reading.api import Reading
 
 # Besides the score's memory, that of so many columns counts: those that differ most.
 _TELLING_COLUMNS = 3
+# Once some columns are known to drift, so many standard errors cast doubt on another.
+_SUSPECT = 2
 _IF_SUBJECTS = (
     "If they are subjects, use groups=COLUMN; if the new values are the difference, "
     "as_written=[COLUMN]."
@@ -230,7 +232,7 @@ def _drifting(rows: Pooled, in_doubt: Sequence[Strand]) -> list[str]:
         column.source
         for j, column in enumerate(rows.pool.columns)
         if any(
-            one.memory(_signal(rows, j)) > max(HARMLESS_MEMORY, one.longest_memory / 2)
+            one.memory(_signal(rows, j), _SUSPECT) > max(HARMLESS_MEMORY, one.longest_memory / 2)
             for one in in_doubt
         )
     )

@@ -28,11 +28,13 @@ _SIGNIFICANT = 4
 _SIGNIFICANT_PEAK = 6
 # Rows that are merely sorted are no more alike next to each other than so many rows apart.
 _NEAR = 8
+# Of the variance of the gaps between sorted draws, at least this share is noise.
+_LEAST_NOISE = 0.15
 # A column of more runs than this may be one of subjects.
 _FEW_RUNS = 12
 
 
-def autocorrelation_time(values: Floats) -> float:
+def autocorrelation_time(values: Floats, significant: float = _SIGNIFICANT) -> float:
     """Estimate how many consecutive values are worth one independent value.
 
     It is 1 + 2 Σ ρ(k) up to a lag. Of the lags 1, 2, 4, ... at which chance does not explain the
@@ -43,7 +45,7 @@ def autocorrelation_time(values: Floats) -> float:
         return 1.0
     lags = 2 ** np.arange(int(np.log2(n / 4)) + 1)
     sums = np.cumsum(_autocorrelations(values)[1:])[lags - 1]
-    is_significant = sums > _SIGNIFICANT * np.sqrt(lags / n)
+    is_significant = sums > significant * np.sqrt(lags / n)
     # Taking off the mean lowers each autocorrelation by about the time itself over n.
     times = (1 + 2 * sums) / (1 - 2 * lags / n)
     return float(times[is_significant].max(initial=1))
@@ -63,7 +65,7 @@ class Strand:
         """Where each row's unit stands among the units."""
         return pd.factorize(self.unit)[0]
 
-    def memory(self, pooled_values: Floats) -> float:
+    def memory(self, pooled_values: Floats, significant: float = _SIGNIFICANT) -> float:
         """Return, in units, the autocorrelation time of what these values add to an AUC.
 
         A high rank raises the AUC in the first sample and lowers it in the second. So a drift that
@@ -76,7 +78,7 @@ class Strand:
                 ranks = (rankdata(values[is_known]) - 0.5) / n_known
                 influence[is_known] = sign * (ranks - 0.5) / n_known
         means = np.bincount(self.places, influence) / np.bincount(self.places)
-        return autocorrelation_time(means)
+        return autocorrelation_time(means, significant)
 
     @property
     def longest_memory(self) -> int:
@@ -152,7 +154,8 @@ def is_merely_sorted(
         return False
     for j in telling:
         # Between sorted measurements the gaps are independent. A rising series has like steps.
-        if keys and _neighbours_are_alike(_steps(columns[j], keys[j]) if j in keys else columns[j]):
+        values = _steps(columns[j], keys[j]) if j in keys else columns[j]
+        if keys and _neighbours_are_alike(values, are_steps=j in keys):
             return False
     # Where the rows fall into a few runs, even a faint memory shows within those.
     others = (columns[j] for j in telling if j not in keys and runs.max() < _FEW_RUNS)
@@ -222,7 +225,7 @@ def _steps(values: Floats, is_tied: Bools) -> Floats:
     return steps[np.abs(steps) > 0]
 
 
-def _neighbours_are_alike(values: Floats) -> bool:
+def _neighbours_are_alike(values: Floats, *, are_steps: bool) -> bool:
     """Compare second differences of ranks, which no smooth trend affects, at two distances."""
     if len(values) < 4 * _NEAR:
         return False
@@ -231,4 +234,6 @@ def _neighbours_are_alike(values: Floats) -> bool:
         np.mean((ranks[2 * lag :] - 2 * ranks[lag:-lag] + ranks[: -2 * lag]) ** 2)
         for lag in (1, _NEAR)
     )
-    return bool(further > (HARMLESS_MEMORY + 8 / np.sqrt(len(values))) * next_door)
+    # Independent ranks give six times their variance.
+    is_smooth = are_steps and next_door < _LEAST_NOISE * 6 * ranks.var()
+    return bool(is_smooth or further > (HARMLESS_MEMORY + 8 / np.sqrt(len(values))) * next_door)

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import chi2, norm, rankdata
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.reading.api import CATEGORIES, NUMBERS, TEXTS, Sample
 
 # Fewer labels are categories, such as a few towns, in which samples may truly differ.
 _MANY_LABELS = 20
+# But so many are subjects too if their rows are alike.
+_SEVERAL_LABELS = 10
 # With fewer in one sample, that sample holds a constant or a code.
 _SOME_LABELS = 3
 # A subject's label recurs in its own sample at least so many times as often as in the other.
@@ -39,12 +41,13 @@ def subject_columns(pool: Sample, positive: Bools) -> list[int]:
             or column.is_dimension
         ):
             continue
-        if not _keep_to_their_sample(values, positive):
+        if (n_labels := _labels_kept_to_their_sample(values, positive)) < _SEVERAL_LABELS:
             continue
-        is_label = column.kind == CATEGORIES or (
-            column.kind == NUMBERS and _alternate(values, positive)
-        )
-        if is_label or rows_are_alike(pool, j):
+        if column.kind == CATEGORIES or (column.kind == NUMBERS and _alternate(values, positive)):
+            are_subjects = n_labels >= _MANY_LABELS or _explains_a_column(pool, j, positive)
+        else:
+            are_subjects = n_labels >= _MANY_LABELS and rows_are_alike(pool, j)
+        if are_subjects:
             found.append(j)
     return found
 
@@ -72,9 +75,7 @@ def rows_are_alike(table: Sample, position: int) -> bool:
     within = within[pd.Series(within).groupby(ordered[within]).cumcount() < _PAIRS_A_LABEL]
     if len(between) < _MANY_LABELS - 1:
         return False
-    name = table.columns[position].source
-    others = [j for j, column in enumerate(table.columns) if column.source != name]
-    for j in others[:_MOST_COLUMNS]:
+    for j in _other_columns(table, position):
         ranks = rankdata(np.nan_to_num(table.values[rows, j], nan=-np.inf))
         distances = np.abs(np.diff(ranks))
         if table.columns[j].labels is not None:
@@ -89,7 +90,26 @@ def rows_are_alike(table: Sample, position: int) -> bool:
     return False
 
 
-def _keep_to_their_sample(values: Floats, positive: Bools) -> bool:
+def _explains_a_column(pool: Sample, position: int, positive: Bools) -> bool:
+    """Say whether, within the samples, the labels differ in another column: Kruskal and Wallis."""
+    rows = np.arange(len(positive))[:: 1 + len(positive) // _MOST_ROWS]
+    labels = pd.factorize(pool.values[rows, position], use_na_sentinel=False)[0]
+    for j in _other_columns(pool, position):
+        ranks = pd.Series(rankdata(np.nan_to_num(pool.values[rows, j], nan=-np.inf)))
+        ranks -= ranks.groupby(positive[rows]).transform("mean")
+        share = ranks.groupby(labels).transform("mean").var() / (ranks.var() or 1)
+        if share > 1 - _ALIKE and chi2.sf(share * len(rows), labels.max()) < norm.sf(_SIGNIFICANT):
+            return True
+    return False
+
+
+def _other_columns(table: Sample, position: int) -> list[int]:
+    name = table.columns[position].source
+    return [j for j, column in enumerate(table.columns) if column.source != name][:_MOST_COLUMNS]
+
+
+def _labels_kept_to_their_sample(values: Floats, positive: Bools) -> int:
+    """Count the labels that recur, or return 0 unless they recur far more in their own sample."""
     ids, distinct = pd.factorize(values)
     n_recurring = []
     counts = [
@@ -99,9 +119,9 @@ def _keep_to_their_sample(values: Floats, positive: Bools) -> bool:
     for own, other in (counts, counts[::-1]):
         in_own, in_other = own[own > 1].sum(), own[other > 0].sum()
         if in_own <= max(_OWN_SAMPLE_RATIO * in_other, _RECURRING_SHARE * own.sum()):
-            return False
+            return 0
         n_recurring.append(np.count_nonzero(own > 1))
-    return bool(sum(n_recurring) >= _MANY_LABELS and min(n_recurring) >= _SOME_LABELS)
+    return int(sum(n_recurring)) if min(n_recurring) >= _SOME_LABELS else 0
 
 
 def _alternate(values: Floats, positive: Bools) -> bool:
