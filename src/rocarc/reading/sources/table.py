@@ -98,7 +98,7 @@ class RawTable:
         is_empty = np.ones(len(positions), bool)
         for j in range(len(self.names)):
             cells = self.column(j).iloc[positions]
-            is_empty &= (cells.isna() | cells.isin([""])).to_numpy(bool)
+            is_empty &= (cells.isna() | cells.astype(object).isin([""])).to_numpy(bool)
         return is_empty
 
     def with_notes(self, *notes: Diagnostic) -> Self:
