@@ -186,6 +186,11 @@ def test_a_file_that_was_compressed_in_pieces_is_read_whole(name, codec):
     assert read_samples(file.name, file.name)[0]["x"].tolist() == [1, 2]
 
 
+def test_zeros_after_a_compressed_file_are_passed_over():
+    Path("t.csv.gz").write_bytes(gzip.compress(b"x\n1\n2\n").ljust(512, b"\0"))
+    assert read_samples("t.csv.gz", "t.csv.gz")[0]["x"].tolist() == [1, 2]
+
+
 def test_a_csv_file_needs_no_link(table, monkeypatch):
     monkeypatch.delattr("os.symlink")
     table.to_csv("t[1].csv", index=False)

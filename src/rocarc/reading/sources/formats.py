@@ -1,5 +1,7 @@
 """Open a file, a folder or standard input, by its first bytes or the ending of its name."""
 
+import bz2
+import gzip
 import json
 import lzma
 import struct
@@ -41,9 +43,13 @@ _UNSUPPORTED = {
     *(".sas7bdat", ".xpt", ".orc", ".avro", ".db", ".sqlite", ".duckdb", ".xml"),
     *(".tar", ".tgz", ".7z", ".rar"),
 }
-# Arrow has no codec for .xz or .zip, so Python's own modules unpack those.
-_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
-_PACKED = (*_CODECS, ".xz", ".zip")
+# Arrow has no codec for .xz, and refuses a .gz or .bz2 file that a block copy padded with zeros.
+_UNPACKERS: dict[str, Callable[[Any], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": partial(pa.input_stream, compression="zstd"),
+}
 _NOT_UNPACKED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 _FEATHER = (".feather", ".arrow", ".ipc")
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -116,7 +122,7 @@ def _open_folder(folder: Path, options: ReadOptions) -> RawTable | Stream:
 @contextmanager
 def _plain_file(path: Path, title: str, *, is_limited: bool) -> Iterator[File]:
     """Copy a pipe or a compressed file out, since the readers go over a file more than once."""
-    if str(path) != "-" and path.is_file() and path.suffix.lower() not in _PACKED:
+    if str(path) != "-" and path.is_file() and path.suffix.lower() not in (".zip", *_UNPACKERS):
         yield path
         return
     with ExitStack() as stack:
@@ -141,10 +147,8 @@ def _unpacked(path: Path, title: str) -> tuple[Any, str]:
         return nullcontext(sys.stdin.buffer), title
     if suffix == ".zip":
         return _only_member(path, title)
-    if suffix == ".xz":
-        return lzma.open(path), path.stem
-    if suffix in _CODECS:
-        return pa.input_stream(path.open("rb"), _CODECS[suffix]), path.stem
+    if suffix in _UNPACKERS:
+        return _UNPACKERS[suffix](path), path.stem
     return path.open("rb"), path.name
 
 
