@@ -36,6 +36,6 @@ def check_is_live(history: History) -> None:
 
 def _usual_gap(gaps: pd.Series, newest: pd.Timestamp) -> pd.Timedelta:
     """Return the gap that follows this hour of the week, if it is regular, or else the longest."""
-    is_alike = (gaps.index.dayofweek == newest.dayofweek) & (gaps.index.hour == newest.hour)
+    is_alike = (gaps.index.day_of_week == newest.day_of_week) & (gaps.index.hour == newest.hour)
     alike = gaps[is_alike].iloc[-N_ALIKE:]
     return alike.median() if alike.duplicated().any() else gaps.max()

@@ -34,7 +34,7 @@ def seasons_of(step: str, starts: pd.DatetimeIndex | None, count: int) -> list[I
     """
     if starts is None:
         return [np.arange(count) % _WEEK]
-    hours, weekdays = starts.hour.to_numpy(), starts.dayofweek.to_numpy()
+    hours, weekdays = starts.hour.to_numpy(), starts.day_of_week.to_numpy()
     if not starts.is_normalized:
         return [hours, 2 * hours + (weekdays >= _SATURDAY), _WEEK * hours + weekdays]
     if step == "month" or starts.is_month_start.all() or starts.is_month_end.all():
