@@ -12,7 +12,7 @@ from itertools import cycle, islice
 import numpy as np
 import pandas as pd
 
-from benchmarks.dependent_tables import HELD_OUT, SECOND, THIRD, TUNING, Tables
+from benchmarks.dependent_tables import FIRST, FOURTH, SECOND, THIRD, Tables
 from benchmarks.tables import Row
 from rocarc import AssumptionWarning, Comparison, InputError, compare
 
@@ -79,10 +79,10 @@ def answer(first: pd.DataFrame, second: pd.DataFrame) -> Comparison | None:
 def measure() -> Iterator[Row]:
     """Count the verdicts on each kind of split, for each list of tables."""
     for title, tables in (
-        ("first", TUNING),
+        ("first", FIRST),
         ("second", SECOND),
         ("third", THIRD),
-        ("held out", HELD_OUT),
+        ("fourth", FOURTH),
     ):
         for cases in (dependent_splits, splits_by_row, true_differences):
             results = [answer(first, second) for _, first, second in cases(tables)]

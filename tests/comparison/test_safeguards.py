@@ -169,7 +169,7 @@ def test_sorting_by_a_category_hides_no_faint_subjects(rng):
         level = np.repeat(rng.normal(shift, 1, 60), 20) + rng.normal(0, 2, 1200)
         return pd.DataFrame({"arm": np.repeat([*"abc"], 400), "level": level})
 
-    assert codes(compare(table(2), table(0), model="linear")) == ["blocks"]
+    assert "blocks" in codes(compare(table(2), table(0), model="linear"))
 
 
 def test_a_table_that_is_sorted_by_its_label_is_answered():
@@ -188,7 +188,7 @@ def test_a_dozen_labels_are_subjects_only_if_their_rows_are_alike(rng):
     first, second = (panel(rng, start, 6, 30).astype({"who": str}) for start in (0, 6))
     first, second = (shuffled(one.assign(who="P" + one["who"]), rng) for one in (first, second))
     assert not is_certified(compare, first, second, model="linear")
-    towns = (plain(rng, 180).assign(town=one["who"]) for one in (first, second))
+    towns = (plain(rng, 180).assign(town=rng.choice(one["who"], 180)) for one in (first, second))
     assert compare(*towns, model="linear").max_auc_lower > 0.9
 
 

@@ -6,6 +6,7 @@ doubt, and the samples are compared again without what is in doubt. That only ev
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ from rocarc.inference.shared_rows import repeated_rows
 from rocarc.inference.subjects import subject_columns, subject_ids
 from rocarc.inference.units import MIN_ROWS
 from rocarc.phrases import listed
-from rocarc.reading.api import Reading
+from rocarc.reading.api import CATEGORIES, Reading
 
 # Besides the score's memory, that of so many columns counts: those that differ most.
 _TELLING_COLUMNS = 3
@@ -75,8 +76,9 @@ def compare_soundly(
         if again is None or (retry.refusal and not _has_a_bound(again.result)):
             raise InputError(retry.refusal or _too_few_units(retry.note))
         attempt = replace(again, result=no_stronger_than(again.result, attempt.result))
-        # Longer blocks replace shorter ones.
-        remarks.notes = [note for note in remarks.notes if note.code != "blocks"]
+        if retry.note.code == "blocks":
+            # Longer blocks replace shorter ones.
+            remarks.notes = [note for note in remarks.notes if note.code != "blocks"]
         remarks.add(retry.note)
         return True
 
@@ -228,14 +230,14 @@ def _drifting(rows: Pooled, in_doubt: Sequence[Strand]) -> list[str]:
 
     Among several that drift alike, some seem to drift less by chance, and must not be left in.
     """
-    names = (
-        column.source
-        for j, column in enumerate(rows.pool.columns)
-        if any(
-            one.memory(_signal(rows, j), _SUSPECT) > max(HARMLESS_MEMORY, one.longest_memory / 2)
-            for one in in_doubt
-        )
-    )
+    names = []
+    for j, column in enumerate(rows.pool.columns):
+        values = rows.pool.values[:, j]
+        # Labels that separate the samples have one signal, so their own codes count too.
+        has_codes = column.kind == CATEGORIES and not is_identifier(column, values)
+        for strand, signal in product(in_doubt, [_signal(rows, j), *[values] * has_codes]):
+            if strand.memory(signal, _SUSPECT) > max(HARMLESS_MEMORY, strand.longest_memory / 2):
+                names.append(column.source)
     return [*dict.fromkeys(names)]
 
 

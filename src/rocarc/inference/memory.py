@@ -24,7 +24,10 @@ _BLOCK_MEMORIES = 3
 _FEW_BLOCKS = 24
 # In standard errors, for a sum of autocorrelations. Chance passes it about once in 1,000 times.
 _SIGNIFICANT = 4
-# The same for one lag that stands out among all the others.
+# A short series cannot reach that. From so many values on, chance gives this correlation of
+# neighbours about as rarely.
+_SHORT_SERIES, _PLAIN_CORRELATION = 16, 0.6
+# In standard errors too, for one lag that stands out among all the others.
 _SIGNIFICANT_PEAK = 6
 # Rows that are merely sorted are no more alike next to each other than so many rows apart.
 _NEAR = 8
@@ -46,6 +49,7 @@ def autocorrelation_time(values: Floats, significant: float = _SIGNIFICANT) -> f
     lags = 2 ** np.arange(int(np.log2(n / 4)) + 1)
     sums = np.cumsum(_autocorrelations(values)[1:])[lags - 1]
     is_significant = sums > significant * np.sqrt(lags / n)
+    is_significant[0] |= n >= _SHORT_SERIES and sums[0] > _PLAIN_CORRELATION
     # Taking off the mean lowers each autocorrelation by about the time itself over n.
     times = (1 + 2 * sums) / (1 - 2 * lags / n)
     return float(times[is_significant].max(initial=1))

@@ -47,7 +47,8 @@ def subject_columns(pool: Sample, positive: Bools) -> list[int]:
             are_subjects = n_labels >= _MANY_LABELS or _explains_a_column(pool, j, positive)
         else:
             are_subjects = n_labels >= _MANY_LABELS and rows_are_alike(pool, j)
-        if are_subjects:
+        # Independent draws do not give every label the same number of rows.
+        if are_subjects or pd.Series(values).value_counts().nunique() == 1:
             found.append(j)
     return found
 
