@@ -1,4 +1,5 @@
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ from scipy.signal import lfilter
 from scipy.special import ndtr
 from scipy.stats import binom, kstest
 
-from rocarc import AssumptionWarning, compare
+from rocarc import AssumptionWarning, InputError, compare
 from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.comparison.pooled import pooled_test
 from rocarc.comparison.scoring.discriminator import Discriminator
@@ -78,7 +79,12 @@ def test_groups_still_find_and_cover_a_real_difference():
 def test_blocks_restore_the_level_for_a_time_series():
     rng = np.random.default_rng(0)
     draws = [(series(rng), series(rng)) for _ in range(RUNS)]
-    assert false_claims(quietly(*pair, block=60) for pair in draws) <= ALLOWED
+    answers = []
+    for pair in draws:
+        with suppress(InputError):
+            answers.append(quietly(*pair, block=60))
+    # A chance difference may come with a chance memory, and be refused. That counts as an error.
+    assert false_claims(answers) + RUNS - len(answers) <= ALLOWED
     assert false_claims(unguarded(*pair) for pair in draws[:20]) > 15
 
 

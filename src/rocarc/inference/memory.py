@@ -21,7 +21,7 @@ HARMLESS_MEMORY = 1.5
 _BLOCK_MEMORIES = 3
 # Bets on so few blocks cannot gain from the small variance of a block's mean. They treat it as
 # they would one row, so a block then needs to be only as long as the memory.
-_FEW_BLOCKS = 24
+_FEW_BLOCKS = 16
 # In standard errors, for a sum of autocorrelations. Chance passes it about once in 1,000 times.
 _SIGNIFICANT = 4
 # A short series cannot reach that. From so many values on, chance gives this correlation of
