@@ -19,8 +19,8 @@ WARNED = 4
 INTERRUPTED = 130
 EXIT_STATUSES = {
     0: "The command ran, and no check that you asked for failed.",
-    BAD_INPUT: "The input was refused, a `--fail` limit could not be checked, or `monitor`'s newest "
-    "period is overdue or in doubt.",
+    BAD_INPUT: "The input was refused, a `--fail` limit could not be checked, or `monitor`'s "
+    "newest period is overdue or in doubt.",
     CHECK_FAILED: "A `--fail` limit was exceeded, or `monitor`'s newest period is unusual.",
     WARNED: "There was a warning, and you gave `--strict`.",
     INTERRUPTED: "The command was interrupted with Ctrl-C.",
