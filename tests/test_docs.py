@@ -79,7 +79,7 @@ def test_the_reference_has_every_public_name():
 
 def literal_codes(path):
     """Yield the codes that a file gives to its notes, warnings and errors."""
-    positions = {"Diagnostic": 0, "diagnostic": 0, "note": 0, "warn": 0, "with_prefix": 2}
+    positions = {"Diagnostic": 0, "diagnostic": 0, "remark": 0, "with_prefix": 2}
     for call in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(call, ast.Call):
             position = positions.get(ast.unparse(call.func).rpartition(".")[2])

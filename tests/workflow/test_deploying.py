@@ -64,7 +64,7 @@ def test_a_revision_in_git_runs_as_a_module(checkout, tmp_path):
 
 
 def test_a_prefix_and_path_variables_move_the_results_and_not_a_users_table(checkout, tmp_path):
-    rows = (f"{k * 37 % 101},{'ab'[k % 3 == 0]}\n" for k in range(101))
+    rows = (f"{(k * 37 % 101) ** 0.5},{'ab'[k % 3 == 0]}\n" for k in range(101))
     (tmp_path / "x{a}.csv").write_text("x,y\n" + "".join(rows))
     config = {"datasets": {"t": {"table": "x{a}.csv", "label": "y"}}, "show": ["logistic"]}
     config |= {"n_pos": [8], "splits": 2, "pathvars": {"results": "out"}}

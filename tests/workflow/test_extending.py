@@ -48,6 +48,7 @@ def test_methods_join_figure_6_and_an_edit_reruns_one_alone(follow, copied):
         "measure",
         "auc_table",
         "fig6_auc",
+        "fig7_timing",
         "claims",
         "provenance",
         "agreement",
@@ -118,7 +119,7 @@ def test_a_method_is_the_subject_and_a_change_refits_no_more_than_it_must(follow
     assert set(pd.read_csv(results / "tables/own_timing/mine.csv")["method"]) == {"mine"}
     page = browse(results / "report.html")
     assert page.locator("#metric_clean_recall img, #metric_average_precision img").count() == 2
-    assert "mine − two_step" in page.inner_text("main")
+    assert "mine − Two-step" in page.inner_text("main")
     assert "average_precision, with malignant as positives" in page.inner_text("main")
 
     def plan(*settings):

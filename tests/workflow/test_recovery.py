@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -18,7 +19,6 @@ CHANGES = ["--config", "locked=true", "seed=2024", "precision=bfloat16"]
 # One job of each stage. Each needs the one before it, apart from the simulation.
 STEPS = [
     "statements:log_ratio",
-    "write_images",
     "write_pooled",
     "baselines:logistic_tuned",
     "write_values",
@@ -54,7 +54,7 @@ def test_the_locked_demo_agrees_with_another_seed_and_precision(other_run):
 def test_staging_builds_every_environment_that_the_run_needs(checkout, tmp_path):
     def environments(*target):
         listed = checkout.run("demo", *target, "--list-conda-envs", "--directory", tmp_path)
-        return {word for word in listed.split() if word.endswith(".yaml")}
+        return {word for word in listed.split() if re.search(r"/envs/.*\.yaml$", word)}
 
     assert len(needed := environments()) == 7
     assert environments("stage") == needed

@@ -8,9 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from rocarc.presentation.colours import BLUE as BLUE
-from rocarc.presentation.colours import GREY as GREY
-from rocarc.presentation.colours import RED as RED
+from rocarc.presentation.colours import GREY
 
 BAND = 0.18
 

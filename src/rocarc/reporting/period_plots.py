@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from rocarc.presentation.style import BAND, BLUE, RED, house_style, plain_ticks
+from rocarc.presentation.colours import BLUE, RED
+from rocarc.presentation.style import BAND, house_style, plain_ticks
 from rocarc.reporting.plots import WIDTH, Shown, end_of
 
 if TYPE_CHECKING:

@@ -17,7 +17,8 @@ from matplotlib.patches import Patch, Rectangle
 
 from rocarc.core.arrays import Floats
 from rocarc.phrases import printable, shortened
-from rocarc.presentation.style import BLUE, GREY, RED, house_style, plain_ticks
+from rocarc.presentation.colours import BLUE, GREY, RED
+from rocarc.presentation.style import house_style, plain_ticks
 from rocarc.reporting.records import Breakdown, Finding, Record, Records
 from rocarc.reporting.text import level
 

@@ -1,10 +1,12 @@
 """How often each bound overshoots the truth, and the test rejects equal distributions."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from rocarc.comparison.api import compare
 from rocarc.comparison.given_scores import certify
 from rocarc.comparison.result import Comparison
 from rocarc.core.arrays import Floats
-from rocarc.errors import AssumptionWarning
+from rocarc.errors import AssumptionWarning, InputError
 from rocarc.paper.simulations.distributions import Runs, Scenario, labels
 
 CONFIDENCE = 0.95
@@ -32,6 +34,19 @@ SCENARIOS = {
 # The rows that a subject may have, in each sample, and how often one is a copy of the first.
 _GROUP_SIZES = ((1, 2, 12), (1, 2))
 _COPIED = 0.8
+Result = TypeVar("Result")
+
+
+def answered(
+    run: Callable[[np.random.Generator], Result], draws: Iterable[tuple[int, np.random.Generator]]
+) -> list[Result]:
+    """Return the results of the runs that were not refused, as independent rows rarely are."""
+    results = []
+    with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
+        for _, rng in draws:
+            with suppress(InputError):
+                results.append(run(rng))
+    return results
 
 
 def coverage(
@@ -46,8 +61,7 @@ def coverage(
     for key, (score, relation, name) in settings[part]:
         scenario = SCENARIOS[name]
         drawn = replace(scenario, positive=scenario.negative) if relation == "equal" else scenario
-        with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
-            found = [_result(name, drawn, score, rng) for _, rng in runs.each(counts[score], key)]
+        found = answered(partial(_result, name, drawn, score), runs.each(counts[score], key))
         misses = {
             quantity: sum(
                 getattr(r, f"{quantity}_lower") > truth + _QUADRATURE_ERROR for r in found

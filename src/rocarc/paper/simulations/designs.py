@@ -1,7 +1,7 @@
 """How often a false statement is made about findings, blocks, shared rows and many samples."""
 
-import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,8 +12,7 @@ from scipy.signal import lfilter
 from rocarc.comparison.api import compare
 from rocarc.comparison.many import compare_many
 from rocarc.comparison.result import Comparison
-from rocarc.errors import AssumptionWarning
-from rocarc.paper.simulations.coverage import CONFIDENCE
+from rocarc.paper.simulations.coverage import CONFIDENCE, answered
 from rocarc.paper.simulations.distributions import Runs, Truth, exact, shifted_normals
 
 _SHIFT = 1.5
@@ -28,10 +27,8 @@ def design_levels(runs: Runs, count: int, part: slice = slice(None)) -> pd.DataF
     settings = list(enumerate(product(("equal", "different"), _DESIGNS), 100))
     for key, (relation, name) in settings[part]:
         shift = _SHIFT if relation == "different" else 0.0
-        with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
-            wrong = pd.DataFrame(
-                _misses(*_DESIGNS[name](shift, rng)) for _, rng in runs.each(count, key)
-            )
+        found = answered(partial(_DESIGNS[name], shift), runs.each(count, key))
+        wrong = pd.DataFrame(_misses(results, truth) for results, truth in found)
         checks = wrong.drop(columns="test" if shift else [])
         records += [(name, relation, "learnt", c, len(wrong), n) for c, n in checks.sum().items()]
     table = pd.DataFrame(records, columns=["scenario", "laws", "score", "check", "runs", "misses"])

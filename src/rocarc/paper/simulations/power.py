@@ -1,12 +1,13 @@
 """The long check of ``compare``: its power beside published tests, and its levels."""
 
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
 from rocarc.comparison.api import compare
-from rocarc.errors import AssumptionWarning
+from rocarc.errors import AssumptionWarning, InputError
 from rocarc.paper.records import Output, read_table, write_table
 from rocarc.paper.simulations.coverage import coverage
 from rocarc.paper.simulations.designs import design_levels
@@ -23,14 +24,14 @@ def power(runs: Runs, part: slice = slice(None)) -> pd.DataFrame:
     """Measure how often ``compare`` rejects at the 5% level, on each row of the published table."""
     records = []
     for key, row in list(enumerate(TABLE))[part]:
+        draws = list(runs.each(_DRAWS, key))
+        n_rejected = 0
         with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
-            rejected = [
-                compare(*row.draw(row.n, rng), random_state=run).p_value <= 0.05
-                for run, rng in runs.each(_DRAWS, key)
-            ]
-        records.append(
-            (row.distributions, row.n, len(rejected), sum(rejected) / len(rejected), *row.powers)
-        )
+            for run, rng in draws:
+                # A refusal detects nothing, so it counts against the test.
+                with suppress(InputError):
+                    n_rejected += compare(*row.draw(row.n, rng), random_state=run).p_value <= 0.05
+        records.append((row.distributions, row.n, len(draws), n_rejected / len(draws), *row.powers))
     table = pd.DataFrame(records, columns=["laws", "n", "draws", "compare", *PEERS])
     return table.assign(source=SOURCE)
 
