@@ -15,6 +15,7 @@ from rocarc.auditing.result import Audit
 from rocarc.auditing.sides import Sides
 from rocarc.auditing.soundness import split_doubts
 from rocarc.auditing.statements import Tables, summary_of
+from rocarc.comparison import text
 from rocarc.comparison.pipeline import Settings
 from rocarc.comparison.pooling import pool_samples
 from rocarc.diagnostics import Remarks, merged, warn, with_prefix
@@ -28,7 +29,6 @@ from rocarc.reading.api import (
     SampleKeywords,
     read_synthetic_and_real,
 )
-from rocarc.reporting import text
 
 _log = logging.getLogger("rocarc")
 

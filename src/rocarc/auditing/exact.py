@@ -14,9 +14,10 @@ from scipy.stats import beta
 
 from rocarc.auditing.digits import N_WAYS, Shorten
 from rocarc.auditing.identifiers import find_identifiers
-from rocarc.auditing.repeats import cell_hashes, chance_of_a_match, is_first_in_its_unit, row_hashes
+from rocarc.auditing.repeats import chance_of_a_match, is_first_in_its_unit
 from rocarc.auditing.sides import SMALLEST_P_VALUE, Sides, adjusted, by_side
 from rocarc.core.arrays import Bools, Integers
+from rocarc.inference.hashes import cell_hashes, row_hashes
 from rocarc.reading.api import Sample
 
 # Matches are beyond chance if real rows hardly repeat, or if far fewer held-out rows match. Each
@@ -136,7 +137,7 @@ def _content(
     content = [j for j in stored if j not in certain] or stored
     others = [j for j in content if j not in possible]
     if others and others != content:
-        hashes = row_hashes(real, others)
+        hashes = row_hashes(real.values, others)
         hashes = hashes[is_first_in_its_unit(hashes, unit)]
         if pd.Index(hashes).duplicated(keep=False).mean() < TOO_COARSE:
             return others
@@ -150,7 +151,7 @@ def _matches(
     cut = [j for j in positions if j in shortened]
     whole = [j for j in positions if j not in shortened]
     of_real, of_synthetic = (
-        np.tile(row_hashes(sample, whole), (N_WAYS if cut else 1, 1))
+        np.tile(row_hashes(sample.values, whole), (N_WAYS if cut else 1, 1))
         for sample in (real, synthetic)
     )
     if cut:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.inference.hashes import row_hashes
 from rocarc.reading.api import Sample
 
 # Rows that agree in all other columns are likelier than others to agree in a group too. Its chance
@@ -18,21 +19,6 @@ from rocarc.reading.api import Sample
 _UNSHARED_INFORMATION = 0.5
 # Numbers with more decimals are taken to be as fine as their type of float.
 _MOST_DECIMALS = 9
-
-
-def row_hashes(sample: Sample, positions: Sequence[int]) -> Integers:
-    """Hash each row's cells in these columns. The hashes of disjoint sets of columns add up."""
-    hashes: Integers = np.zeros(len(sample.rows), np.uint64)
-    for position in positions:
-        hashes += cell_hashes(sample.values[:, position], position)
-    return hashes
-
-
-def cell_hashes(values: Floats, position: int) -> Integers:
-    """Hash the cells of the column at this position."""
-    # Zero and NaN each have several patterns of bits.
-    cells = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
-    return pd.util.hash_array(cells + np.uint64(position + 1))
 
 
 def is_first_in_its_unit(values: Floats | Integers, unit: Integers) -> Bools:
@@ -50,7 +36,7 @@ def chance_of_a_match(
     The estimate is 1 if a real row repeats. It is no more exact than comparing it with ``alpha``
     needs, since smaller groups of columns assume less.
     """
-    hashes = row_hashes(real, positions)
+    hashes = row_hashes(real.values, positions)
     # A subject's own repeats say nothing of other subjects.
     is_kept = is_first_in_its_unit(hashes, unit)
     hashes = hashes[is_kept]
@@ -65,7 +51,7 @@ def chance_of_a_match(
     estimates = []
     group, if_independent = np.zeros_like(hashes), 1.0
     for position in sorted(positions, key=tie_chances.__getitem__, reverse=True):
-        group += row_hashes(real, [position])[is_kept]
+        group += row_hashes(real.values, [position])[is_kept]
         if_independent *= tie_chances[position]
         tie_chance = max(if_independent, _n_equal_pairs(group) / n_pairs)
         matches_a_near_pair = tie_chance**_UNSHARED_INFORMATION * n_tries / n_pairs

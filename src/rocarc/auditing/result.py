@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from rocarc.auditing import statements
-from rocarc.comparison.result import Comparison
+from rocarc.comparison import gates, text
+from rocarc.comparison.result import Comparison, page_with_plots
 from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
 from rocarc.phrases import printable
-from rocarc.reporting import gates, pages, text
 from rocarc.reporting.records import codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
@@ -146,7 +146,9 @@ class Audit(Result):
 
     def plot(self) -> "Figure":
         """Draw how close the synthetic rows come to training rows and to held-out ones."""
-        return pages.plots().closeness(self._evidence.distances)
+        from rocarc.auditing.plots import closeness
+
+        return closeness(self._evidence.distances)
 
     def gates(self, limits: Limits) -> Gates:
         """Check the fidelity's AUC, and the share of copies."""
@@ -154,7 +156,7 @@ class Audit(Result):
         if limits.auc is not None:
             others = [warning for warning in self.warnings if warning not in self.fidelity.warnings]
             of_columns = [warning for warning in others if warning.code != UNSOUND]
-            outcome = outcome.joined(gates.of_gaps(f"--fail-above {limits.auc}", of_columns))
+            outcome = outcome.joined(Gates.of_gaps(f"--fail-above {limits.auc}", of_columns))
         limit = limits.copied_share
         if limit is None:
             return outcome
@@ -163,8 +165,9 @@ class Audit(Result):
             reason = f"{share}, {self.copied_share_lower:.4g}, exceeds {limit}."
             return outcome.joined(Gates(failed=(reason,)))
         if obstacle := self._why_it_cannot_pass(limit):
-            outcome = outcome.joined(gates.copies_unchecked(limit, obstacle))
-        return outcome.joined(gates.of_gaps(f"--fail-copied {limit}", self._copy_gaps))
+            reason = f"--fail-copied {limit} cannot pass, since {obstacle}."
+            outcome = outcome.joined(Gates(unchecked=(reason,)))
+        return outcome.joined(Gates.of_gaps(f"--fail-copied {limit}", self._copy_gaps))
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded, in the fidelity too."""
@@ -184,7 +187,9 @@ class Audit(Result):
         return ""
 
     def _page(self, *, notebook: bool, rows: bool) -> str:
-        return pages.page("audit", notebook=notebook, audit=self, words=statements, rows=rows)
+        return page_with_plots(
+            "auditing/page.html", notebook=notebook, audit=self, words=statements, rows=rows
+        )
 
     def __str__(self) -> str:
         titles = zip(("Synthetic:", "Training:", "Held out:"), self.names, self.sizes, strict=True)

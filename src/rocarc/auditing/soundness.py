@@ -7,6 +7,7 @@ import numpy as np
 
 from rocarc.auditing.leaks import Leaks
 from rocarc.auditing.result import UNSOUND
+from rocarc.comparison import text
 from rocarc.comparison.pipeline import Settings, compare_read
 from rocarc.core.arrays import Bools, Integers
 from rocarc.diagnostics import Diagnostic, Remarks
@@ -14,7 +15,6 @@ from rocarc.inference.levels import Level
 from rocarc.inference.shared_rows import look_for_copies
 from rocarc.phrases import with_article
 from rocarc.reading.api import Reading, Sample
-from rocarc.reporting import text
 
 # A sound split is doubted once in 100 audits. A shift that passes this can hardly pass for copying.
 _SPLIT_CONFIDENCE = 0.99

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from rocarc.auditing.exact import ExactCopies
 from rocarc.auditing.leaks import Leaks
 from rocarc.auditing.rare_values import RareColumn
+from rocarc.comparison import text
 from rocarc.diagnostics import guesses
 from rocarc.phrases import listed, percent
-from rocarc.reporting import text
 from rocarc.reporting.records import Finding, Record, to_jsonable
 
 _QUESTION = "Did it copy?"

@@ -6,11 +6,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 import rocarc
 from rocarc import InputError
 from rocarc.cli.terminal import complain, show
+from rocarc.files import written_whole
 from rocarc.reporting.result import Gates, Result
 
 BAD_INPUT = 2
@@ -70,12 +71,11 @@ def _write(flag: str, path: Path, content: str) -> None:
     """Write a file so that an older one stays until the new one is whole."""
     target = path.resolve()
     try:
-        with TemporaryDirectory(prefix=".rocarc-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.write_text(content, "utf-8", "replace")
+        with written_whole(target) as draft:
+            draft.touch()
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            draft.write_text(content, "utf-8", "replace")
     except OSError as error:
         raise InputError(f"--{flag}: {path} cannot be written: {error.strerror}.") from error
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from rocarc.comparison import gates, text
 from rocarc.compatibility import moved_names
 from rocarc.core.arrays import Floats
 from rocarc.errors import AssumptionWarning, InputError
-from rocarc.reporting import gates, pages, text
 from rocarc.reporting.records import Record, Records, codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
@@ -123,7 +123,9 @@ class Comparison(Record, Result):
 
     def plot(self) -> "Figure":
         """Draw the report's plots in one figure: each finding, the ROC curve and the angles."""
-        return pages.plots().overview(self)
+        from rocarc.comparison.plots import overview
+
+        return overview(self)
 
     def gates(self, limits: Limits) -> Gates:
         """Check the AUC and the findings."""
@@ -135,7 +137,7 @@ class Comparison(Record, Result):
         return replace(self, notes=notes, warnings=doubts)
 
     def _page(self, *, notebook: bool, rows: bool) -> str:
-        return pages.page("comparison", notebook=notebook, rows=rows, result=self)
+        return page_with_plots("comparison/page.html", notebook=notebook, rows=rows, result=self)
 
     def __str__(self) -> str:
         return text.summary(self)
@@ -151,7 +153,9 @@ class Comparisons(Records, Result):
 
     def plot(self) -> "Figure":
         """Draw each sample's AUC against the reference, in order."""
-        return pages.plots().timeline(self)
+        from rocarc.comparison.plots import timeline
+
+        return timeline(self)
 
     def gates(self, limits: Limits) -> Gates:
         """Check every sample. One that could not be judged passes no check."""
@@ -164,7 +168,17 @@ class Comparisons(Records, Result):
         return copy
 
     def _page(self, *, notebook: bool, rows: bool) -> str:
-        return pages.page("many", notebook=notebook, rows=rows, results=self)
+        return page_with_plots(
+            "comparison/page_of_many.html", notebook=notebook, rows=rows, results=self
+        )
 
     def __str__(self) -> str:
         return text.summary_of_many(self)
+
+
+def page_with_plots(template: str, **values: Any) -> str:
+    """Fill a template that shows a comparison's words and plots."""
+    from rocarc.comparison import plots
+    from rocarc.reporting.pages import page
+
+    return page(template, text=text, plots=plots, **values)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rocarc.core.arrays import Floats
+from rocarc.core.arrays import Bools, Floats
 from rocarc.core.design import Design, Solution, balanced
 from rocarc.core.objective import MAX_TILT
 from rocarc.core.soft import fit_many, fit_soft, principal_axes
 from rocarc.core.solver import ROUGH, Solver
+from rocarc.core.tuning import out_of_fold
 
 # With more features than this, a hard fit to a fold leaves out those that its penalty stifles.
 _FEW_FEATURES = 64
@@ -36,16 +37,13 @@ def held_out_lengths(
     mass = balanced(positive, balanced(positive, folds.test).sum(axis=0))
     share = balanced(positive, folds.test)
     share = share / share.sum(axis=0).clip(1e-300)
-    gains = np.zeros((len(alphas), len(positive)))
-    for fold_share, (coefs, intercepts) in zip(
-        share, _fits(design, folds, alphas, soft, kernel), strict=True
-    ):
-        held = fold_share > 0
-        angles = np.asarray(coefs) @ design.X[held].T + np.asarray(intercepts)[:, None]
-        angles = angles.clip(0, 2 * MAX_TILT)
-        gains[:, held] += fold_share[held] * np.where(
-            positive[held], np.sin(angles), np.cos(angles)
-        )
+
+    def gain(fits: tuple[Sequence[Floats], Sequence[float]], held: Bools) -> Floats:
+        coefs, intercepts = map(np.asarray, fits)
+        angles = (coefs @ design.X[held].T + intercepts[:, None]).clip(0, 2 * MAX_TILT)
+        return np.where(positive[held], np.sin(angles), np.cos(angles))
+
+    gains = out_of_fold(share, _fits(design, folds, alphas, soft, kernel), gain)
     variance = np.zeros(len(alphas))
     for side in (positive, ~positive):
         count = float(np.sum(side if design.weight is None else design.weight[side].clip(1)))

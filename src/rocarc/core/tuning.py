@@ -1,7 +1,7 @@
-"""Cross-validation of a penalty, the same way for every method."""
+"""Folds, and the one loop of cross-validation."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from rocarc.core.design import Solution
 
 # Rows, labels and penalties in; one solution a penalty out.
 PenaltyPath: TypeAlias = Callable[[Floats, Bools, Sequence[float]], Iterable[Solution]]
+Fitted = TypeVar("Fitted")
 
 
 def stratified_folds(
@@ -22,38 +23,26 @@ def stratified_folds(
     return folds
 
 
-def cross_validate(
-    path: PenaltyPath,
-    X: Floats,
-    positive: Bools,
-    folds: Integers,
-    alphas: Sequence[float],
-    metric: Callable[[Floats, Bools], float],
+def held_out_rows(folds: Integers) -> list[Bools]:
+    """Return the rows that each fold leaves out."""
+    return [folds == fold for fold in np.unique(folds)]
+
+
+def out_of_fold(
+    shares: Iterable[Bools | Floats],
+    fits: Iterable[Fitted],
+    score: Callable[[Fitted, Bools], Floats],
 ) -> Floats:
-    """Return the mean held-out metric of each penalty."""
-    values = []
-    for fold in np.unique(folds):
-        held = folds == fold
-        solutions = path(X[~held], positive[~held], alphas)
-        rows, labels = X[held], positive[held]
-        values.append([metric(solution.scores(rows), labels) for solution in solutions])
-    return np.mean(values, axis=0)
+    """Return each row's scores from the fits that left it out, with the rows on the last axis.
 
-
-def held_out_metric(
-    coefs: Floats,
-    X: Floats,
-    positive: Bools,
-    folds: Integers,
-    metric: Callable[[Floats, Bools], float],
-) -> Floats:
-    """Return each penalty's mean held-out metric of ranks, from fits that are already made.
-
-    ``coefs`` has the shape (folds, penalties, columns).
+    Each fold has a fit, and marks the rows that it holds out. If folds overlap, the marks are
+    shares that weight a row's scores. ``score`` gets a fit and its held-out rows.
     """
-    held = (folds == fold for fold in np.unique(folds))
-    values = [
-        [metric(scores, positive[rows]) for scores in fold_coefs @ X[rows].T]
-        for fold_coefs, rows in zip(coefs, held, strict=True)
-    ]
-    return np.mean(values, axis=0)
+    total = np.zeros(0)
+    for share, fit in zip(shares, fits, strict=True):
+        held = share > 0
+        scores = score(fit, held)
+        if not total.size:
+            total = np.zeros((*scores.shape[:-1], len(share)))
+        total[..., held] += share[held] * scores
+    return total

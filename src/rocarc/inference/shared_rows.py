@@ -8,6 +8,7 @@ from scipy.stats import binom
 
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks
+from rocarc.inference.hashes import row_hashes
 
 # How often chance may pass for sharing.
 _FALSE_ALARM = 1e-3
@@ -42,11 +43,7 @@ def is_repeated(values: Floats, positive: Bools) -> Bools:
 
 def row_ids(values: Floats) -> Integers:
     """Give equal rows the same number, counting from 0 in the order of their first appearance."""
-    hashes = np.zeros(len(values), np.uint64)
-    for column in values.T:
-        # The hash sees bits, in which -0.0 differs from 0.0, and one NaN from another.
-        plain = np.where(np.isnan(column), np.nan, column + 0.0)
-        hashes = pd.util.hash_array(hashes ^ plain.astype(np.float64).view(np.uint64))
+    hashes = row_hashes(values, range(values.shape[1]))
     return pd.factorize(hashes)[0]
 
 

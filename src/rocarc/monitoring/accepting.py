@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rocarc.reading.api import STEPS, History
+from rocarc.monitoring.periods.calendars import STEPS
+from rocarc.reading.api import History
 
 
 def accepted_periods(accept: Any, history: History) -> dict[str, int | None]:

@@ -16,11 +16,13 @@ from rocarc.monitoring.accepting import accepted_periods
 from rocarc.monitoring.columns import count_columns
 from rocarc.monitoring.judging import FEWEST_PERIODS, Judgement, Rule, last_with_rows
 from rocarc.monitoring.liveness import check_is_live
+from rocarc.monitoring.periods.calendars import STEPS, Schedule
+from rocarc.monitoring.periods.history import read_history
 from rocarc.monitoring.result import Period, Periods, advice_on, title_of
 from rocarc.monitoring.rows import Repeats
 from rocarc.monitoring.seasons import pace_of
 from rocarc.phrases import listed
-from rocarc.reading.api import STEPS, History, ReadOptions, Schedule, TableKeywords, read_history
+from rocarc.reading.api import History, ReadOptions, TableKeywords
 
 # In floating point 1 - 0.9 is just below a tenth, whose inverse must still round up to ten.
 _ROUNDING = 1e-12

@@ -5,9 +5,10 @@ import pandas as pd
 
 from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
+from rocarc.monitoring.periods.calendars import STEPS
 from rocarc.monitoring.result import IF_AN_ARCHIVE, title_of
 from rocarc.monitoring.seasons import N_ALIKE
-from rocarc.reading.api import STEPS, History
+from rocarc.reading.api import History
 
 # This quantile of the gaps is a period's length: 31 days for months, and one for working days.
 _LENGTH = 0.7

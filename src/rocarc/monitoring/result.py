@@ -13,7 +13,6 @@ from rocarc.core.arrays import Floats
 from rocarc.diagnostics import Diagnostic
 from rocarc.monitoring.quoting import NOT_SHOWN
 from rocarc.phrases import listed, printable
-from rocarc.reporting import gates, pages
 from rocarc.reporting.records import codes_of, to_jsonable, with_version
 from rocarc.reporting.result import Gates, Limits, Result
 
@@ -157,13 +156,15 @@ class Periods(dict[Any, Period], Result):
 
     def plot(self) -> "Figure":
         """Draw the grid of columns by periods."""
-        return pages.plots("periods").grid(self)
+        from rocarc.monitoring.plots import grid
+
+        return grid(self)
 
     def gates(self, limits: Limits) -> Gates:
         """Fail if the newest period is unusual, and do not pass a column that we misread."""
         if self.unusual:
             return Gates((f"{[*self][-1]} is unusual.",))
-        return gates.of_gaps(f"{[*self][-1]}", self.warnings)
+        return Gates.of_gaps(f"{[*self][-1]}", self.warnings)
 
     def reworded(self, reword: Callable[[Any], Any]) -> Self:
         """Return a copy with each note and warning reworded."""
@@ -174,15 +175,18 @@ class Periods(dict[Any, Period], Result):
         return periods
 
     def _page(self, *, notebook: bool, rows: bool) -> str:
-        return pages.page(
-            "periods",
+        from rocarc.monitoring import plots
+        from rocarc.reporting.pages import page
+
+        return page(
+            "monitoring/page.html",
             notebook=notebook,
             rows=rows,
             periods=self,
             verdict=_verdict(self),
             track_record=_track_record(self),
             shown=_SHOWN,
-            drawn=pages.plots("periods"),
+            plots=plots,
         )
 
     def __str__(self) -> str:

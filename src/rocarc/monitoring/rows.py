@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.arrays import Bools, Floats, Integers
+from rocarc.inference.hashes import cell_hashes
 from rocarc.monitoring import checks
 from rocarc.monitoring.checks import SeriesGroup, count_errors, share_group
 from rocarc.monitoring.columns import ColumnCounts
@@ -44,14 +45,17 @@ class Repeats:
         def count(is_repeat: Bools) -> Integers:
             return np.bincount(periods[is_repeat], minlength=len(sizes))
 
-        lasting = _hashed(
-            [one.codes for one in columns if not one.counts_time], np.zeros_like(ranks)
-        )
-        whole = _hashed([one.codes for one in columns if one.counts_time], lasting)
-        keys = [pd.Index(_hashed([ranks], hashes)) for hashes in (whole, lasting)]
+        lasting, of_time = np.zeros((2, len(ranks)), np.uint64)
+        for position, column in enumerate(columns):
+            hashes = of_time if column.counts_time else lasting
+            hashes += cell_hashes(column.codes, position)
+        whole = lasting + of_time
+        # The period counts as one more column.
+        this_period, next_period = (cell_hashes(ranks + k, len(columns)) for k in (0, 1))
+        keys = [pd.Index(hashes + this_period) for hashes in (whole, lasting)]
         are_repeats = [key.duplicated() for key in keys]
         within = np.column_stack([count(is_repeat) for is_repeat in are_repeats])
-        of_previous = count(keys[0].isin(_hashed([ranks + 1], whole)))
+        of_previous = count(keys[0].isin(whole + next_period))
         doubled = count(~are_repeats[1] & keys[1].duplicated(False))
         return cls(within, of_previous, doubled)
 
@@ -129,11 +133,3 @@ def _usual_rows(
         if len(alike) > 1:
             return float(np.median(n_rows[alike]))
     return float(np.median(n_rows[telling[-window:]]))
-
-
-def _hashed(columns: list[Integers], start: Integers) -> Integers:
-    """Fold these columns into each row's 64-bit hash."""
-    hashes = start.astype(np.uint64)
-    for codes in columns:
-        hashes = pd.util.hash_array(hashes + (codes + 2).astype(np.uint64))
-    return hashes

@@ -17,10 +17,20 @@ from rocarc.compatibility import DIMENSIONS_KEY
 from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED
-from rocarc.reading.calendars import STEPS, Schedule
+from rocarc.reading.columns.cells import Cells
 from rocarc.reading.columns.doubts import changed_unit, refuse_guesses
-from rocarc.reading.cuts import MOST_PARTS, Parts, by_label, by_value, label_meant
-from rocarc.reading.history import History, read_history
+from rocarc.reading.columns.notation import Notation
+from rocarc.reading.cuts import (
+    MOST_PARTS,
+    Cut,
+    Parts,
+    by_label,
+    by_value,
+    label_meant,
+    positions_among,
+    read_labels,
+)
+from rocarc.reading.history import History, read_cut, read_each
 from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table, subsampled
 from rocarc.reading.options import (
     IMAGES,
@@ -34,40 +44,47 @@ from rocarc.reading.parsing.spelling import category_key, fold, name_key, writte
 from rocarc.reading.sample import CATEGORIES, DATES, NUMBERS, TEXTS, Column, Sample
 from rocarc.reading.schema import HistoryColumn, Schema
 from rocarc.reading.sources.memory import loaded
-from rocarc.reading.sources.table import RawTable
+from rocarc.reading.sources.table import RawTable, skipped
 
 __all__ = [
     "CATEGORIES",
     "DATES",
     "MOST_PARTS",
     "NUMBERS",
-    "STEPS",
     "TEXTS",
+    "Cells",
     "Column",
+    "Cut",
     "History",
     "HistoryColumn",
+    "Notation",
     "PairKeywords",
+    "Parts",
     "ReadOptions",
     "Reading",
     "Sample",
     "SampleKeywords",
-    "Schedule",
     "TableKeywords",
     "category_key",
     "changed_unit",
     "check_paths",
     "fold",
     "is_in_memory",
+    "is_path",
     "label_meant",
     "loaded",
     "name_key",
     "open_once",
     "open_parts",
+    "positions_among",
     "read_by",
-    "read_history",
+    "read_cut",
+    "read_each",
+    "read_labels",
     "read_samples",
     "read_synthetic_and_real",
     "read_two",
+    "skipped",
     "written",
 ]
 

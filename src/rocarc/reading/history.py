@@ -9,15 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rocarc.core.arrays import Floats, Integers
-from rocarc.diagnostics import Diagnostic, Remarks, refusal
-from rocarc.errors import InputError
-from rocarc.reading.calendars import Schedule
-from rocarc.reading.clocks import END, NOW, parse_until
-from rocarc.reading.cuts import Parts
-from rocarc.reading.opening import check_paths, gathered_remarks, is_path, open_table
+from rocarc.diagnostics import Diagnostic, Remarks
+from rocarc.reading.cuts import Cut, Parts
+from rocarc.reading.opening import check_paths, gathered_remarks, open_table
 from rocarc.reading.options import ReadOptions
-from rocarc.reading.period_order import sorted_as_given, sorted_files
-from rocarc.reading.periods import by_period, with_times
 from rocarc.reading.schema import HistoryColumn, type_history
 from rocarc.reading.sources.table import EmptyError, RawTable
 
@@ -51,25 +46,32 @@ class History:
         return np.bincount(self.periods, minlength=len(self.names))
 
 
-def read_history(
-    source: Any, period: str | None, schedule: Schedule, options: ReadOptions
-) -> History:
-    """Read the newest periods. With no ``period``, the source has a table for each."""
-    remarks = Remarks()
-    schedule = schedule._replace(until=parse_until(schedule.until))
-    if period is None:
-        if schedule.until not in (NOW, END):
-            raise refusal("Only a column of dates can be cut:", "until=TIME needs period=COLUMN.")
-        sources = _by_name(source, options, remarks)
-        tables, parts = _a_table_for_each(sources, schedule.n_kept, options)
-        parts = with_times(parts, schedule, options)
-    else:
-        check_paths([source], options)
-        table, parts = open_table(source, "table", options, by_period(period, schedule))
-        is_needed = parts.codes >= 0
-        parts = replace(parts, codes=parts.codes[is_needed])
-        tables = [replace(table.take(is_needed), periods=parts.codes, is_part=True)]
+def read_cut(source: Any, cut: Cut, options: ReadOptions) -> History:
+    """Read the rows of one table that a cut puts in a period."""
+    check_paths([source], options)
+    table, parts = open_table(source, "table", options, cut)
+    is_needed = parts.codes >= 0
+    parts = replace(parts, codes=parts.codes[is_needed])
+    table = replace(table.take(is_needed), periods=parts.codes, is_part=True)
+    return _typed([table], parts, options, Remarks())
 
+
+def read_each(sources: Mapping[Any, Any], options: ReadOptions, remarks: Remarks) -> History:
+    """Read a table for each period. One that is empty is a period with no rows."""
+    check_paths([*sources.values()], options)
+    tables, sizes, codes = [], np.zeros(len(sources), int), [np.empty(0, int)]
+    for code, (name, source) in enumerate(sources.items()):
+        try:
+            table, whole = open_table(source, str(name), options)
+        except EmptyError:
+            continue
+        sizes[code] = whole.sizes[0]
+        codes.append(np.full(len(table.rows), code))
+        tables.append(replace(table, periods=codes[-1], is_part=True))
+    return _typed(tables, Parts(None, [*sources], np.concatenate(codes), sizes), options, remarks)
+
+
+def _typed(tables: list[RawTable], parts: Parts, options: ReadOptions, remarks: Remarks) -> History:
     opening = gathered_remarks(tables, options)
     remarks.notes.extend(opening.notes)
     remarks.warnings.extend(opening.warnings)
@@ -100,37 +102,3 @@ def _without_empty_rows(history: History) -> History:
     filled = replace(history, periods=history.periods[is_filled], columns=columns)
     n_rows = np.rint(history.n_rows * filled.n_read / history.n_read.clip(1)).astype(int)
     return replace(filled, n_rows=n_rows)
-
-
-def _a_table_for_each(
-    sources: Mapping[Any, Any], count: int, options: ReadOptions
-) -> tuple[list[RawTable], Parts]:
-    """Open only the newest sources. One that is empty is a period with no rows."""
-    names = [*sources][-count:]
-    check_paths([sources[name] for name in names], options)
-    tables, sizes, codes = [], np.zeros(len(names), int), [np.empty(0, int)]
-    for code, name in enumerate(names):
-        try:
-            table, whole = open_table(sources[name], str(name), options)
-        except EmptyError:
-            continue
-        sizes[code] = whole.sizes[0]
-        codes.append(np.full(len(table.rows), code))
-        tables.append(replace(table, periods=codes[-1], is_part=True))
-    return tables, Parts(None, names, np.concatenate(codes), sizes)
-
-
-def _by_name(sources: Any, options: ReadOptions, remarks: Remarks) -> Mapping[Any, Any]:
-    """Name each period of a list by its path, or else by its position."""
-    if isinstance(sources, Mapping):
-        keys = {str(key): key for key in sources}
-        in_order = [keys[name] for name in sorted_as_given([*keys], options, remarks)]
-        return {key: sources[key] for key in in_order}
-    if not (isinstance(sources, list | tuple) and len(sources) > 1):
-        raise refusal("One table needs a column to cut it by:", "name it with period=COLUMN.")
-    names = [str(source) if is_path(source) else k for k, source in enumerate(sources)]
-    if len(set(names)) < len(names):
-        raise InputError(f"{max(names, key=names.count)} is given twice.")
-    if all(map(is_path, sources)):
-        return {path: path for path in sorted_files([*map(str, names)], options, remarks)}
-    return dict(zip(names, sources, strict=True))

@@ -1,4 +1,4 @@
-"""Results in; text, figures and pages out."""
+"""What the questions' results share: their base, their records and the frame of their pages."""
 
 from rocarc.compatibility import stand_in_for
 

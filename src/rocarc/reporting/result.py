@@ -1,8 +1,10 @@
 """What every question returns. The command needs nothing else of a result."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from rocarc.diagnostics import gaps, with_prefix
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,6 +24,12 @@ class Gates(NamedTuple):
 
     failed: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
+
+    @classmethod
+    def of_gaps(cls, check: str, warnings: Iterable[str]) -> "Gates":
+        """Say that a check cannot pass, once for each thing that we guessed, dropped or misread."""
+        reasons = (with_prefix(gap, f"{check} cannot pass. ") for gap in gaps(warnings))
+        return cls(unchecked=tuple(reasons))
 
     def joined(self, other: "Gates") -> "Gates":
         """Return these outcomes, followed by the other's."""

@@ -16,6 +16,7 @@ from rocarc.core.permutation import at_most
 from rocarc.core.roc import auc, chance_error
 from rocarc.core.soft import fit_many, principal_axes
 from rocarc.core.spread import Spread
+from rocarc.core.tuning import held_out_rows, out_of_fold
 from rocarc.estimators.seeding import seeded
 
 # From nearly constant to nearly free. The folds choose among each list.
@@ -60,7 +61,7 @@ class Training:
     @cached_property
     def held(self) -> list[Bools]:
         """The rows that each fold leaves out."""
-        return [self.folds == fold for fold in np.unique(self.folds)]
+        return held_out_rows(self.folds)
 
     def only(self, features: Any) -> "Training":
         """Return the same rows with only these columns of ``X``."""
@@ -87,23 +88,23 @@ class Training:
 
 def fit_linear(training: Training) -> Model:
     """Fit the soft form of problem (8), with an angle that is linear in the features."""
-    coefs, intercepts, out_of_fold = _best_penalty(training, _LINEAR_ALPHAS)
+    coefs, intercepts, scores = _best_penalty(training, _LINEAR_ALPHAS)
     score = partial(_affine, np.dot, coefs.mean(axis=0), intercepts.mean())
-    return Model("linear", score, out_of_fold)
+    return Model("linear", score, scores)
 
 
 def fit_quadratic(training: Training) -> Model:
     """Fit a normal distribution to each class, on the few axes where their spreads differ most."""
     spreads = training.spreads
     counts = sorted({min(count, len(spreads[0].surprise)) for count in _SPREAD_AXES})
-    scores = np.empty((len(training.X), len(counts)))
-    for held, spread in zip(training.held, spreads, strict=True):
-        scores[held] = spread.log_ratios(training.X[held], counts)
-    aucs = np.array([auc(column, training.positive) for column in scores.T])
+    scores = out_of_fold(
+        training.held, spreads, lambda spread, held: spread.log_ratios(training.X[held], counts).T
+    )
+    aucs = np.array([auc(row, training.positive) for row in scores])
     is_as_good = aucs >= aucs.max() - _AS_GOOD * chance_error(training.positive)
     best = is_as_good.argmax()
     fits = [partial(spread.log_ratios, counts=[counts[best]]) for spread in spreads]
-    return Model("quadratic", partial(mean_score, fits), scores[:, best])
+    return Model("quadratic", partial(mean_score, fits), scores[best])
 
 
 def fit_kernel(training: Training) -> Model:
@@ -125,11 +126,12 @@ def fit_kernel(training: Training) -> Model:
         fits.append((feature_map, *_best_penalty(subset, _KERNEL_ALPHAS)))
     feature_map, coefs, intercepts, _ = max(fits, key=lambda fit: auc(fit[3], positive[few]))
 
-    out_of_fold = np.empty(len(X))
-    for held, coef, intercept in zip(training.held, coefs, intercepts, strict=True):
-        out_of_fold[held] = feature_map.scores(X[held], coef) + intercept
+    def score_fold(fold: int, held: Bools) -> Floats:
+        return feature_map.scores(X[held], coefs[fold]) + intercepts[fold]
+
+    scores = out_of_fold(training.held, range(len(coefs)), score_fold)
     score = partial(_affine, feature_map.scores, coefs.mean(axis=0), intercepts.mean())
-    return Model("kernel", score, out_of_fold)
+    return Model("kernel", score, scores)
 
 
 SMOOTH = {"linear": fit_linear, "quadratic": fit_quadratic, "kernel": fit_kernel}
@@ -152,9 +154,11 @@ def _best_penalty(training: Training, alphas: Floats) -> tuple[Floats, Floats, F
     X, positive = training.X, training.positive
     masses = balanced(positive, 1.0 - np.array(training.held))
     coefs, intercepts = fit_many(Design(X, positive), masses, alphas)
-    scores = np.empty((len(alphas), len(X)))
-    for fold, held in enumerate(training.held):
-        scores[:, held] = (coefs[fold] @ X.T)[:, held] + intercepts[fold][:, None]
+
+    def score_fold(fold: int, held: Bools) -> Floats:
+        return (coefs[fold] @ X.T)[:, held] + intercepts[fold][:, None]
+
+    scores = out_of_fold(training.held, range(len(coefs)), score_fold)
     best = np.argmax([auc(row, positive) for row in scores])
     return coefs[:, best], intercepts[:, best], scores[best]
 
@@ -166,11 +170,11 @@ def on_features(features: Any, model: Model) -> Model:
 
 def cross_fit(name: str, training: Training, fit: Callable[[int, Bools], Score]) -> Model:
     """Fit a model for each fold. ``fit`` gets the fold's number and the rows to leave out."""
-    scores, out_of_fold = [], np.empty(len(training.positive))
-    for fold, held in enumerate(training.held):
-        scores.append(fit(fold, held))
-        out_of_fold[held] = scores[-1](_safe_indexing(training.X, held))
-    return Model(name, partial(mean_score, scores), out_of_fold)
+    fits = [fit(fold, held) for fold, held in enumerate(training.held)]
+    scores = out_of_fold(
+        training.held, fits, lambda score, held: score(_safe_indexing(training.X, held))
+    )
+    return Model(name, partial(mean_score, fits), scores)
 
 
 def mean_score(scores: Sequence[Score], X: Any) -> Floats:

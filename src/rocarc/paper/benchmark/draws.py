@@ -1,6 +1,6 @@
 """Figure 6's protocol: each class against the rest, from few positives."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from time import perf_counter
@@ -11,7 +11,7 @@ import numpy as np
 from rocarc.core.arrays import Bools, Floats, Integers
 from rocarc.core.design import Solution
 from rocarc.core.roc import auc
-from rocarc.core.tuning import PenaltyPath, cross_validate, held_out_metric, stratified_folds
+from rocarc.core.tuning import PenaltyPath, held_out_rows, out_of_fold, stratified_folds
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.data.splits import Dataset
 
@@ -98,20 +98,26 @@ class Draw:
 
     def best_alpha(self, path: PenaltyPath) -> float:
         """Return the penalty with the highest cross-validated AUC, or the largest of a tie."""
-        aucs = cross_validate(path, self.X, self.positive, self.folds, self.alphas, auc)
-        return self.alphas[int(aucs.argmax())]
+        paths = (
+            path(self.X[~held], self.positive[~held], self.alphas)
+            for held in held_out_rows(self.folds)
+        )
+        return self._best_alpha_of([fit.coef for fit in fits] for fits in paths)
 
     def tuned(self, path: PenaltyPath, together: FoldFits) -> Fit:
         """Choose a penalty with ``together``, which fits all folds at once, and fit by ``path``."""
         # With more columns than rows, principal axes would cost more than they save.
         is_tall = len(self.X) > self.X.shape[1]
         coefs = together(self.X, self.positive, self.folds, self.alphas) if is_tall else None
-        if coefs is None:
-            alpha = self.best_alpha(path)
-        else:
-            aucs = held_out_metric(coefs, self.X, self.positive, self.folds, auc)
-            alpha = self.alphas[int(aucs.argmax())]
+        alpha = self.best_alpha(path) if coefs is None else self._best_alpha_of(coefs)
         return Fit(self.fit(path, alpha), [Choice.among("alpha", alpha, self.alphas)])
+
+    def _best_alpha_of(self, coefs: Iterable[Any]) -> float:
+        """Choose by each fold's coefficients, which have a row for each penalty."""
+        folds = held_out_rows(self.folds)
+        scores = out_of_fold(folds, coefs, lambda rows, held: np.asarray(rows) @ self.X[held].T)
+        aucs = [[auc(row[held], self.positive[held]) for row in scores] for held in folds]
+        return self.alphas[int(np.mean(aucs, axis=0).argmax())]
 
 
 # A method: a draw in, and its fit out.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, stdtrit
+from scipy import stats
 
 from rocarc.core.arrays import Floats
 from rocarc.paper.benchmark.draws import TEST_AUC
@@ -54,14 +54,14 @@ def mean_interval(values: ArrayLike, test_ratio: float = 0) -> Interval:
     of the mean as s²(1/J + n_test/n_train), in place of s²/J.
     """
     sample = np.asarray(values, dtype=float)
-    correction = 1 + len(sample) * test_ratio
-    return _student(sample.mean(), correction * sample.var(), len(sample) - 1)
+    freedom = len(sample) - 1
+    variance = sample.var(ddof=1) * (1 / len(sample) + test_ratio) if freedom else np.inf
+    return _student(sample.mean(), np.sqrt(variance), freedom)
 
 
 def share_interval(count: int, total: int) -> Interval:
     """Return Clopper and Pearson's interval for the chance of an event seen ``count`` times."""
-    low = betaincinv(count, total - count + 1, _TAIL) if count > 0 else 0.0
-    high = betaincinv(count + 1, total - count, 1 - _TAIL) if count < total else 1.0
+    low, high = stats.binomtest(int(count), int(total)).proportion_ci(1 - 2 * _TAIL)
     return Interval(count / total, float(low), float(high))
 
 
@@ -103,10 +103,8 @@ def largest_deviation(errors: Floats) -> Interval:
 
 def log_log_slope(x: ArrayLike, y: ArrayLike) -> Interval:
     """Return the least-squares slope of log y on log x, which must take two values at least."""
-    run, rise = (np.log(values) - np.log(values).mean() for values in (x, y))
-    slope = float(run @ rise / (run @ run))
-    residuals = rise - slope * run
-    return _student(slope, float(residuals @ residuals / (run @ run)), len(run) - 2)
+    line = stats.linregress(np.log(x), np.log(y))
+    return _student(line.slope, line.stderr, np.size(x) - 2)
 
 
 def difference(first: Interval, second: Interval) -> Interval:
@@ -200,9 +198,9 @@ def _over_trials(by_draw: pd.Series, test_ratio: float) -> Iterator[tuple[Any, .
         yield str(n_pos), *mean_interval(part.groupby("trial").mean(), test_ratio)
 
 
-def _student(estimate: float, scaled_squares: float, freedom: int) -> Interval:
-    """Return the interval of an estimate whose variance is ``scaled_squares / freedom``."""
+def _student(estimate: float, standard_error: float, freedom: int) -> Interval:
+    """Return Student's interval. SciPy's own is NaN where all values are equal."""
     if freedom < 1:
         return Interval(float(estimate), -np.inf, np.inf)
-    margin = stdtrit(freedom, 1 - _TAIL) * np.sqrt(scaled_squares / freedom)
+    margin = stats.t.ppf(1 - _TAIL, freedom) * standard_error
     return Interval(float(estimate), float(estimate - margin), float(estimate + margin))

@@ -41,6 +41,14 @@ class Cells:
     # The distinct cells' values under each notation that has been tried.
     parsed: dict[Any, Floats] = field(default_factory=dict)
 
+    @classmethod
+    def of_texts(
+        cls, title: str, name: str, texts: list[str], options: ReadOptions, remarks: Remarks
+    ) -> "Cells":
+        """Return these texts as the one column of a table with this title."""
+        series = pd.Series(texts)
+        return cls(RawTable.of_frame(title, series.to_frame()), name, series, options, remarks)
+
     def diagnostic(self, code: str, cause: str, remedy: str = "") -> Diagnostic:
         """Return a message about this column."""
         return Diagnostic(code, f'Column "{self.name}": {cause}.', remedy, self.name)

@@ -1,40 +1,27 @@
 """A comparison's plots. Each draws into part of a figure, so the page and ``plot`` share them."""
 
-import io
 import textwrap
-import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Patch, Rectangle
 
-from rocarc.core.arrays import Floats
+from rocarc.comparison.text import level
 from rocarc.phrases import printable, shortened
 from rocarc.presentation.colours import BLUE, GREY, RED
-from rocarc.presentation.style import house_style, plain_ticks
+from rocarc.presentation.style import house_style
+from rocarc.reporting.drawing import WIDTH, Shown, end_of, svg
 from rocarc.reporting.records import Breakdown, Finding, Record, Records
-from rocarc.reporting.text import level
 
 _COLOURS = (BLUE, RED)
 _SHADE = "#fff0c2"
-# In inches: the page's column of text.
-WIDTH = 9.0
-
-
-class Shown(Figure):
-    """A figure that a notebook shows, with or without pyplot."""
-
-    def _repr_png_(self) -> bytes:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format="png", dpi=100)
-        return buffer.getvalue()
 
 
 def overview(result: Record) -> Figure:
@@ -77,29 +64,6 @@ def timeline(results: Records) -> Figure:
     return figure
 
 
-def closeness(distances: tuple[Floats, Floats]) -> Figure:
-    """Draw how far the training and the held-out rows lie from the nearest synthetic row."""
-    pooled = np.concatenate(distances)
-    edges = np.linspace(0, np.quantile(pooled, 0.99) or 1, 41)
-    steps = np.linspace(0, np.quantile(pooled, 0.7) or edges[-1], 300)
-    with house_style():
-        figure = Shown(figsize=(WIDTH, 3.4))
-        whole, tail = figure.subplots(1, 2)
-        for of_side, colour, name in zip(
-            distances, (RED, BLUE), ("Training", "Held-out"), strict=True
-        ):
-            share = 100 * np.histogram(of_side.clip(0, edges[-1]), edges)[0] / len(of_side)
-            whole.stairs(share, edges, color=colour, fill=True, alpha=0.5, label=f"{name} rows")
-            within = 100 * np.searchsorted(np.sort(of_side), steps, "right") / len(of_side)
-            tail.step(steps, np.where(within > 0, within, np.nan), where="post", color=colour)
-        whole.set(xlabel="Distance to the nearest synthetic row", ylabel="Per cent of the rows")
-        tail.set(xlabel=whole.get_xlabel(), ylabel="Per cent this close or closer", yscale="log")
-        tail.set_ylim(50 / max(map(len, distances)), 130)
-        plain_ticks(tail.yaxis)
-        figure.legend(loc="outside upper left", ncols=2)
-    return figure
-
-
 def finding_svg(result: Record, finding: Finding) -> str:
     """Return a plot of both samples' shares over a finding's one or two columns."""
     return drawn(partial(_finding, finding=finding), result, (WIDTH, _height(finding)))
@@ -113,15 +77,11 @@ def drawn(draw: Callable[[Record, FigureBase], None], result: Record, size: Any)
     return svg(figure)
 
 
-def svg(figure: Figure) -> str:
-    """Return a figure as SVG. Text stays text, so the browser can show any script."""
-    buffer = io.StringIO()
-    with house_style(), rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(
-            buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    return buffer.getvalue()[buffer.getvalue().index("<svg") :]
+def picture(path: str) -> tuple[str, bytes]:
+    """Return an image's name, and its thumbnail as PNG."""
+    from rocarc.vision.pictures import thumbnail
+
+    return Path(path).name, thumbnail(Path(path))
 
 
 def _height(finding: Finding) -> float:
@@ -206,8 +166,3 @@ def _label(axis: Axis, name: str, labels: Iterable[str], **look: Any) -> None:
     texts = [shortened(printable(label), 32) for label in labels]
     axis.set_ticks(range(len(texts)), texts, parse_math=False, **look)
     axis.set_label_text(textwrap.fill(shortened(printable(name), 60), 22), parse_math=False)
-
-
-def end_of(name: str, most: int = 45) -> str:
-    """Shorten a name from the front, since a path's end says most."""
-    return printable(name if len(name) <= most else "…" + name[1 - most :])

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from rocarc.presentation.colours import BLUE, RED
 from rocarc.presentation.style import BAND, house_style, plain_ticks
-from rocarc.reporting.plots import WIDTH, Shown, end_of
+from rocarc.reporting.drawing import WIDTH, Shown, end_of
 
 if TYPE_CHECKING:
     from rocarc.monitoring.result import Departure, Period, Periods

@@ -9,10 +9,8 @@ import pandas as pd
 from rocarc.core.arrays import Bools, Integers
 from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
-from rocarc.reading.clocks import END, NOW, WallClock
-from rocarc.reading.columns.cells import Cells
-from rocarc.reading.cuts import Parts
-from rocarc.reading.sample import DATES, Column
+from rocarc.monitoring.periods.clocks import END, NOW, WallClock
+from rocarc.reading.api import DATES, Cells, Column, Parts
 
 
 class Step(NamedTuple):

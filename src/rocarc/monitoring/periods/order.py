@@ -10,12 +10,8 @@ import pandas as pd
 
 from rocarc.diagnostics import Diagnostic, Remarks
 from rocarc.errors import InputError
-from rocarc.reading.columns.cells import Cells
-from rocarc.reading.columns.notation import Notation
-from rocarc.reading.options import ReadOptions
-from rocarc.reading.period_times import MONTH, MONTH_NUMBERS, YEAR, times_in
-from rocarc.reading.sample import DATES
-from rocarc.reading.sources.table import RawTable
+from rocarc.monitoring.periods.names import MONTH, MONTH_NUMBERS, YEAR, times_in
+from rocarc.reading.api import DATES, Cells, Notation, ReadOptions
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(?:19|20)\d\d[-._/]?[01]\d[-._/]?[0-3]\d(?:[t _-]?\d\d)?(?!\d)")
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-._](\d\d?)[-._](\d{4})(?!\d)")
@@ -165,9 +161,8 @@ def _dates_with_the_year_last(
         if len(dates) < len(texts) or len(set(dates)) == 1:
             continue
         if _are_dates(dates, "%d/%m/%Y") or _are_dates(dates, "%m/%d/%Y"):
-            series = pd.Series(dates)
-            table = RawTable.of_frame("the periods' names", series.to_frame())
-            times = Notation(DATES).values(Cells(table, "date", series, options, remarks))
+            cells = Cells.of_texts("the periods' names", "date", dates, options, remarks)
+            times = Notation(DATES).values(cells)
             rests = [_numbers_in(match.string[match.end() :]) for match in found]
             return [*zip(times, rests, strict=True)]
     return None

@@ -9,9 +9,7 @@ import pandas as pd
 
 from rocarc.core.arrays import Floats, Integers
 from rocarc.diagnostics import Diagnostic, Remarks, refusal
-from rocarc.reading.columns.cells import Cells
-from rocarc.reading.columns.notation import Notation
-from rocarc.reading.sample import DATES, Column
+from rocarc.reading.api import DATES, Cells, Column, Notation
 
 # Between them, these zones have the rules of most places that change their clocks.
 _COMMON_ZONES = (

@@ -3,28 +3,37 @@
 import re
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from rocarc.diagnostics import Diagnostic, refusal
 from rocarc.errors import InputError
-from rocarc.reading.calendars import Placed, Schedule, cut_by_calendar
-from rocarc.reading.clocks import END, NOW
-from rocarc.reading.columns.cells import Cells
-from rocarc.reading.cuts import Cut, Parts, positions_among, read_labels
-from rocarc.reading.dropped_rows import check_dropped_rows
-from rocarc.reading.options import ReadOptions
-from rocarc.reading.parsing.spelling import name_key, written
-from rocarc.reading.period_order import sorted_labels, times_of
-from rocarc.reading.period_times import UNIX_TIME
-from rocarc.reading.sample import DATES
-from rocarc.reading.sources.table import RawTable, skipped
+from rocarc.monitoring.periods.calendars import Placed, Schedule, cut_by_calendar
+from rocarc.monitoring.periods.clocks import END, NOW
+from rocarc.monitoring.periods.dropped_rows import check_dropped_rows
+from rocarc.monitoring.periods.names import UNIX_TIME
+from rocarc.monitoring.periods.order import sorted_labels, times_of
+from rocarc.reading.api import (
+    DATES,
+    Cells,
+    Cut,
+    History,
+    Parts,
+    ReadOptions,
+    name_key,
+    positions_among,
+    read_labels,
+    skipped,
+    written,
+)
 
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d*)")
 _UNIX_UNITS = {10: "seconds", 13: "milliseconds", 16: "microseconds", 19: "nanoseconds"}
 # What Hive and Spark call the partition of the rows that have no key.
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
+Named = TypeVar("Named", Parts, History)
 
 
 def by_period(column: str, schedule: Schedule) -> Cut:
@@ -75,7 +84,7 @@ def _by_value(cells: Cells, schedule: Schedule, partitions: list[str]) -> Placed
     return Placed(parts, is_lost, np.zeros_like(is_lost), parts.codes == parts.codes.max())
 
 
-def with_times(parts: Parts, schedule: Schedule, options: ReadOptions) -> Parts:
+def with_times(parts: Named, schedule: Schedule, options: ReadOptions) -> Named:
     """Add the times that the periods' names stand for, and the present unless it is an archive."""
     if schedule.until == END:
         return parts
@@ -107,9 +116,7 @@ def _as_cells(texts: list[str], like: Cells) -> Cells | None:
     """Return these texts as a column that is read by the same options, if there are any."""
     if not texts:
         return None
-    series = pd.Series(texts)
-    table = RawTable.of_frame(like.table.title, series.to_frame())
-    return Cells(table, like.name, series, like.options, like.remarks)
+    return Cells.of_texts(like.table.title, like.name, texts, like.options, like.remarks)
 
 
 def _doubt_periods_of_one_row(cells: Cells, parts: Parts) -> None:

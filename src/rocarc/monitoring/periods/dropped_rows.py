@@ -5,8 +5,7 @@ import numpy as np
 from rocarc.core.arrays import Bools
 from rocarc.diagnostics import Diagnostic
 from rocarc.errors import InputError
-from rocarc.reading.columns.cells import Cells
-from rocarc.reading.cuts import Parts
+from rocarc.reading.api import Cells, Parts
 
 # So large a share of a period's rows is many, unless they are only a handful.
 _MANY, _HANDFUL = 0.05, 3

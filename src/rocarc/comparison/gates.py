@@ -1,12 +1,12 @@
-"""The checks of results against limits, in the command's words.
+"""The checks of comparisons against limits, in the command's words.
 
 A check passes only on what was checked. So it does not pass if we left out or misread something,
 or if there are too few rows to tell.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from rocarc.diagnostics import gaps, with_prefix
+from rocarc.diagnostics import with_prefix
 from rocarc.reporting.records import Finding, Record
 from rocarc.reporting.result import Gates, Limits
 
@@ -25,18 +25,11 @@ def of_comparisons(results: Sequence[Record], limits: Limits, n_unjudged: int = 
     named = {"--fail-above": limits.auc, "--fail-share": limits.points}
     if flags := " and ".join(flag for flag, limit in named.items() if limit is not None):
         remarks = [one for result in results for one in (*result.notes, *result.warnings)]
-        gates = gates.joined(of_gaps(flags, dict.fromkeys(remarks)))
+        gates = gates.joined(Gates.of_gaps(flags, dict.fromkeys(remarks)))
         if n_unjudged:
             reason = f"{flags} cannot pass a sample that could not be judged."
             gates = gates.joined(Gates(unchecked=(reason,)))
     return gates
-
-
-def of_gaps(check: str, warnings: Iterable[str]) -> Gates:
-    """Say that a check cannot pass, once for each thing that we guessed, left out or misread."""
-    return Gates(
-        unchecked=tuple(with_prefix(gap, f"{check} cannot pass. ") for gap in gaps(warnings))
-    )
 
 
 def _of_auc(result: Record, limit: float) -> Gates:
@@ -105,8 +98,3 @@ def _highest_bound(result: Record) -> tuple[int, float]:
     n_units = min(result.units_pos or 1, result.units_neg or 1)
     growth = (result.comparisons / (1 - result.confidence)) ** (1 / n_units)
     return n_units, 1 / (1 + (growth - 1) / _GAIN)
-
-
-def copies_unchecked(limit: float, obstacle: str) -> Gates:
-    """Say that the limit on copies could not be checked, and why."""
-    return Gates(unchecked=(f"--fail-copied {limit} cannot pass, since {obstacle}.",))
