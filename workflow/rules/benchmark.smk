@@ -20,6 +20,8 @@ for fit in plan.built_in_rules() + plan.user_rules("own_method", label="method")
             "<benchmarks>/{dataset}/{group}/{shard}.tsv"
         wildcard_constraints:
             group=fit.groups,
+        # The longest jobs start first, so that none is left to run alone at the end.
+        priority: int(fit.name == "fit")
         group:
             plan.submission
         conda:
