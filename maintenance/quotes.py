@@ -200,6 +200,20 @@ def tables() -> str:
     return f"{markdown_table(rank_heading, rank_rows)}\n\n{markdown_table(test_heading, test_rows)}"
 
 
+def bounded() -> str:
+    """Tabulate tuned two-step less tuned logistic regression, on both encodings."""
+    tests = earlier.on_bounded_columns(REFERENCE)
+    cells = tests.apply(lambda test: f"{_interval(test)}, {test.wins} won", axis=1).unstack(
+        "method"
+    )
+    sizes = {"24": "24", "96": "96", "whole": "all training rows", "all": "mean of the three"}
+    rows = (
+        [label, *cells.loc[size, ["two_step_tuned", "two_step_bounded"]]]
+        for size, label in sizes.items()
+    )
+    return markdown_table(["positives", "standardised columns", "bounded columns"], rows)
+
+
 def power() -> str:
     """Set our power beside the published figures."""
     table = (
@@ -234,6 +248,7 @@ def levels() -> str:
 PASSAGES = (
     tables_headline,
     tables,
+    bounded,
     headline,
     estimates,
     limits,

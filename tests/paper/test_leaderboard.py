@@ -92,10 +92,10 @@ def test_a_wrong_entry_gets_one_message(frame, entry, cause, read):
         read(frame, **entry)
 
 
-def test_a_run_with_no_draw_at_all_stops_before_its_fits(read):
+def test_a_run_with_no_draw_at_all_is_refused(read):
     read(FRAME[:40])
     with pytest.raises(InputError, match="5 positives at most"):
-        tables.write_checked([SUMMARY], Path("checked.json"))
+        leaderboard.check_supply([read_json(SUMMARY)])
 
 
 def test_the_published_features_keep_their_split_and_their_ten_classes(read):

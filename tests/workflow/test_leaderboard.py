@@ -144,7 +144,7 @@ def test_only_what_is_new_is_fitted_and_a_failure_costs_nothing_else(changed, br
 )
 def test_a_wrong_data_set_stops_the_run_before_any_fit(entry, cause, changed):
     (changed.folder / "three.csv").write_text("x,kind\n" + "1,a\n2,b\n3,c\n" * 50)
-    output = changed(datasets={"bad": entry}, show=["logistic"], succeeds=False)
+    output = changed("--cores", 1, datasets={"bad": entry}, show=["logistic"], succeeds=False)
     assert re.search(cause, output)
     assert "Traceback" not in output
     assert fitted(output) == set()
@@ -173,6 +173,10 @@ def test_a_table_counts_by_its_content_and_not_by_its_time_or_its_keys_order(cha
     table.write_text(table.read_text().replace("17.99", "17.98"))
     os.utime(table, (1e9, 1e9))
     assert {dataset for dataset, _ in fitted(changed("--dry-run"))} == {"cancer"}
+    # One change must not hide another.
+    with (changed.folder / "mine.py").open("a") as file:
+        file.write("EDITED = 1\n")
+    assert ("payments", "mine") in fitted(changed("--dry-run"))
 
 
 def test_the_provenance_has_each_table_and_method_and_no_home_folder(walked):

@@ -11,7 +11,7 @@ for fit in plan.built_in_rules() + plan.user_rules("own_method", label="method")
             fit.name
         input:
             data="<work>/{dataset}/data.npz",
-            checks=ancient(plan.checks),
+            checks=plan.checks,
         output:
             fits="<work>/{dataset}/fits/{group}/{shard}.npz",
         log:

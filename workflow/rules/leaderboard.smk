@@ -16,6 +16,7 @@ rule rdataset:
         table=r"<resources>/rdatasets/{package,[\w.]+}/{item,[\w.-]+}.csv",
     log:
         "<resources>/rdatasets/logs/{package}/{item}.log",
+    priority: 10
     localrule: True
     conda:
         environment("rdatasets")
@@ -40,6 +41,9 @@ rule leaderboard_dataset:
         summary="<work>/leaderboard/{table}/summary.json",
     log:
         "<logs>/leaderboard/{table}/read.log",
+    # A wrong entry then stops the run first. An `ancient` input of the fits would not do, since
+    # Snakemake looks for no change in the jobs that follow one that is made again.
+    priority: 10
     localrule: True
     conda:
         environment("tables")
@@ -56,30 +60,12 @@ rule leaderboard_dataset:
         STEP
 
 
-rule leaderboard_check:
-    """Hold back every fit until all data sets have been read."""
-    input:
-        summaries=expand("<work>/leaderboard/{table}/summary.json", table=plan.tables),
-    output:
-        record="<work>/leaderboard/checked.json",
-    log:
-        "<logs>/leaderboard/check.log",
-    localrule: True
-    conda:
-        environment("tables")
-    params:
-        **step("data.tables:write_checked"),
-    shell:
-        STEP
-
-
 rule leaderboard_tables:
     """Join the data sets' values, and compute their intervals, ranks and tests."""
     input:
         summaries=expand("<work>/leaderboard/{table}/summary.json", table=plan.tables),
         values=expand("<work>/leaderboard/{table}/values.csv", table=plan.tables),
         fits=expand("<work>/leaderboard/{table}/fits.csv", table=plan.tables),
-        after="<work>/leaderboard/checked.json",
     output:
         **STANDINGS,
         table=report("<run>/tables/leaderboard.csv", **IN_REPORT),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,7 @@ def write_tables(
     ``overview`` describes the data sets, and says what failed or deserves a warning.
     """
     datasets = list(map(read_json, summaries))
+    check_supply(datasets)
     names = [dataset["name"] for dataset in datasets]
     attempts = _joined(fits, names)
     has_failed = attempts["failure"] != ""
@@ -103,6 +105,18 @@ def _within_each(
             part = part.assign(low=part["low"].clip(lower=least), high=part["high"].clip(upper=1))
         parts.append(pd.DataFrame({"dataset": [name], "metric": [metric]}).join(part, how="cross"))
     return _with_whole(pd.concat(parts))
+
+
+def check_supply(datasets: Sequence[Mapping[str, Any]]) -> None:
+    """Refuse a leaderboard on which no data set can supply a draw."""
+    if not datasets:
+        raise InputError("The leaderboard needs the key datasets. See docs/leaderboard.md.")
+    if not any(dataset["n_pos"] for dataset in datasets):
+        most = max(dataset["training_positives"] for dataset in datasets)
+        raise InputError(
+            f"No data set can supply a draw: their training splits have {most} positives at most. "
+            "Give a smaller n_pos."
+        )
 
 
 def _with_whole(table: pd.DataFrame) -> pd.DataFrame:

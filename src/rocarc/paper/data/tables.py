@@ -16,7 +16,7 @@ from rocarc.paper.data.labelled_tables import for_entry, read_labelled
 from rocarc.paper.data.leaks import without_leaks
 from rocarc.paper.data.splits import Dataset, FixedSplit, Table, is_test_row
 from rocarc.paper.data.standardised import standardised
-from rocarc.paper.records import Output, read_json, write_json
+from rocarc.paper.records import Output, write_json
 
 _FIXED_SPLIT = "It keeps its own test split, so its intervals allow for the draws alone."
 # Each fold of cross-validation needs a group of each class.
@@ -66,20 +66,6 @@ def write_dataset(
             f"and not {n_neg:,}."
         )
     write_json(summary, {"name": entry["name"]} | record)
-
-
-def write_checked(summaries: list[Path], record: Output) -> None:
-    """Record that every data set could be read. At least one must be able to supply a draw."""
-    datasets = list(map(read_json, summaries))
-    if not datasets:
-        raise InputError("The leaderboard needs the key datasets. See docs/leaderboard.md.")
-    if not any(dataset["n_pos"] for dataset in datasets):
-        most = max(dataset["training_positives"] for dataset in datasets)
-        raise InputError(
-            f"No data set can supply a draw: their training splits have {most} positives at most. "
-            "Give a smaller n_pos."
-        )
-    write_json(record, [dataset["name"] for dataset in datasets])
 
 
 def _convert_table(

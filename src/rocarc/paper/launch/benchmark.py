@@ -112,11 +112,9 @@ class Benchmark:
         return [f"<work>/{wildcards.dataset}/fits/{g}/{k}.npz" for g in groups for k in shards]
 
     def checks(self, wildcards: Wildcards) -> list[str]:
-        """Return the files that must be there before a fit starts."""
-        if self.is_table(wildcards):
-            return ["<work>/leaderboard/checked.json"]
-        is_users = self._groups[wildcards.group].is_users
-        return [f"<work>/methods/{wildcards.group}.json"] if is_users else []
+        """Return the trial that a user's method must pass. On a table, a failure is a result."""
+        is_tried = self._groups[wildcards.group].is_users and not self.is_table(wildcards)
+        return [f"<work>/methods/{wildcards.group}.json"] if is_tried else []
 
     def methods(self, wildcards: Wildcards) -> dict[str, Any]:
         """Return the methods of a job's group."""

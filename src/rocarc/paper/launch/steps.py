@@ -69,11 +69,10 @@ class Steps:
         """Return the ``params`` with which ``STEP`` calls ``MODULE:FUNCTION`` of ``rocarc.paper``.
 
         The function gets the rule's named inputs and outputs and these settings, as keywords. The
-        inputs ``after`` and ``checks`` only order jobs, and are left out. A job is not repeated for
-        its ``checks``. A setting may be a function of
-        the wildcards. A job reruns when a setting changes, or code that it ran. A costly step
-        gives a ``version``, which counts in place of its code. If the output ``is_shared``
-        with other runs, neither counts. ``title`` names a job that is killed.
+        inputs ``after`` and ``checks`` only order jobs, and are left out. A setting may be a
+        function of the wildcards. A job reruns when a setting changes, or code that it ran. A
+        costly step gives a ``version``, which counts in place of its code. If the output
+        ``is_shared`` with other runs, neither counts. ``title`` names a job that is killed.
         """
         if self._environment is None:
             raise ValueError(f"The rule of {function} needs conda: environment(…) above params.")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from rocarc.paper.benchmark.intervals import Interval
+from rocarc.paper.benchmark.intervals import ALL_SIZES, Interval
+from rocarc.paper.benchmark.ranks import contrasts_across
 from rocarc.paper.records import read_table
 
 
@@ -14,13 +15,29 @@ def on_tables(references: Path) -> list[str]:
     tests = tests.set_index(["metric", "method", "baseline"]).sort_index()
     untuned = tests.loc["auc", "two_step", "logistic"]
     tuned = tests.loc["auc", "two_step_tuned", "logistic_tuned"]
+    bounded = on_bounded_columns(references).loc[("two_step_bounded", ALL_SIZES)]
     return [
         f"On {untuned.datasets:.0f} public tables, two-step is {_standing(untuned)} unpenalised "
         f"logistic regression. {_figures(untuned)}",
         f"Once both are tuned, two-step is {_standing(tuned)} logistic regression. "
         f"{_figures(tuned)}",
+        "The paper bounds its features, and those runs do not. On bounded columns, over few and "
+        f"all training rows, tuned two-step is {_standing(bounded)} tuned logistic regression. "
+        f"{_figures(bounded)}",
         "The brackets hold 95% intervals across the tables.",
     ]
+
+
+def on_bounded_columns(references: Path) -> pd.DataFrame:
+    """Return tuned two-step less tuned logistic regression, by encoding and by size."""
+    means = read_table(references / "tables/bounded_means.csv").query("metric == 'auc'")
+    pairs = [("two_step_tuned", "logistic_tuned"), ("two_step_bounded", "logistic_bounded")]
+    by_size = {
+        n_pos: contrasts_across(rows.pivot(index="dataset", columns="method", values="mean"), pairs)
+        for n_pos, rows in means.groupby("n_pos")
+    }
+    tests = pd.concat(by_size, names=["n_pos"]).reset_index("n_pos")
+    return tests.set_index(["method", "n_pos"]).sort_index()
 
 
 def on_stopping(references: Path) -> str:
