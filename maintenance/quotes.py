@@ -206,7 +206,7 @@ def bounded() -> str:
     cells = tests.apply(lambda test: f"{_interval(test)}, {test.wins} won", axis=1).unstack(
         "method"
     )
-    sizes = {"24": "24", "96": "96", "whole": "all training rows", "all": "mean of the three"}
+    sizes = {"24": "24", "96": "96", "all": "the mean of both", "whole": "every training row"}
     rows = (
         [label, *cells.loc[size, ["two_step_tuned", "two_step_bounded"]]]
         for size, label in sizes.items()

@@ -15,15 +15,17 @@ def on_tables(references: Path) -> list[str]:
     tests = tests.set_index(["metric", "method", "baseline"]).sort_index()
     untuned = tests.loc["auc", "two_step", "logistic"]
     tuned = tests.loc["auc", "two_step_tuned", "logistic_tuned"]
-    bounded = on_bounded_columns(references).loc[("two_step_bounded", ALL_SIZES)]
+    bounded = on_bounded_columns(references).loc["two_step_bounded"]
+    few, whole = bounded.loc[ALL_SIZES], bounded.loc["whole"]
     return [
         f"On {untuned.datasets:.0f} public tables, two-step is {_standing(untuned)} unpenalised "
         f"logistic regression. {_figures(untuned)}",
         f"Once both are tuned, two-step is {_standing(tuned)} logistic regression. "
         f"{_figures(tuned)}",
-        "The paper bounds its features, and those runs do not. On bounded columns, over few and "
-        f"all training rows, tuned two-step is {_standing(bounded)} tuned logistic regression. "
-        f"{_figures(bounded)}",
+        "The paper bounds its features, and those runs do not. On bounded columns, tuned two-step "
+        f"is {_standing(few)} tuned logistic regression. {_figures(few)}",
+        f"With every training row as well, it is {_standing(whole)} that baseline. "
+        f"{_figures(whole)}",
         "The brackets hold 95% intervals across the tables.",
     ]
 
