@@ -87,6 +87,8 @@ def literal_codes(path):
                 code = call.args[position]
                 if isinstance(code, ast.Constant):
                     yield code.value
+        elif isinstance(call, ast.Assign) and ast.unparse(call.targets[0]) == "code":
+            yield from re.findall(r"(?:^|else )'([a-z-]+)'", ast.unparse(call.value))
 
 
 def test_the_reference_has_every_diagnostic_code_and_no_other():

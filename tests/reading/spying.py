@@ -1,5 +1,7 @@
 """What each public function gets from the reader, with no analysis after it."""
 
+from pkgutil import resolve_name
+
 import pandas as pd
 import pytest
 
@@ -14,9 +16,10 @@ class ReadError(Exception):
 
 def read_by(question, entry_point, *arguments, **keywords):
     """Call a public function, and return what it got from the reader, or else the refusal."""
+    read = resolve_name(f"rocarc.{entry_point}")
 
     def read_and_stop(*arguments, **keywords):
-        raise ReadError(getattr(api, entry_point.rpartition(".")[2])(*arguments, **keywords))
+        raise ReadError(read(*arguments, **keywords))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(f"rocarc.{entry_point}", read_and_stop)
