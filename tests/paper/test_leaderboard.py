@@ -203,7 +203,7 @@ def test_one_tables_interval_covers_a_known_difference(n_rows, n_positives, each
     corrected, plain = np.mean(covered, axis=0)
     print(f"{truth=:.4f} {corrected=} {plain=}")
     assert corrected >= 0.9
-    assert plain < 0.95
+    assert plain < corrected
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8), st.floats(0.001, 0.9))
