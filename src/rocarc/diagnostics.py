@@ -84,6 +84,12 @@ def guesses(messages: Iterable[str]) -> list[Diagnostic]:
     return [one for one in map(with_prefix, messages) if described(one.code).kind == REFUSAL]
 
 
+def refuse_guesses(messages: Iterable[str]) -> None:
+    """Raise the first guess, for a question whose answer rests on every column."""
+    if found := guesses(messages):
+        raise InputError(found[0])
+
+
 def gaps(messages: Iterable[str]) -> list[Diagnostic]:
     """Return the messages on what we guessed, left out or misread, which no check may pass."""
     codes = ((one, described(one.code)) for one in map(with_prefix, messages))

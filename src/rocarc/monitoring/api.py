@@ -9,8 +9,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from rocarc.diagnostics import Diagnostic, Remarks, guesses, merged, refusal, warn
-from rocarc.errors import InputError
+from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, refuse_guesses, warn
 from rocarc.inference.levels import Level
 from rocarc.monitoring.accepting import accepted_periods
 from rocarc.monitoring.columns import count_columns
@@ -98,8 +97,7 @@ def monitor(
     count = pace_of(every).lead_in + window + last
     history = read_history(table, period, Schedule(every, count, until), read_options)
     remarks = history.remarks
-    if guessed := guesses(remarks.warnings):
-        raise InputError(guessed[0])
+    refuse_guesses(remarks.warnings)
     judged = _periods_to_judge(history, window, last, needed, remarks)
     columns = count_columns(history, remarks)
     accepted = accepted_periods(accept, history)

@@ -132,6 +132,11 @@ def lineage(folder: Path, results: Iterable[Path]) -> list[Any]:
     return [record for key, record in records.items() if key in found]
 
 
+def outputs_of(records: Iterable[Mapping[str, Any]]) -> set[Path]:
+    """Return the files that these jobs wrote."""
+    return {Path(file).expanduser() for record in records for file in record["output"]}
+
+
 def describe_hardware() -> dict[str, Any]:
     """Return the CPU, the cores, the memory and the operating system."""
     cpuinfo = Path("/proc/cpuinfo")

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from rocarc.compatibility import DIMENSIONS_KEY
-from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, with_prefix
+from rocarc.diagnostics import Diagnostic, Remarks, merged, refusal, refuse_guesses, with_prefix
 from rocarc.errors import AssumptionWarning, InputError
 from rocarc.phrases import UNNAMED
 from rocarc.reading.columns.cells import Cells
-from rocarc.reading.columns.doubts import changed_unit, refuse_guesses
+from rocarc.reading.columns.doubts import changed_unit
 from rocarc.reading.columns.notation import Notation
 from rocarc.reading.cuts import (
     MOST_PARTS,

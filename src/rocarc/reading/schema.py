@@ -13,13 +13,13 @@ import pandas as pd
 
 from rocarc.compatibility import Renamed
 from rocarc.core.arrays import Bools, Floats
-from rocarc.diagnostics import Remarks
+from rocarc.diagnostics import Remarks, refuse_guesses
 from rocarc.errors import InputError
 from rocarc.phrases import without_article
 from rocarc.reading.columns.accents import check_guessed_encodings
 from rocarc.reading.columns.categories import Categories
 from rocarc.reading.columns.cells import Cells
-from rocarc.reading.columns.doubts import check_values, refuse_guesses
+from rocarc.reading.columns.doubts import check_values
 from rocarc.reading.columns.types import ColumnType, infer_type
 from rocarc.reading.matching import ColumnMatcher
 from rocarc.reading.options import ReadOptions

@@ -1,7 +1,7 @@
 """The user's own classifiers, on the same rows and folds as our methods."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -70,13 +70,19 @@ def train(classifier: Any, method: Mapping[str, Any], draw: Draw) -> Fit:
         choices = [Choice.among(key, value, grid[key]) for key, value in best.items()]
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(draw.X.copy(), y)
-    said = [f"{warning.category.__name__}: {warning.message}" for warning in caught or ()]
-    for text in said:
+    for text in _texts_of(caught):
         # Python shows each text once.
         warnings.warn(text, stacklevel=1)
-    return Fit(
-        Trained(model, converged=not any("converge" in text.lower() for text in said)), choices
-    )
+    return Fit(Trained(model, has_converged(caught)), choices)
+
+
+def has_converged(caught: Iterable[warnings.WarningMessage] | None) -> bool:
+    """Say whether none of a fit's warnings speaks of convergence."""
+    return not any("converge" in text.lower() for text in _texts_of(caught))
+
+
+def _texts_of(caught: Iterable[warnings.WarningMessage] | None) -> list[str]:
+    return [f"{warning.category.__name__}: {warning.message}" for warning in caught or ()]
 
 
 def _score(classifier: Any, X: Floats, y: Any) -> float:

@@ -9,8 +9,7 @@ from rocarc.paper.records import Output, write_json
 def write_contents(figures: list[Path], contents: Output, *, records: str) -> None:
     """List the figures, and remove those that our jobs drew for an earlier configuration."""
     folder = figures[0].parent
-    for record in jobs.read_records(Path(records)).values():
-        for path in (Path(file).expanduser() for file in record["output"]):
-            if path.parent == folder and path not in figures:
-                path.unlink(missing_ok=True)
+    for path in jobs.outputs_of(jobs.read_records(Path(records)).values()):
+        if path.parent == folder and path not in figures:
+            path.unlink(missing_ok=True)
     write_json(contents, [path.name for path in figures])

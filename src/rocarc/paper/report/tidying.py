@@ -13,18 +13,14 @@ def remove_unneeded(
 
     Only what a job wrote is removed, so a user's own file in these folders stays.
     """
-    kept = _outputs(jobs.lineage(records, needed))
-    ours = _outputs(jobs.read_records(records).values()) | set(_made_by_version_0_1(folder))
+    kept = jobs.outputs_of(jobs.lineage(records, needed))
+    ours = jobs.outputs_of(jobs.read_records(records).values()) | set(_made_by_version_0_1(folder))
     for path in ours - kept:
         is_public = path.is_relative_to(folder / "figures") or path.is_relative_to(
             folder / "tables"
         )
         if is_public and is_in_scope(path.name):
             path.unlink(missing_ok=True)
-
-
-def _outputs(records: Iterable[dict[str, list[str]]]) -> set[Path]:
-    return {Path(file).expanduser() for record in records for file in record["output"]}
 
 
 def _made_by_version_0_1(folder: Path) -> Iterator[Path]:

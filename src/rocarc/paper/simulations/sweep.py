@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.roc import auc
 from rocarc.errors import InputError
-from rocarc.paper.benchmark.classifiers import Trained
+from rocarc.paper.benchmark.classifiers import Trained, has_converged
 from rocarc.paper.benchmark.user_code import blaming
 from rocarc.paper.records import without_secrets
 from rocarc.paper.simulations.distributions import clipped_columns
@@ -86,9 +86,8 @@ def _repeated(
             started = perf_counter()
             model = fit()
             expected = perf_counter() - started
-        said = " ".join(f"{warning.category} {warning.message}" for warning in caught or ())
         with blaming("it"):
             scores = Trained(model).scores(X)
-        outcome = {"auc": auc(scores, positive), "converged": "converge" not in said.lower()}
+        outcome = {"auc": auc(scores, positive), "converged": has_converged(caught)}
         fits.append({"repeat": len(fits), "seconds": expected} | outcome)
     return fits

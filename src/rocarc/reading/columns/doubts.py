@@ -13,8 +13,7 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 from rocarc.core.arrays import Floats
-from rocarc.diagnostics import Diagnostic, guesses
-from rocarc.errors import InputError
+from rocarc.diagnostics import Diagnostic
 from rocarc.phrases import listed, shortened
 from rocarc.reading.columns.cells import Cells
 from rocarc.reading.columns.notation import NAME_THE_MARK
@@ -31,12 +30,6 @@ _MANY_TIES = 0.02
 # Numbers beyond this are codes for "none", and their squares would overflow.
 _LARGEST_MEASUREMENT = 1e150
 _IF_REAL = "if the difference is real, as_written=[COLUMN]."
-
-
-def refuse_guesses(messages: Sequence[Diagnostic]) -> None:
-    """Raise the first guess, for a question whose answer rests on every column."""
-    if found := guesses(messages):
-        raise InputError(found[0])
 
 
 def check_numerals(tables: Sequence[Cells], values: Sequence[Floats]) -> None:
