@@ -4,14 +4,16 @@ import asyncio
 import sys
 from pathlib import Path
 
-from rattler import Gateway, VirtualPackage, install, solve
+from rattler import Gateway, MatchSpec, VirtualPackage, install, solve
 
 
 async def create(prefix: Path, cache: Path, specs: list[str]) -> None:
     """Solve for this machine, and install. All that is downloaded stays under ``cache``."""
     gateway = Gateway(cache_dir=cache / "repodata")
     machine = VirtualPackage.detect()
-    records = await solve(["conda-forge"], specs, gateway=gateway, virtual_packages=machine)
+    # A plain text would be read strictly, which refuses conda's form NAME=VERSION=BUILD.
+    wanted = [MatchSpec(spec, strict=False) for spec in specs]
+    records = await solve(["conda-forge"], wanted, gateway=gateway, virtual_packages=machine)
     await install(records, prefix, cache_dir=cache / "packages", execute_link_scripts=True)
 
 
