@@ -9,9 +9,9 @@ from rocarc.paper.benchmark import intervals
 from rocarc.paper.claims.catalogue import CLAIMS
 from rocarc.paper.claims.step import doubt_of_unpenalised, judge, judge_all
 from rocarc.paper.report import scope, tex
-from rocarc.paper.simulations import statements
+from rocarc.paper.simulations import propositions
 from rocarc.paper.simulations.distributions import Runs
-from rocarc.paper.simulations.statements import arctan_ratio
+from rocarc.paper.simulations.statements import arctan_ratio, log_ratio
 
 BY_ID = {claim.id: claim for claim in CLAIMS}
 
@@ -19,8 +19,9 @@ BY_ID = {claim.id: claim for claim in CLAIMS}
 @pytest.fixture(scope="module")
 def tables():
     """Real simulations where they are quick, and made-up tables on which the claims hold."""
-    real = ["divergence", "tv_bounds", "stationarity", "roc_area", "roc_hull", "log_ratio"]
-    made = {name: getattr(statements, name)(Runs(0, default=20)) for name in real}
+    real = ["divergence", "tv_bounds", "stationarity", "roc_area", "roc_hull"]
+    made = {name: getattr(propositions, name)(Runs(0)) for name in real}
+    made["log_ratio"] = log_ratio(Runs(0, default=20))
     noise = np.random.default_rng(0).normal
 
     pairs = pd.DataFrame(product("abc", [100, 1600], range(50)), columns=["positives", "n", "run"])

@@ -18,7 +18,7 @@ from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import read_table, write_table
 from rocarc.paper.simulations import coverage, estimates, power, published, sweep
 from rocarc.paper.simulations.distributions import Runs, clipped_columns, unit_normals
-from rocarc.paper.simulations.statements import hull_length
+from rocarc.paper.simulations.propositions import hull_length
 
 PROTOCOL = Protocol(seed=0, n_pos=[6, 12], n_neg=50, trials=2, folds=3, alphas=[0.1, 1], shards=1)
 

@@ -11,6 +11,7 @@ RECORDS = untracked(str(RUN.records))
 rule claims:
     """Judge each claim from the run's tables."""
     input:
+        data="<work>/figure6/data.npz",
         values="<work>/figure6/values.csv",
         tables=expand("<run>/tables/{name}.csv", name=["timing", *JUDGED_SIMULATIONS]),
     output:

@@ -40,7 +40,7 @@ use rule simulate as study_simulate with:
 use rule claims as study_claims with:
     """Judge each claim for one backbone and seed."""
     input:
-        values=plan.study_values,
+        unpack(plan.study_dataset),
         tables=plan.study_tables,
     output:
         claims="<work>/study/{backbone}/seed-{seed}/claims.csv",

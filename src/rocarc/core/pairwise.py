@@ -6,7 +6,6 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import expit
 
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.design import Basis, Solution
@@ -28,7 +27,10 @@ def _squared_hinge(margin: Floats) -> tuple[Floats, Floats]:
 
 
 def _logistic(margin: Floats) -> tuple[Floats, Floats]:
-    return np.logaddexp(0, -margin), -expit(-margin)
+    # NumPy's exp and log1p are vectorised, whereas logaddexp and expit take one value at a time.
+    odds = np.exp(-np.abs(margin))
+    slope = np.maximum(odds, margin < 0) / (-1 - odds)
+    return np.log1p(odds) - np.minimum(margin, 0), slope
 
 
 PAIR_LOSSES: dict[str, PairLoss] = {

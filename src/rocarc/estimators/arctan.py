@@ -83,8 +83,8 @@ class _AngleModel(BinaryScorer):
             return super()._decision(X)
         return self._map.scores(X, self._coef) + self.intercept_ - MAX_TILT
 
-    def _landmarks(self, design: Design) -> tuple[Floats, float] | None:
-        """Choose the kernel's landmarks, and return them with their median distance."""
+    def _landmarks(self, design: Design) -> tuple[Floats, Floats | None] | None:
+        """Choose the kernel's landmarks, and return them with their weights."""
         check_choice("kernel", self.kernel, ("linear", "rbf"))
         check_choice("constraint", self.constraint, ("hard", "soft"))
         if self.kernel == "linear":
@@ -93,7 +93,7 @@ class _AngleModel(BinaryScorer):
         rng = check_random_state(self.random_state)
         chosen = choose_landmarks(design.positive, self.n_landmarks, rng)
         rows = design.X[chosen].astype(np.float64)
-        return rows, median_distance(rows, None if design.weight is None else design.weight[chosen])
+        return rows, None if design.weight is None else design.weight[chosen]
 
     def _use(self, feature_map: GaussianMap | None, design: Design) -> Design:
         self._map = feature_map
@@ -134,8 +134,8 @@ class _FixedAngleModel(_AngleModel):
         check_number("alpha", self.alpha)
         if (found := self._landmarks(design)) is None:
             return self._use(None, design)
-        landmarks, median = found
-        bandwidth = median if self.bandwidth is None else self.bandwidth
+        landmarks, weight = found
+        bandwidth = median_distance(landmarks, weight) if self.bandwidth is None else self.bandwidth
         bandwidth = check_number("bandwidth", bandwidth, zero=False)
         return self._use(GaussianMap.on(landmarks, bandwidth), design)
 
@@ -379,7 +379,9 @@ class ArctanRatioCV(_AngleModel):
         if (found := self._landmarks(design)) is None:
             return [None]
         factors = check_grid("bandwidth_factors", self.bandwidth_factors, zero=False)
-        return [GaussianMap.on(found[0], factor * found[1]) for factor in factors]
+        landmarks, weight = found
+        median = median_distance(landmarks, weight)
+        return [GaussianMap.on(landmarks, factor * median) for factor in factors]
 
     def _path(
         self, design: Design, alphas: list[float], shares: Floats

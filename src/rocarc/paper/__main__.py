@@ -4,6 +4,7 @@
 settings as keywords.
 """
 
+import gc
 import inspect
 import json
 import os
@@ -42,7 +43,11 @@ def _as_paths(files: str | list[str]) -> Path | list[Path]:
 
 
 if __name__ == "__main__":
+    # A third of a short job's time would go to searching the imported libraries for cycles, while
+    # they load and again when Python exits.
+    gc.set_threshold(20_000)
     try:
         run_step(json.load(sys.stdin))
     except InputError as error:
         sys.exit(f"rocarc: error: {without_secrets(str(error))}")
+    gc.freeze()

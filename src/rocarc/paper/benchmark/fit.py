@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
 from time import perf_counter
@@ -13,7 +14,7 @@ from rocarc.core.arrays import Floats, linear_scores
 from rocarc.core.design import Solution
 from rocarc.core.roc import auc
 from rocarc.errors import InputError
-from rocarc.paper.benchmark.draws import Draw, Fitter, Protocol, each_draw
+from rocarc.paper.benchmark.draws import Draw, Fit, Fitter, Protocol, each_draw
 from rocarc.paper.benchmark.user_code import blaming
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.data.splits import load_dataset
@@ -72,18 +73,28 @@ def write_fits(
     """
     fitters = dict(_fitters(methods, protocol["seed"]))
     stored = StoredFits()
+
+    @contextmanager
+    def attempt(name: str) -> Iterator[None]:
+        try:
+            with blaming(f"Method {name!r}"):
+                yield
+        except InputError as error:
+            if not records_failures:
+                raise
+            stored.failures[name] = without_secrets(str(error))
+            print(f"Warning: {stored.failures[name]}")
+
     for key, split, draw in each_draw(load_dataset(data), Protocol(**protocol), shard):
+        fitted = {}
         for name in [name for name in fitters if name not in stored.failures]:
-            try:
-                with blaming(f"Method {name!r}"):
-                    record, numbers = _fit(fitters[name], draw, split, key["label"])
-            except InputError as error:
-                if not records_failures:
-                    raise
-                stored.failures[name] = without_secrets(str(error))
-                print(f"Warning: {stored.failures[name]}")
-            else:
-                stored.fits.append((key | {"method": name} | record, numbers))
+            with attempt(name):
+                fitted[name] = _timed(fitters[name], draw)
+        # Scored one after another, the fits find the test split in the processor's cache.
+        for name, (fit, seconds) in fitted.items():
+            with attempt(name):
+                record, numbers = _scored(fit, split, key["label"])
+                stored.fits.append((key | {"method": name, "seconds": seconds} | record, numbers))
     stored.save(fits)
 
 
@@ -100,21 +111,22 @@ def _fitters(methods: Mapping[str, Any], seed: int) -> Iterator[tuple[str, Fitte
         yield name, fitter
 
 
-def _fit(
-    fitter: Fitter, draw: Draw, split: FeatureSet, label: int
-) -> tuple[dict[str, Any], Floats]:
-    """Return one fit's record, which has its AUC, and the numbers to store."""
+def _timed(fitter: Fitter, draw: Draw) -> tuple[Fit, float]:
+    """Return a fit and its seconds, which include the work that it took over from another."""
     draw.reused_seconds.clear()
     started = perf_counter()
     fit = fitter(draw)
-    seconds = perf_counter() - started + sum(draw.reused_seconds)
+    return fit, perf_counter() - started + sum(draw.reused_seconds)
+
+
+def _scored(fit: Fit, split: FeatureSet, label: int) -> tuple[dict[str, Any], Floats]:
+    """Return a fit's record, which has its AUC, and the numbers to store."""
     scores = fit.model.scores(split.test)
     if not np.isfinite(scores).all():
         raise ValueError("its scores are not all finite")
     is_linear = isinstance(fit.model, Solution)
     record = {
         "auc": auc(scores, split.test_labels == label),
-        "seconds": seconds,
         "converged": bool(fit.model.converged),
         "choices": fit.choices,
         "is_linear": is_linear,

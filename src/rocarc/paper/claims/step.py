@@ -49,6 +49,7 @@ def judge_all(tables: Mapping[str, pd.DataFrame], doubt: str = "") -> pd.DataFra
 
 
 def write_claims(
+    data: Path,
     values: Path,
     tables: list[Path],
     claims: Output,
@@ -63,8 +64,7 @@ def write_claims(
     The user's contrasts reach no verdict.
     """
     aucs = aucs_in(read_table(values))
-    # A data set's folder holds its features beside its values.
-    with np.load(values.with_name("data.npz")) as features:
+    with np.load(data) as features:
         doubt = doubt_of_unpenalised(aucs["n_pos"].min() + n_neg, features["test"].shape[1])
     judged = judge_all({"auc": aucs} | {path.stem: read_table(path) for path in tables}, doubt)
     write_table(claims, judged[["id", "claim", "criterion", "measured", "verdict"]])

@@ -133,7 +133,7 @@ def write_weights(
     wanted = settings | {"images": image_set.sha256(), "version": VERSIONS["train_backbone"]}
     kept = Path(work, "paper.safetensors")
     if _recorded_settings(kept) != wanted:
-        checkpoint = _train(image_set, Path(work, "checkpoints"), device, settings)
+        checkpoint = _train(image_set.train, Path(work, "checkpoints"), device, wanted)
         with written_whole(kept) as draft:
             export_weights(checkpoint, draft)
     with written_whole(kept.with_suffix(".json")) as draft:
@@ -158,15 +158,14 @@ def _recorded_settings(weights: Path) -> dict[str, Any] | None:
     return recorded | {"images": run["data"]["sha256"], "version": _FIRST_VERSION}
 
 
-def _train(images: ImageSet, folder: Path, device: str, settings: Mapping[str, Any]) -> Path:
+def _train(images: LabelledImages, folder: Path, device: str, settings: Mapping[str, Any]) -> Path:
     """Return a finished checkpoint. One serves only the same images, recipe and version."""
     kind = FastRecipe if settings["backbone_recipe"] == "fast" else Recipe
     epochs, image_size, seed, threads = (settings[key] for key in _SETTINGS[1:])
-    images_sha256 = images.sha256()
 
     def checkpoint_on(device: str) -> Path:
         recipe = kind(epochs, image_size, seed, device, threads)
-        identity = (images_sha256, recipe, VERSIONS["train_backbone"])
+        identity = (settings["images"], recipe, settings["version"])
         return folder / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}.pt"
 
     for checkpoint in filter(Path.exists, map(checkpoint_on, ("cuda", "mps", "cpu"))):
@@ -176,6 +175,6 @@ def _train(images: ImageSet, folder: Path, device: str, settings: Mapping[str, A
     checkpoint = checkpoint_on(recipe.device)
     folder.mkdir(exist_ok=True)
     with FileLock(checkpoint.with_suffix(".lock")):
-        for epoch, loss, seconds in train_epochs(images.train, recipe, checkpoint):
+        for epoch, loss, seconds in train_epochs(images, recipe, checkpoint):
             print(f"Epoch {epoch}/{epochs}: loss {loss:.4f}, {seconds:.1f} s", file=sys.stderr)
     return checkpoint

@@ -80,12 +80,12 @@ class Benchmark:
         in_dataset = re.fullmatch(r"study/.*/seed-(\d+)", wildcards.get("dataset", ""))
         return int(in_dataset[1] if in_dataset else wildcards.get("seed", self._settings.seed))
 
-    def study_values(self, wildcards: Wildcards) -> str:
-        """Return the long table of a study's backbone and seed, which may be Figure 6's own."""
+    def study_dataset(self, wildcards: Wildcards) -> dict[str, str]:
+        """Return the features and the long table of a study's cell, which may be Figure 6's own."""
         backbone, seed = wildcards.backbone, self.seed(wildcards)
         is_main = (backbone, seed) == (self._settings.main_backbone, self._settings.seed)
         dataset = "figure6" if is_main else f"study/{backbone}/seed-{seed}"
-        return f"<work>/{dataset}/values.csv"
+        return {"data": f"<work>/{dataset}/data.npz", "values": f"<work>/{dataset}/values.csv"}
 
     def study_tables(self, wildcards: Wildcards) -> list[str]:
         """Return the other tables that a study judges. One timing serves all seeds."""

@@ -18,12 +18,12 @@ class Simulation(NamedTuple):
 
 
 SIMULATIONS = {
-    "divergence": Simulation("statements:divergence"),
+    "divergence": Simulation("propositions:divergence"),
     "estimates": Simulation("estimates:estimates", runs=50),
-    "tv_bounds": Simulation("statements:tv_bounds"),
-    "stationarity": Simulation("statements:stationarity"),
-    "roc_area": Simulation("statements:roc_area"),
-    "roc_hull": Simulation("statements:roc_hull"),
+    "tv_bounds": Simulation("propositions:tv_bounds"),
+    "stationarity": Simulation("propositions:stationarity"),
+    "roc_area": Simulation("propositions:roc_area"),
+    "roc_hull": Simulation("propositions:roc_hull"),
     "convergence": Simulation("statements:convergence", runs=100),
     "log_ratio": Simulation("statements:log_ratio", runs=20),
     "arctan_ratio": Simulation("statements:arctan_ratio", runs=72),

@@ -4,15 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rocarc.core.arctan import area_weights
+from rocarc.core.arctan import area_weights, both_steps
 from rocarc.core.arrays import Bools, Floats
 from rocarc.core.certificates import Scored, auc_lower
-from rocarc.estimators.arctan import ArctanRatio, TwoStepAUC
+from rocarc.core.design import Design
+from rocarc.core.kernels import GaussianMap, choose_landmarks
+from rocarc.core.objective import MAX_TILT, angle_of, arc_length_of
+from rocarc.core.solver import Solver
 from rocarc.paper.simulations.distributions import Runs, Scenario, labels
 
 # The mean and the standard deviation of the positives. The negatives are N(0, 1).
 _POSITIVES = ((0, 1), (0.5, 1), (1, 1), (2, 1), (3, 1), (0, 2))
 _SIZES = (100, 400, 1600)
+_LANDMARKS = 500
 # The chance that the certified bound may exceed the truth.
 _LEVEL = 0.05
 
@@ -54,12 +58,16 @@ def _estimated(
     X: Floats, held_out: Floats, positive: Bools, run: int, rng: np.random.Generator
 ) -> dict[str, float]:
     """Make the kernel fit of Theorem 1's simulation, in one step and in two."""
-    settings = ("rbf", 0.01 * positive.sum() ** -0.25, 1.0, run)
-    first = ArctanRatio(*settings, constraint="hard").fit(X, positive)
-    second = TwoStepAUC(*settings).fit(X, positive)
-    scores = Scored.of(second.decision_function(held_out), positive, np.arange(len(X)))
+    landmarks = X[choose_landmarks(positive, _LANDMARKS, np.random.RandomState(run))]
+    kernel = GaussianMap.on(landmarks, bandwidth=1.0)
+    features = kernel.features(X)
+    steps = both_steps(Solver(Design(features, positive), alpha=0.01 * positive.sum() ** -0.25))
+    first, second = (angle_of(step.scores(features) - MAX_TILT) for step in steps)
+    scores = kernel.scores(held_out, steps[1].coef) + steps[1].intercept - MAX_TILT
     return {
-        "arc_length_estimate": first.arc_length(X, positive),
-        "max_auc_estimate": area_value(first.angle(X), second.angle(X), positive),
-        "max_auc_certified": auc_lower(scores, None, _LEVEL, rng),
+        "arc_length_estimate": arc_length_of(first, positive),
+        "max_auc_estimate": area_value(first, second, positive),
+        "max_auc_certified": auc_lower(
+            Scored.of(scores, positive, np.arange(len(X))), None, _LEVEL, rng
+        ),
     }
