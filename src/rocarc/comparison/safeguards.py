@@ -217,7 +217,8 @@ def _of_memory(attempt: Attempt, as_written: Collection[str]) -> _Retry | None:
     )
     remedy = f"Name each row's subject or period with groups=COLUMN. {_IF_SORTED}"
     refusal = Diagnostic("serial-correlation", cause, remedy, next(iter(drifting), None))
-    if not drifting:
+    # Where most columns drift, the others may only be standing still for a whole stretch.
+    if not drifting or 2 * len(drifting) > len({column.source for column in pool.columns}):
         raise InputError(refusal)
     cause = (
         f"The result is without {listed(drifting)}, whose values drift too slowly to be compared."

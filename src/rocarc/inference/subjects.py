@@ -41,9 +41,11 @@ def subject_columns(pool: Sample, positive: Bools) -> list[int]:
             or column.is_dimension
         ):
             continue
-        if (n_labels := _labels_kept_to_their_sample(values, positive)) < _SEVERAL_LABELS:
+        if not (n_labels := _labels_kept_to_their_sample(values, positive)):
             continue
-        if column.kind == CATEGORIES or (column.kind == NUMBERS and _alternate(values, positive)):
+        if n_labels < _SEVERAL_LABELS:
+            are_subjects = False
+        elif column.kind == CATEGORIES or (column.kind == NUMBERS and _alternate(values, positive)):
             are_subjects = n_labels >= _MANY_LABELS or _explains_a_column(pool, j, positive)
         else:
             are_subjects = n_labels >= _MANY_LABELS and rows_are_alike(pool, j)
