@@ -12,7 +12,7 @@ from itertools import cycle, islice
 import numpy as np
 import pandas as pd
 
-from benchmarks.dependent_tables import FIFTH, FIRST, FOURTH, SECOND, THIRD, Tables
+from benchmarks.dependent_tables import FIFTH, FIRST, FOURTH, SECOND, SIXTH, THIRD, Tables
 from benchmarks.tables import Row
 from rocarc import AssumptionWarning, Comparison, InputError, compare
 
@@ -84,6 +84,7 @@ def measure() -> Iterator[Row]:
         ("third", THIRD),
         ("fourth", FOURTH),
         ("fifth", FIFTH),
+        ("sixth", SIXTH),
     ):
         for cases in (dependent_splits, splits_by_row, true_differences):
             results = [answer(first, second) for _, first, second in cases(tables)]
