@@ -330,3 +330,27 @@ def test_rows_get_one_number_just_if_they_are_equal(rows):
 def test_a_negative_zero_is_shared_like_any_number(rng):
     rows = rng.normal(size=(300, 6)).round(1)
     assert compare(rows, rows + 0.0, model="linear").n_shared == 300
+
+
+def test_a_series_whose_spread_alone_remembers_is_not_certified():
+    def halves(rng):
+        returns = rng.normal(size=(1600, 1)) * np.exp(series(rng, 1600, 0.99, 1))
+        return returns[:800], returns[800:]
+
+    draws = [halves(np.random.default_rng(seed)) for seed in range(8)]
+    assert sum(compare(*pair, block=1).differs for pair in draws) >= 5
+    assert sum(is_certified(compare, *pair) for pair in draws) <= 1
+
+
+def test_a_column_that_stands_still_among_drifting_ones_is_not_certified(rng):
+    table = series(rng, 200, 0.999).assign(after_reform=np.arange(200) >= 100)
+    with pytest.raises(InputError, match="Neighbouring rows are alike"):
+        compare(table[:100], table[100:], model="linear")
+
+
+def test_a_few_labels_with_equally_many_rows_are_subjects(rng):
+    first, second = (
+        shuffled(panel(rng, first_id, subjects=3, each=25), rng) for first_id in (0, 3)
+    )
+    with pytest.raises(InputError, match='"who" recur'):
+        compare(first, second, model="linear")
