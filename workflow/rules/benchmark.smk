@@ -21,7 +21,7 @@ for fit in plan.built_in_rules() + plan.user_rules("own_method", label="method")
         wildcard_constraints:
             group=fit.groups,
         # The longest jobs start first, so that none is left to run alone at the end.
-        priority: int(fit.name == "fit")
+        priority: 2 if fit.name == "fit" else 1
         group:
             plan.submission
         conda:

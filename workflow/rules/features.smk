@@ -95,6 +95,7 @@ rule head:
         "<logs>/head.log",
     benchmark:
         "<benchmarks>/head.tsv"
+    priority: 3
     conda:
         environment(HEAD_ENVIRONMENT)
     resources:

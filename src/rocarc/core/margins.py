@@ -46,8 +46,9 @@ def fit_batch(
     from one secant on the slope along it. The result has the shape (masses, alphas, columns).
     """
     centre, axes, variances = principal_axes(design)
-    sign = np.where(design.positive, 1, -1)[:, None]
-    rows = (np.column_stack([(design.X - centre) @ axes, np.ones(len(sign))]) * sign).astype("f4")
+    rows = np.ones((len(design.X), axes.shape[1] + 1), np.float32)
+    rows[:, :-1] = (design.X - centre) @ axes
+    rows[~design.positive] *= -1
     columns = np.ascontiguousarray(rows.T)
     mass = np.repeat(masses, len(alphas), axis=0).astype("f4")
     ridge = np.outer(np.tile(alphas, len(masses)), np.append(np.ones(len(variances)), 0))

@@ -57,6 +57,9 @@ def fit_pairwise(
     mean_neg = basis.weighted_sum(design.mass * ~design.positive)
     if loss == "squared" and not naive:
         return _closed_form(basis, mean_pos, mean_neg)
+    if not naive:
+        # The squared loss's solution is near, and costs no pass over the rows.
+        start = start or _closed_form(basis, mean_pos, mean_neg)
     by_sorting = loss == "squared_hinge" and not naive
     solution = minimise(
         basis, sorted_hinge if by_sorting else partial(all_pairs, PAIR_LOSSES[loss]), start, stop

@@ -8,7 +8,7 @@ from rocarc.core.arrays import Bools, Floats
 def placements(scores: Floats, others: Floats) -> Floats:
     """Return, for each score, the share of ``others`` below it."""
     others = np.sort(others)
-    below = np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")
+    below = others.searchsorted(scores, "left") + others.searchsorted(scores, "right")
     return below / (2 * len(others))
 
 

@@ -115,8 +115,8 @@ class Draw:
     def _best_alpha_of(self, coefs: Iterable[Any]) -> float:
         """Choose by each fold's coefficients, which have a row for each penalty."""
         folds = held_out_rows(self.folds)
-        scores = out_of_fold(folds, coefs, lambda rows, held: np.asarray(rows) @ self.X[held].T)
-        aucs = [[auc(row[held], self.positive[held]) for row in scores] for held in folds]
+        scores = out_of_fold(folds, coefs, lambda rows, held: (rows @ self.X.T)[:, held])
+        aucs = [[auc(row, self.positive[held]) for row in scores[:, held]] for held in folds]
         return self.alphas[int(np.mean(aucs, axis=0).argmax())]
 
 

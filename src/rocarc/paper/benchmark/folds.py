@@ -20,16 +20,19 @@ from rocarc.core.design import Design, balanced
 from rocarc.core.margins import LOGISTIC, SOFT, fit_batch
 from rocarc.core.objective import MAX_TILT
 
-# In units of a score. Held-out AUCs are then as near the exact ones as `solver.ROUGH` gives them.
+# In units of a score. Coefficients are then within 3% of the exact ones, and mostly within 0.5%.
 # A firm tie keeps each step short, so a step's change must be far smaller than the residual.
-_RESIDUAL, _CHANGE = 2e-3, 2e-4
+_RESIDUAL, _CHANGE = 4e-3, 4e-4
 _MAX_STEPS = 400
 _CHECK_EVERY = 5
 # Over-relaxation, which must stay below 2.
 _RELAXATION = 1.8
 # How firmly z is tied to the scores, beyond its mass, in units of an average row's. This sets the
-# speed, and not the solution.
-_TIE = 12.0
+# speed, and not the solution. A row on its bound settles fastest with a firm tie, and any other
+# with a loose one. So a few trial steps show which rows come near a bound.
+_TRIAL_TIE, _FIRM_TIE, _LOOSE_TIE = 6.0, 50.0, 1.5
+_TRIAL_STEPS = 10
+_NEAR_BOUND = MAX_TILT - 0.05
 
 
 def two_step_folds(
@@ -37,6 +40,9 @@ def two_step_folds(
 ) -> Floats | None:
     """Fit both steps of the two-step procedure."""
     fits = _Fits(X, positive, folds, alphas)
+    fits.solve(max_steps=_TRIAL_STEPS)
+    is_near_bound = np.abs(fits.scores()).max(axis=1, keepdims=True) > _NEAR_BOUND
+    fits.tie(np.where(is_near_bound, _FIRM_TIE, _LOOSE_TIE))
     if fits.solve() is None:
         return None
     weights = np.zeros_like(fits.margin)
@@ -98,23 +104,35 @@ class _Fits:
         self.is_training = ~np.take_along_axis(held, order, 1)
         self.positive = positive[order]
         self.sign = np.where(self.positive, np.float32(1), np.float32(-1))[:, None]
-        mass = balanced(self.positive, self.is_training)[:, None]
-        tie = np.where(mass > 0, mass + _TIE / len(X), 0)
-        self._mass_by_tie = (mass / np.where(tie > 0, tie, 1)).astype(np.float32)
+        self._mass = balanced(self.positive, self.is_training)[:, None]
+        self._X, self._alphas = X[order], np.array(alphas)[:, None]
+        self.margin: Floats = np.zeros((len(order), len(alphas), order.shape[1]), np.float32)
+        self._dual: Floats = np.zeros_like(self.margin)
+        self._n_rows = len(X)
+        self._ties = self._mass
+        self.tie(_TRIAL_TIE)
 
-        centred = X[order]
-        centred -= tie @ centred / tie.sum(axis=2, keepdims=True)
-        variances, self._axes = np.linalg.eigh(centred.mT * tie @ centred)
-        self._rows = np.ones((len(order), X.shape[1] + 1, order.shape[1]), np.float32)
+    def tie(self, firmness: Floats | float) -> None:
+        """Tie each z to its row's score, and factorise the ridge regressions for those ties."""
+        ties = self._mass + firmness / self._n_rows
+        # The dual variable is a force over its tie.
+        self._dual *= self._ties / ties
+        self._ties, self._mass_by_tie = ties, (self._mass / ties).astype(np.float32)
+        ties = ties * self.is_training[:, None]
+        totals = ties.sum(axis=2, keepdims=True)
+
+        centred = self._X - ties @ self._X / totals
+        weighted = centred * np.sqrt(ties.mT)
+        variances, self._axes = np.linalg.eigh(weighted.mT @ weighted)
+        n_folds, n_rows, n_columns = centred.shape
+        self._rows = np.ones((n_folds, n_columns + 1, n_rows), np.float32)
         self._rows[:, :-1] = self._axes.mT @ centred.mT
         self._rows *= self.sign * self.is_training[:, None]
         # In this layout, its product with the margins takes half the time.
-        self._tied_rows = np.ascontiguousarray((self._rows * tie.astype(np.float32)).mT)
-        self._divisor = np.empty((len(order), len(alphas), X.shape[1] + 1), np.float32)
-        self._divisor[..., :-1] = variances.clip(0)[:, None] + np.array(alphas)[:, None]
-        self._divisor[..., -1] = tie.sum(axis=2)
-        self.margin: Floats = np.zeros((len(order), len(alphas), order.shape[1]), np.float32)
-        self._dual: Floats = np.zeros_like(self.margin)
+        self._tied_rows = np.ascontiguousarray((self._rows * ties.astype(np.float32)).mT)
+        self._divisor = np.empty((n_folds, len(self._alphas), n_columns + 1), np.float32)
+        self._divisor[..., :-1] = variances.clip(0)[:, None] + self._alphas
+        self._divisor[..., -1:] = totals
         self._theta: Floats = np.zeros_like(self._divisor)
 
     def scores(self) -> Floats:
@@ -125,14 +143,14 @@ class _Fits:
         is_bound = np.abs(self.margin) >= np.float32(MAX_TILT)
         return self.sign * np.where(is_bound, self.margin, self._theta @ self._rows)
 
-    def solve(self, weight: Floats | float = 1.0) -> Floats | None:
+    def solve(self, weight: Floats | float = 1.0, max_steps: int = _MAX_STEPS) -> Floats | None:
         """Go on from the last solution. Each z takes one Newton step at a time, within bounds."""
         weight = np.broadcast_to(weight * self._mass_by_tie, self.margin.shape)
         # The loss is -cos(π/4 - margin), whose curvature is 1 at most.
         damping = 1 / (1 + weight)
         pull = weight * damping
         bound = np.float32(MAX_TILT)
-        for step in range(1, _MAX_STEPS + 1):
+        for step in range(1, max_steps + 1):
             self._theta = theta = (self.margin - self._dual) @ self._tied_rows / self._divisor
             residual = theta @ self._rows
             residual -= self.margin

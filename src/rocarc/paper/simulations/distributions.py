@@ -116,8 +116,10 @@ def clipped_columns(n_pos: int, n_neg: int, seed: int, stream: int = 0) -> tuple
     positive = rng.permutation(labels(n_pos, n_neg))
     X = np.empty((len(positive), width))
     for block in row_blocks(*X.shape):
-        noise = rng.standard_normal(X[block].shape, dtype=np.float32) @ mixing
-        X[block] = np.clip(0.4 + noise + positive[block, None] * shift, 0, 1)
+        rows = rng.standard_normal(X[block].shape, dtype=np.float32) @ mixing
+        rows += 0.4
+        rows[positive[block]] += shift
+        rows.clip(0, 1, out=X[block])
     return X, positive
 
 
