@@ -1,5 +1,8 @@
 import tracemalloc
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 import scipy
@@ -98,3 +101,17 @@ def test_extra_memory_is_under_half_of_the_data():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
+
+
+def test_a_fit_keeps_no_rows_alive_until_the_next_search_for_cycles():
+    rng = np.random.default_rng(0)
+    y = np.arange(200) < 100
+    design = Design(rng.normal(3 * y[:, None], 1, (200, 5)), y)
+    seen = weakref.ref(design)
+    gc.disable()
+    try:
+        fit_soft(design, 1e-4)
+        del design
+        assert seen() is None
+    finally:
+        gc.enable()

@@ -172,7 +172,10 @@ def _root(rising: Callable[[float], float]) -> float:
     low, high = 0.0, 1.0
     while (value := rising(high)) < 0 and high < 1e12:
         low, high = high, 4 * high
-    return high if value <= 0 else brentq(rising, low, high, xtol=1e-20, rtol=1e-4, disp=False)
+    if value <= 0:
+        return high
+    # SciPy keeps its function in a reference cycle, and ours would keep all the rows alive there.
+    return brentq(lambda x, f: f(x), low, high, (rising,), xtol=1e-20, rtol=1e-4, disp=False)
 
 
 def _update(inverse: Floats, step: Floats, turn: Floats) -> None:

@@ -26,7 +26,11 @@ def run_step(job: Mapping[str, Any]) -> None:
     if job["in_container"] and "APPTAINER_CONTAINER" not in os.environ:
         raise InputError("The key container needs --software-deployment-method conda apptainer.")
     code = jobs.CodeWatch()
+    # Searching the libraries for cycles, as they load and at the exit, is a third of a short job.
+    gc.disable()
     function = resolve_name(f"rocarc.paper.{job['function']}")
+    gc.freeze()
+    gc.enable()
     inputs = {name: _as_paths(files) for name, files in job["input"].items() if name != "after"}
     arguments = job["settings"] | inputs
     if "threads" in inspect.signature(function).parameters:
@@ -43,11 +47,9 @@ def _as_paths(files: str | list[str]) -> Path | list[Path]:
 
 
 if __name__ == "__main__":
-    # A third of a short job's time would go to searching the imported libraries for cycles, while
-    # they load and again when Python exits.
-    gc.set_threshold(20_000)
     try:
         run_step(json.load(sys.stdin))
     except InputError as error:
         sys.exit(f"rocarc: error: {without_secrets(str(error))}")
+    # This spares the last search, among the libraries that the step itself has loaded.
     gc.freeze()
