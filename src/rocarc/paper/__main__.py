@@ -4,7 +4,6 @@
 settings as keywords.
 """
 
-import gc
 import inspect
 import json
 import os
@@ -26,11 +25,8 @@ def run_step(job: Mapping[str, Any]) -> None:
     if job["in_container"] and "APPTAINER_CONTAINER" not in os.environ:
         raise InputError("The key container needs --software-deployment-method conda apptainer.")
     code = jobs.CodeWatch()
-    # Searching the libraries for cycles, as they load and at the exit, is a third of a short job.
-    gc.disable()
-    function = resolve_name(f"rocarc.paper.{job['function']}")
-    gc.freeze()
-    gc.enable()
+    with jobs.loading():
+        function = resolve_name(f"rocarc.paper.{job['function']}")
     inputs = {name: _as_paths(files) for name, files in job["input"].items() if name != "after"}
     arguments = job["settings"] | inputs
     if "threads" in inspect.signature(function).parameters:
@@ -51,5 +47,3 @@ if __name__ == "__main__":
         run_step(json.load(sys.stdin))
     except InputError as error:
         sys.exit(f"rocarc: error: {without_secrets(str(error))}")
-    # This spares the last search, among the libraries that the step itself has loaded.
-    gc.freeze()

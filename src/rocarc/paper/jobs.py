@@ -5,13 +5,15 @@ asks for. So the next run reads these records, and has Snakemake repeat each job
 changed, or one of whose files is gone. The provenance is read from them too.
 """
 
+import gc
 import os
 import platform
 import re
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
@@ -70,6 +72,17 @@ class CodeWatch:
     def _is_generated(self, path: Path) -> bool:
         """Say whether a library wrote this module for this process alone, as torch does."""
         return path.is_relative_to(tempfile.gettempdir()) and path.stat().st_mtime >= self._started
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Keep what is imported here from Python's search for cycles, a third of a short job's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def write_record(job: Mapping[str, Any], code: Mapping[Path, bytes]) -> None:

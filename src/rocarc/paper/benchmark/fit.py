@@ -18,6 +18,7 @@ from rocarc.paper.benchmark.draws import Draw, Fit, Fitter, Protocol, each_draw
 from rocarc.paper.benchmark.user_code import blaming
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.data.splits import load_dataset
+from rocarc.paper.jobs import loading
 from rocarc.paper.records import Output, without_secrets
 
 
@@ -71,7 +72,8 @@ def write_fits(
 
     A method that cannot even be built is a fault of the configuration, and always stops it.
     """
-    fitters = dict(_fitters(methods, protocol["seed"]))
+    with loading():
+        fitters = dict(_fitters(methods, protocol["seed"]))
     stored = StoredFits()
 
     @contextmanager

@@ -14,6 +14,7 @@ from rocarc.paper.benchmark.draws import FIT, TEST_AUC
 from rocarc.paper.benchmark.fit import StoredFits, scores_of
 from rocarc.paper.benchmark.user_code import blaming, load
 from rocarc.paper.data.splits import load_dataset
+from rocarc.paper.jobs import loading
 from rocarc.paper.records import Output, write_table
 
 
@@ -34,7 +35,7 @@ def write_values(
     dataset = load_dataset(data)
     functions = {}
     for name, address in metrics:
-        with blaming(f"Metric {name!r}"):
+        with blaming(f"Metric {name!r}"), loading():
             functions[name] = load(address, "function")
 
     measured, outcomes = [], []
