@@ -1,6 +1,5 @@
-import tracemalloc
-
 import gc
+import tracemalloc
 import weakref
 
 import numpy as np
