@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -21,17 +20,9 @@ def joined(unit: Integers, other: Integers) -> Integers:
 
 
 def remembering(strands: Sequence[Strand], signals: Sequence[Floats]) -> list[tuple[Strand, float]]:
-    """Return each strand in which some signal has a memory that matters, with the longest.
-
-    A signal's distance from its median counts too, since returns on shares remember that alone.
-    """
-    traces = [*signals, *(np.abs(values / 2 - _median(values) / 2) for values in signals)]
-    memories = [(strand, max(map(strand.memory, traces))) for strand in strands]
+    """Return each strand in which some signal has a memory that matters, with the longest."""
+    memories = [(strand, max(map(strand.memory, signals))) for strand in strands]
     return [(strand, memory) for strand, memory in memories if memory > HARMLESS_MEMORY]
-
-
-def _median(values: Floats) -> float:
-    return pd.Series(values[np.isfinite(values)]).median()
 
 
 def in_blocks(

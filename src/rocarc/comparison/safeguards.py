@@ -189,10 +189,11 @@ def _of_memory(attempt: Attempt, as_written: Collection[str]) -> _Retry | None:
     rows, pool = attempt.rows, attempt.rows.pool
     position = {column.name: j for j, column in enumerate(pool.columns)}
     telling = [position[role.name] for role in attempt.result.columns if role.name in position]
-    signals = [attempt.ranks, *(_signal(rows, j) for j in telling[:_TELLING_COLUMNS])]
+    columns = [_signal(rows, j) for j in telling[:_TELLING_COLUMNS]]
+    signals, spreads = [attempt.ranks, *columns], [*map(_spread, columns)]
     vouched = [position[name] for name in as_written if name in position]
     for order in (*rows.orders, *by_place_in_cycle(attempt.ranks, rows.positive)):
-        memories = remembering(strands(rows.positive, rows.unit, order), signals)
+        memories = remembering(strands(rows.positive, rows.unit, order), signals + spreads)
         memories = [
             pair for pair in memories if not _is_sorted(rows, pair[0], signals, telling, vouched)
         ]
@@ -249,6 +250,11 @@ def _signal(rows: Pooled, position: int) -> Floats:
         return values
     codes = pd.factorize(values, use_na_sentinel=False)[0]
     return (np.bincount(codes, rows.positive) / np.bincount(codes))[codes]
+
+
+def _spread(values: Floats) -> Floats:
+    """Return the distance from the median. Returns on shares remember that, and nothing else."""
+    return np.abs(values / 2 - pd.Series(values[np.isfinite(values)]).median() / 2)
 
 
 def _is_sorted(
