@@ -51,18 +51,31 @@ def test_a_failure_is_recorded_for_its_method_alone_or_stops_the_job():
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "lack"),
     [
-        "np.empty((10**8, 10**8))",
-        "raise RuntimeError('CUDA out of memory.')",
-        "raise ValueError('the fit failed') from MemoryError()",
-        "raise OSError(28, 'No space left on device')",
+        ("np.empty((10**8, 10**8))", "ran out of memory"),
+        ("raise RuntimeError('CUDA out of memory.')", "ran out of memory"),
+        ("raise ValueError('the fit failed') from MemoryError()", "ran out of memory"),
+        ("raise OSError(28, 'No space left on device')", "could not use .*No space left"),
+        ("open('absent.txt')", "could not use a file.*mine.py:8.*absent.txt"),
+        ("raise ConnectionError('reset')", "could not use .*ConnectionError"),
+        ("import absent", "lacks a module.*mine.py:8.*absent"),
     ],
 )
-def test_running_out_of_memory_is_never_a_result(line):
+def test_what_the_machine_lacks_is_never_a_result(line, lack):
     write_method(line)
-    with pytest.raises(SystemExit, match="Method 'mine' ran out of memory"):
+    with pytest.raises(SystemExit, match=f"Method 'mine' {lack}"):
         fit(MINE, records_failures=True)
+
+
+def test_a_recorded_failure_repeats_no_secret():
+    write_method("raise ValueError(f'{self.class_weight} was refused after {self.max_iter} tries')")
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("super().fit(X, y)", "pass"))
+    parameters = {"class_weight": {"servers": [{"apiToken": "t0p.s3cret"}]}, "max_iter": 7}
+    method = {"mine": MINE["mine"] | {"parameters": parameters}}
+    measure(fit(method | built_in("logistic"), records_failures=True))
+    (cause,) = read_table(FITS).query("method == 'mine'")["failure"]
+    assert cause.endswith("{'servers': [{'apiToken': 'hidden'}]} was refused after 7 tries")
 
 
 @pytest.mark.parametrize(

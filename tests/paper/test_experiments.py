@@ -16,7 +16,7 @@ from rocarc.paper.benchmark import baselines, intervals
 from rocarc.paper.benchmark.draws import Draw, Protocol, make_draw
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import read_table, write_table
-from rocarc.paper.simulations import coverage, estimates, power, published, sweep
+from rocarc.paper.simulations import coverage, estimates, power, published, timing
 from rocarc.paper.simulations.distributions import Runs, clipped_columns, unit_normals
 from rocarc.paper.simulations.propositions import hull_length
 
@@ -103,34 +103,36 @@ def test_the_time_budget_stops_only_the_slow_method(monkeypatch):
     clock = [0.0]
 
     def taking(power):
-        def fit(X, y):
-            clock[0] += (len(X) / 20) ** power
-            return DummyClassifier().fit(X, y)
+        class Slow(DummyClassifier):
+            def fit(self, X, y):
+                clock[0] += (len(X) / 20) ** power
+                return super().fit(X, y)
 
-        return fit, power
+        return Slow(), power
 
-    monkeypatch.setattr(sweep, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
     limits = {"timing_sizes": [10, 100, 1000], "timing_repeats": 3, "timing_budget": 250}
-    times = sweep.sweep({"fast": taking(1), "slow": taking(2)}, seed=0, **limits)
+    times = timing.sweep({"fast": taking(1), "slow": taking(2)}, seed=0, **limits)
     counts = times.groupby(["method", "n"]).size()
     assert counts["fast"].to_dict() == {10: 3, 100: 3, 1000: 2}
     assert counts["slow"].to_dict() == {10: 3, 100: 2}
 
 
 def test_a_method_that_raises_is_timed_up_to_that_size():
-    def fit(X, y):
-        if len(X) > 100:
-            raise InputError("too many rows")
-        return DummyClassifier().fit(X, y)
+    class Limited(DummyClassifier):
+        def fit(self, X, y):
+            if len(X) > 100:
+                raise InputError("too many rows")
+            return super().fit(X, y)
 
     limits = {"timing_sizes": [10, 100, 1000], "timing_repeats": 1, "timing_budget": 9, "seed": 0}
-    times = sweep.sweep({"m": (fit, 1)}, records_failures=True, **limits)
+    times = timing.sweep({"m": (Limited(), 1)}, records_failures=True, **limits)
     assert times[["n", "failure"]].fillna("").to_numpy().tolist() == [
         [10, ""],
-        [100, "too many rows"],
+        [100, "it: too many rows"],
     ]
     with pytest.raises(InputError):
-        sweep.sweep({"m": (fit, 1)}, **limits)
+        timing.sweep({"m": (Limited(), 1)}, **limits)
 
 
 def test_a_timed_fit_is_scored_on_other_rows_and_says_if_it_did_not_converge():
@@ -140,10 +142,11 @@ def test_a_timed_fit_is_scored_on_other_rows_and_says_if_it_did_not_converge():
         "idle": DummyClassifier(),
     }
     limits = {"timing_sizes": [50], "timing_repeats": 1, "timing_budget": 99, "seed": 0}
+    timed = timing.sweep({name: (model, 1) for name, model in models.items()}, **limits)
     with pytest.warns(match="converge"):
-        timed = sweep.sweep({name: (model.fit, 1) for name, model in models.items()}, **limits)
+        fitted = [model.fit(*clipped_columns(50, 50, seed=0)) for model in models.values()]
     X, y = clipped_columns(2000, 2000, seed=0, stream=1)
-    expected = [roc_auc_score(y, model.predict_proba(X)[:, 1]) for model in models.values()]
+    expected = [roc_auc_score(y, model.predict_proba(X)[:, 1]) for model in fitted]
     assert (timed["auc"].tolist(), expected[2]) == (pytest.approx(expected), 0.5)
     assert timed["converged"].tolist() == [True, False, True]
 

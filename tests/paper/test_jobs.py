@@ -13,7 +13,14 @@ import pytest
 from rocarc.paper import fingerprints, jobs
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.launch.benchmark import path_word
-from rocarc.paper.records import read_json, read_table, without_secrets, write_table
+from rocarc.paper.records import (
+    read_json,
+    read_table,
+    with_secrets_hidden,
+    without_secrets,
+    write_json,
+    write_table,
+)
 from tests.cifar_files import unpack
 from tests.paper.benchmarking import DATA, PROTOCOL
 
@@ -22,6 +29,7 @@ STEP = Path(__file__).parents[2] / "workflow/scripts/step"
 # Each of its helpers is reached in a way that no reading of import statements could follow.
 METHOD = """
 import importlib, importlib.util, runpy, sys
+import numpy as np
 from sklearn.naive_bayes import GaussianNB
 sys.path.append("far")
 class Mine(GaussianNB):
@@ -30,21 +38,25 @@ class Mine(GaussianNB):
         spec = importlib.util.spec_from_file_location("x", "far/by_path.py")
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
         runpy.run_path("far/script.py")
+        np.load("far/prior.npy"), open("/proc/self/status").read()
+        open("cache", "a+").write("1"), open("cache").read()
         return super().fit(X, y)
 """
 HELPERS = ["far/by_name.py", "far/by_path.py", "far/script.py"]
 
 
-def fit_step(code):
+def fit_step(code, records_failures=False):
     labels = np.arange(80) % 2
     FeatureSet(["a", "b"], *[np.eye(80), labels] * 2).save(DATA)
     unpack({"mine.py": code.encode()} | dict.fromkeys([*HELPERS, "unused.py"], b"x = 1"), Path())
+    np.save("far/prior.npy", [0.5, 0.5])
     settings = {"methods": {"m": {"class": "mine.py:Mine"}}, "protocol": PROTOCOL}
     job = {
         "function": "benchmark.fit:write_fits",
-        "settings": settings | {"shard": 0, "records_failures": False},
+        "settings": settings | {"shard": 0, "records_failures": records_failures},
         "input": {"data": str(DATA)},
         "output": {"fits": "fits.npz"},
+        "public": ["fits.npz"],
         "record": "jobs/a.json",
     }
     job |= {"version": None, "environment": "e", "in_container": False, "run": "r"}
@@ -55,13 +67,13 @@ def fit_step(code):
 
 def is_current():
     jobs._is_unchanged.cache_clear()
-    return jobs.is_current(read_json(Path("jobs/a.json")))
+    return "a" not in jobs.outdated(jobs.read_records(Path("jobs")))
 
 
-def test_a_job_is_current_until_code_that_it_ran_changes_or_a_file_is_gone():
+def test_a_job_is_current_until_what_it_used_or_made_changes():
     assert fit_step(METHOD).returncode == 0
     record = read_json(Path("jobs/a.json"))
-    assert set(record["user_code"]) == {"mine.py", *HELPERS}
+    assert set(record["user_code"]) == {"mine.py", "far/prior.npy", *HELPERS}
     assert "core/roc.py" in record["code"]
     assert "paper/benchmark/methods.py" not in record["code"]
     Path("unused.py").write_text("x = 2")
@@ -74,6 +86,23 @@ def test_a_job_is_current_until_code_that_it_ran_changes_or_a_file_is_gone():
         hidden = file.rename("hidden")
         assert not is_current()
         hidden.rename(file)
+    for file in map(Path, ("far/prior.npy", "fits.npz")):
+        content = file.read_bytes()
+        file.write_bytes(content + b" ")
+        assert not is_current()
+        file.write_bytes(content)
+        assert is_current()
+    write_json(Path("jobs/later.json"), record | {"finished": record["finished"] + 1})
+    assert not is_current()
+
+
+def test_a_failure_is_tried_again_once_a_helper_that_did_not_parse_is_mended():
+    Path("broken.py").write_text("x = = 1")
+    code = METHOD.replace("importlib.import_module(", "import broken; importlib.import_module(")
+    assert "SyntaxError" in fit_step(code, records_failures=True).stdout
+    assert is_current()
+    Path("broken.py").write_text("x = 1")
+    assert not is_current()
 
 
 def test_a_job_that_is_killed_says_so_and_leaves_no_output():
@@ -130,6 +159,13 @@ def test_names_get_distinct_words_that_are_safe_in_a_path():
 def test_home_folders_and_credentials_are_left_out(text, shown, monkeypatch):
     monkeypatch.setenv("HOME", "/home/ann")
     assert without_secrets(text) == shown
+
+
+def test_a_parameter_that_is_named_like_a_secret_is_hidden_at_any_depth():
+    secrets = ["password", "db_pwd", "apiToken", "OPENAI_KEY", "Authorization", "auth", "secrets"]
+    others = dict.fromkeys(["max_tokens", "token_pattern", "n_passes", "author", "kernel"], 1)
+    hidden = with_secrets_hidden({"servers": [dict.fromkeys(secrets, "x") | others]})
+    assert hidden == {"servers": [dict.fromkeys(secrets, "hidden") | others]}
 
 
 def test_a_name_stays_text_in_a_spreadsheet_and_reads_back_as_it_was():

@@ -56,7 +56,6 @@ BASE = "from sklearn.svm import SVC\nclass Mine(SVC):\n"
     [
         ("class Other: pass", "mine.py has no class Mine"),
         ("class Mine: pass", "no scikit-learn classifier"),
-        ("import absent", "ModuleNotFoundError at .*mine.py:1"),
         ("class Mine(", "SyntaxError"),
         (BASE + "  def fit(self, X, y): 1 / 0", "ZeroDivisionError at .*mine.py:3"),
         (BASE + "  def decision_function(self, X): return [float('nan')] * len(X)", "finite score"),

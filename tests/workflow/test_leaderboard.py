@@ -179,6 +179,23 @@ def test_a_table_counts_by_its_content_and_not_by_its_time_or_its_keys_order(cha
     assert ("payments", "mine") in fitted(changed("--dry-run"))
 
 
+def test_results_that_came_from_another_copy_are_not_trusted(changed):
+    results, plots = changed.folder / "results", changed.folder / "results/board/figures"
+    backup = shutil.copytree(results, changed.folder / "backup")
+    (plots / "leaderboard_average_precision.pdf").write_text("the user's own")
+    other = ["--config", "metrics=[]"]
+    changed(*other)
+    assert [path.suffix for path in plots.glob("*average_precision*")] == [".pdf"]
+    assert "Nothing to be done" in changed("--dry-run", *other)
+
+    table = "board/tables/leaderboard.csv"
+    shutil.copy2(backup / table, results / table)
+    assert "leaderboard_tables" in rules(changed("--dry-run", *other))
+    shutil.rmtree(results)
+    backup.rename(results)
+    assert "measure" in rules(changed("--dry-run", *other))
+
+
 def test_the_provenance_has_each_table_and_method_and_no_home_folder(walked):
     text = (walked[0] / "results/board/provenance.json").read_text()
     record = json.loads(text)

@@ -44,6 +44,6 @@ rule manuscript:
     conda:
         environment("figures")
     params:
-        **step("report.manuscript:write_contents", records=RECORDS),
+        **step("report.tidying:write_manuscript", records=RECORDS),
     shell:
         STEP

@@ -70,8 +70,12 @@ rule timing:
         **step(
             "simulations.timing:write_timing",
             methods={
-                name: (method.classifier, method.parameters, method.power)
-                for name, method in TIMED.items()
+                name: {
+                    "class": m.classifier,
+                    "parameters": m.parameters,
+                    "power": m.power,
+                }
+                for name, m in TIMED.items()
             },
             **SWEEP,
         ),
@@ -100,7 +104,10 @@ for timed in plan.user_rules("own_timing", label="timing"):
             **TIMING_RESOURCES,
         params:
             **step(
-                "simulations.own_methods:write_timing", methods=plan.methods, **SWEEP
+                "simulations.timing:write_timing",
+                methods=plan.methods,
+                records_failures=True,
+                **SWEEP,
             ),
         shell:
             STEP

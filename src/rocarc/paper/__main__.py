@@ -18,13 +18,15 @@ from rocarc.errors import InputError
 from rocarc.files import written_whole
 from rocarc.paper import jobs
 from rocarc.paper.records import without_secrets
+from rocarc.paper.watch import Watch
 
 
 def run_step(job: Mapping[str, Any]) -> None:
     """Run one step, so that each output is either whole or absent, and record what made it."""
     if job["in_container"] and "APPTAINER_CONTAINER" not in os.environ:
         raise InputError("The key container needs --software-deployment-method conda apptainer.")
-    code = jobs.CodeWatch()
+    # A costly step has a version in place of its code.
+    watch = None if job["version"] else Watch(jobs.flattened(job["input"]))
     with jobs.loading():
         function = resolve_name(f"rocarc.paper.{job['function']}")
     inputs = {name: _as_paths(files) for name, files in job["input"].items() if name != "after"}
@@ -35,7 +37,7 @@ def run_step(job: Mapping[str, Any]) -> None:
         for name, file in job["output"].items():
             arguments[name] = drafts.enter_context(written_whole(Path(file)))
         function(**arguments)
-        jobs.write_record(job, code.files())
+    jobs.write_record(job, watch.hashes() if watch else {})
 
 
 def _as_paths(files: str | list[str]) -> Path | list[Path]:

@@ -32,6 +32,12 @@ def of_code(suffix: str, content: bytes) -> str:
     return of_bytes(content)
 
 
+def of_source(path: Path) -> dict[str, str]:
+    """Hash both a source file's bytes and their meaning. The first is quicker to check."""
+    content = path.read_bytes()
+    return {"sha256": of_bytes(content), "meaning": of_code(path.suffix, content)}
+
+
 def of_contents(path: Path) -> str:
     """Hash a file's bytes, or the names and bytes of the files in a folder. Times play no part."""
     return of_files(path, files_under(path)) if path.is_dir() else sha256_of(path)

@@ -1,8 +1,9 @@
-"""The record that each job leaves: the code that it ran, its files, and its environment.
+"""The record that each job leaves: its settings, its files, its code and its environment.
 
-Snakemake sees no edit to an imported module, and does not remake a missing file that no target
-asks for. So the next run reads these records, and has Snakemake repeat each job whose code has
-changed, or one of whose files is gone. The provenance is read from them too.
+Snakemake sees no edit to an imported module, does not remake a missing file that no target asks
+for, and trusts a file that came from another copy of the results. So the next run reads these
+records, and has Snakemake repeat each job of which one is no longer true. The provenance is read
+from them too.
 """
 
 import gc
@@ -10,7 +11,6 @@ import os
 import platform
 import re
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,59 +19,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
-from rocarc.files import written_whole
+from rocarc.files import sha256_of, written_whole
 from rocarc.paper import fingerprints
 from rocarc.paper.records import read_json, without_secrets, write_json
-
-PACKAGE = Path(__file__).parents[1]
-# It holds the version and the list of public names, which change no result.
-_PUBLIC_NAMES = PACKAGE / "__init__.py"
-
-
-class CodeWatch:
-    """Keeps each source file that this process runs from outside its environment, as it was then.
-
-    Python's audit hook also sees a file that was loaded by its path, or inside a function.
-    """
-
-    def __init__(self) -> None:
-        self._started = time.time()
-        self._contents: dict[Path, bytes] = {}
-        self._seen: set[str] = set()
-        self._keep_imported()
-        sys.addaudithook(self._on_event)
-
-    def files(self) -> dict[Path, bytes]:
-        """Return the contents of all that has run so far."""
-        # A compiled extension raises no event.
-        self._keep_imported()
-        return dict(self._contents)
-
-    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "exec":
-            self._keep(getattr(arguments[0], "co_filename", None))
-
-    def _keep_imported(self) -> None:
-        for module in list(sys.modules.values()):
-            # Asking a lazy module for an attribute would make it import more.
-            self._keep(getattr(module, "__dict__", {}).get("__file__"))
-
-    def _keep(self, name: Any) -> None:
-        if not isinstance(name, str) or name in self._seen:
-            return
-        self._seen.add(name)
-        if name.startswith((sys.prefix + os.sep, sys.base_prefix + os.sep)):
-            return
-        path = Path(name).absolute()
-        if path == _PUBLIC_NAMES or not path.is_file() or self._is_generated(path):
-            return
-        # A template or a style that is named after one of our modules counts as part of it.
-        parts = path.parent.glob(f"{path.stem}.*") if path.is_relative_to(PACKAGE) else [path]
-        self._contents |= {part: part.read_bytes() for part in parts}
-
-    def _is_generated(self, path: Path) -> bool:
-        """Say whether a library wrote this module for this process alone, as torch does."""
-        return path.is_relative_to(tempfile.gettempdir()) and path.stat().st_mtime >= self._started
+from rocarc.paper.watch import PACKAGE
 
 
 @contextmanager
@@ -85,14 +36,10 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
-def write_record(job: Mapping[str, Any], code: Mapping[Path, bytes]) -> None:
-    """Record a job that has succeeded. A costly step has a version in place of its code."""
+def write_record(job: Mapping[str, Any], used: Mapping[Path, Mapping[str, str]]) -> None:
+    """Record a job that has succeeded, with the hashes of the files that it ``used`` unnamed."""
     ours, users = {}, {}
-    for path, content in ({} if job["version"] else code).items():
-        hashes = {
-            "sha256": fingerprints.of_bytes(content),
-            "meaning": fingerprints.of_code(path.suffix, content),
-        }
+    for path, hashes in used.items():
         # Relative paths still hold after the checkout or the working folder has moved.
         if path.is_relative_to(PACKAGE):
             ours[str(path.relative_to(PACKAGE))] = hashes
@@ -103,8 +50,9 @@ def write_record(job: Mapping[str, Any], code: Mapping[Path, bytes]) -> None:
         "function": job["function"],
         "run": job["run"],
         "finished": time.time(),
-        "input": _flattened(job["input"]),
-        "output": _flattened(job["output"]),
+        "input": flattened(job["input"]),
+        "output": flattened(job["output"]),
+        "public": {str(Path(file)): sha256_of(Path(file)) for file in job["public"]},
         "code": ours,
         "user_code": users,
         "environment_name": job["environment"],
@@ -121,20 +69,20 @@ def read_records(folder: Path) -> dict[str, Any]:
     return dict(sorted(records.items(), key=lambda item: item[1]["finished"]))
 
 
-def is_current(record: Mapping[str, Any]) -> bool:
-    """Say whether a job's files are all still there, and its code does what it did."""
-    files = (Path(file).expanduser() for file in (*record["input"], *record["output"]))
-    code = {PACKAGE / file: hashes for file, hashes in record["code"].items()}
-    code |= {Path(file).expanduser(): hashes for file, hashes in record["user_code"].items()}
-    return all(map(Path.exists, files)) and all(
-        _is_unchanged(path, **hashes) for path, hashes in code.items()
-    )
+def outdated(records: Mapping[str, Any]) -> list[str]:
+    """Return the keys of the jobs that are not current, or whose files a later job replaced."""
+    makers = _makers(records)
+    return [
+        key
+        for key, record in records.items()
+        if any(makers[file] != key for file in record["output"]) or not _is_current(record)
+    ]
 
 
 def lineage(folder: Path, results: Iterable[Path]) -> list[Any]:
     """Return the records of all the jobs from which these files descend, the latest last."""
     records = read_records(folder)
-    makers = {file: key for key, record in records.items() for file in record["output"]}
+    makers = _makers(records)
     pending = [without_secrets(str(path)) for path in results]
     found = set()
     while pending:
@@ -145,9 +93,16 @@ def lineage(folder: Path, results: Iterable[Path]) -> list[Any]:
     return [record for key, record in records.items() if key in found]
 
 
-def outputs_of(records: Iterable[Mapping[str, Any]]) -> set[Path]:
-    """Return the files that these jobs wrote."""
-    return {Path(file).expanduser() for record in records for file in record["output"]}
+def public_files(records: Iterable[Mapping[str, Any]]) -> set[Path]:
+    """Return the public files that are still as these jobs wrote them."""
+    hashes = (pair for record in records for pair in _public_hashes(record).items())
+    return {path for path, known in hashes if _is_unchanged(path, **known)}
+
+
+def flattened(named: Mapping[str, str | list[str]]) -> list[str]:
+    """Return all the files of a job's named inputs or outputs."""
+    groups = ([files] if isinstance(files, str) else files for files in named.values())
+    return [str(Path(file)) for files in groups for file in files]
 
 
 def describe_hardware() -> dict[str, Any]:
@@ -176,15 +131,32 @@ def _describe_environment() -> dict[str, Any]:
     }
 
 
+def _makers(records: Mapping[str, Any]) -> dict[str, str]:
+    """Map each output to the key of the last job that wrote it."""
+    return {file: key for key, record in records.items() for file in record["output"]}
+
+
+def _is_current(record: Mapping[str, Any]) -> bool:
+    """Say whether a job's files are all there, and those with a hash are what they were."""
+    files = (Path(file).expanduser() for file in (*record["input"], *record["output"]))
+    hashed = {PACKAGE / file: hashes for file, hashes in record["code"].items()}
+    hashed |= {Path(file).expanduser(): hashes for file, hashes in record["user_code"].items()}
+    hashed |= _public_hashes(record)
+    return all(map(Path.exists, files)) and all(
+        _is_unchanged(path, **hashes) for path, hashes in hashed.items()
+    )
+
+
+def _public_hashes(record: Mapping[str, Any]) -> dict[Path, dict[str, str]]:
+    public = record.get("public", {})
+    return {Path(file).expanduser(): {"sha256": sha256} for file, sha256 in public.items()}
+
+
 @cache
-def _is_unchanged(path: Path, sha256: str, meaning: str) -> bool:
+def _is_unchanged(path: Path, sha256: str, meaning: str | None = None) -> bool:
+    """Say whether a file has the same bytes or, if it is code, the same meaning."""
     if not path.is_file():
         return False
-    content = path.read_bytes()
-    is_identical = fingerprints.of_bytes(content) == sha256
-    return is_identical or fingerprints.of_code(path.suffix, content) == meaning
-
-
-def _flattened(named: Mapping[str, str | list[str]]) -> list[str]:
-    groups = ([files] if isinstance(files, str) else files for files in named.values())
-    return [str(Path(file)) for files in groups for file in files]
+    if sha256_of(path) == sha256:
+        return True
+    return meaning is not None and fingerprints.of_source(path)["meaning"] == meaning

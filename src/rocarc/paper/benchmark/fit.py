@@ -19,7 +19,7 @@ from rocarc.paper.benchmark.user_code import blaming
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.data.splits import load_dataset
 from rocarc.paper.jobs import loading
-from rocarc.paper.records import Output, without_secrets
+from rocarc.paper.records import Output
 
 
 class StoredFits:
@@ -79,12 +79,12 @@ def write_fits(
     @contextmanager
     def attempt(name: str) -> Iterator[None]:
         try:
-            with blaming(f"Method {name!r}"):
+            with blaming(f"Method {name!r}", methods[name]):
                 yield
         except InputError as error:
             if not records_failures:
                 raise
-            stored.failures[name] = without_secrets(str(error))
+            stored.failures[name] = str(error)
             print(f"Warning: {stored.failures[name]}")
 
     for key, split, draw in each_draw(load_dataset(data), Protocol(**protocol), shard):
@@ -108,7 +108,7 @@ def _fitters(methods: Mapping[str, Any], seed: int) -> Iterator[tuple[str, Fitte
         # The environment `fit` has no scikit-learn.
         from rocarc.paper.benchmark.classifiers import fitter_of
 
-        with blaming(f"Method {name!r}"):
+        with blaming(f"Method {name!r}", method):
             fitter = fitter_of(method, seed)
         yield name, fitter
 

@@ -1,6 +1,5 @@
 """Loading the user's own code, and saying in one line where it went wrong."""
 
-import errno
 import re
 import sys
 import traceback
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rocarc.errors import InputError
+from rocarc.paper.records import without_secrets, without_secrets_of
 
 # How libraries that raise no MemoryError say that memory ran out, or that a worker was killed.
 _OUT_OF_MEMORY = re.compile(
@@ -19,6 +19,12 @@ _OUT_OF_MEMORY = re.compile(
     r"|TerminatedWorkerError|BrokenProcessPool",
     re.IGNORECASE,
 )
+# The errors that say nothing about a method, since it may succeed on another day or machine.
+_LACKS: dict[type, str] = {
+    MemoryError: "ran out of memory",
+    ImportError: "lacks a module",
+    OSError: "could not use a file, the disk or the network",
+}
 
 
 def load(address: str, kind: str) -> Any:
@@ -45,40 +51,36 @@ def _module(home: str) -> Any:
 
 
 @contextmanager
-def blaming(culprit: str) -> Iterator[None]:
-    """Turn any error into one line, which names the last line of the user's code that ran.
+def blaming(culprit: str, parameters: Any = None) -> Iterator[None]:
+    """Turn any error into one line, which repeats no secret among the culprit's ``parameters``.
 
-    What is the machine's fault is no ``InputError``, so that it is never stored as a result.
+    An error that the machine caused is no ``InputError``, so that it is never stored as a result.
     """
     try:
         yield
     except Exception as error:
-        if _is_machines_fault(error):
-            raise SystemExit(
-                f"rocarc: error: {culprit} ran out of memory or disk space: {error!r}"
-            ) from error
-        if isinstance(error, InputError):
-            raise InputError(f"{culprit}: {error}") from error
-        ours = (sys.prefix, str(Path(__file__).parents[2]), "<")
-        frames = traceback.extract_tb(error.__traceback__)
-        locations = [
-            f" at {f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)
-        ]
-        cause = " ".join(str(error).split())
-        raise InputError(
-            f"{culprit} raised {type(error).__name__}{''.join(locations[-1:])}: {cause}"
-        ) from error
+        cause = without_secrets(without_secrets_of(parameters, _described(error)))
+        if lack := _lack_behind(error):
+            raise SystemExit(f"rocarc: error: {culprit} {lack}. It{cause}") from error
+        raise InputError(culprit + cause) from error
 
 
-def _is_machines_fault(error: BaseException | None) -> bool:
-    """Say whether this error, or one that led to it, comes from a lack of memory or disk space."""
+def _described(error: Exception) -> str:
+    """Give the error, and the last line of the user's code that ran."""
+    if isinstance(error, InputError):
+        return f": {error}"
+    ours = (sys.prefix, str(Path(__file__).parents[2]), "<")
+    frames = traceback.extract_tb(error.__traceback__)
+    locations = [f" at {f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(ours)]
+    cause = " ".join(str(error).split())
+    return f" raised {type(error).__name__}{''.join(locations[-1:])}: {cause}"
+
+
+def _lack_behind(error: BaseException | None) -> str | None:
+    """Say what the machine lacked, if this error or one that led to it comes from that."""
     if error is None:
-        return False
-    is_full = isinstance(error, OSError) and error.errno in (
-        errno.ENOMEM,
-        errno.ENOSPC,
-        errno.EDQUOT,
-    )
-    if is_full or isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(repr(error)):
-        return True
-    return _is_machines_fault(error.__cause__ or error.__context__)
+        return None
+    if _OUT_OF_MEMORY.search(repr(error)):
+        return _LACKS[MemoryError]
+    lack = next((lack for kind, lack in _LACKS.items() if isinstance(error, kind)), None)
+    return lack or _lack_behind(error.__cause__ or error.__context__)

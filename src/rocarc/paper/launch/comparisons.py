@@ -4,7 +4,7 @@ import contextlib
 import os
 import platform
 import symtable
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,9 @@ def checked_comparisons(settings: Mapping[str, Any]) -> dict[str, Any]:
         for name, method in (settings["methods"] or {}).items()
     }
     all_methods, contrasts = [*BUILT_IN, *methods], settings["contrasts"] or []
-    _check_methods_exist("show", settings["show"] or [], all_methods)
+    check_known("show", settings["show"] or [], "method", all_methods)
     for method, baseline in contrasts:
-        _check_methods_exist("contrasts", (method, baseline), all_methods)
+        check_known("contrasts", (method, baseline), "method", all_methods)
         if method == baseline:
             raise InputError(f"Configuration key contrasts: {method!r} is set against itself.")
     metrics = list(map(_checked_metric, settings["metrics"] or []))
@@ -59,12 +59,13 @@ def environment_files(file: Path) -> list[Path]:
     return [*filter(Path.exists, companions), file]
 
 
-def _check_methods_exist(key: str, names: Iterable[str], all_methods: list[str]) -> None:
+def check_known(key: str, names: Iterable[str], kind: str, known: Collection[str]) -> None:
+    """Raise if a key names a thing of this kind that does not exist."""
     for name in names:
-        if name not in all_methods:
+        if name not in known:
             raise InputError(
-                f"Configuration key {key}: there is no method {name!r}. "
-                f"The methods are {', '.join(all_methods)}."
+                f"Configuration key {key}: there is no {kind} {name!r}. "
+                f"The {kind}s are {', '.join(known)}."
             )
 
 

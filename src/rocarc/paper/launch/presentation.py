@@ -1,12 +1,13 @@
 """The settings that say how results are shown, and how often a simulation is repeated."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from rocarc.errors import InputError
 from rocarc.paper.benchmark.methods import BUILT_IN, TIMED
+from rocarc.paper.launch.comparisons import check_known
 from rocarc.paper.simulations.catalogue import FULL_RUNS
 
 # Snakemake replaces a module's whole entry `figures`, so a part of it is completed here.
@@ -19,21 +20,12 @@ def checked_presentation(settings: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in (settings["figures"] or {}).items() if value}
     figures = _FIGURES | given
     methods = list(dict.fromkeys([*BUILT_IN, *TIMED, *settings["methods"]]))
-    _check_known("labels", labels, "method", methods)
-    _check_known("figures.colours", figures["colours"], "method", methods)
-    _check_known("runs", runs, "repeated simulation", FULL_RUNS)
+    check_known("labels", labels, "method", methods)
+    check_known("figures.colours", figures["colours"], "method", methods)
+    check_known("runs", runs, "repeated simulation", FULL_RUNS)
     if figures["style"]:
         figures["style"] = os.path.expanduser(figures["style"])  # noqa: PTH111
         if not (style := Path(figures["style"])).is_file():
             raise InputError(f"Configuration key figures.style: {style.absolute()} is not a file.")
     own = {name: entry["label"] for name, entry in settings["methods"].items() if "label" in entry}
     return {"labels": own | labels, "figures": figures, "runs": runs}
-
-
-def _check_known(key: str, names: Iterable[str], kind: str, known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise InputError(
-                f"Configuration key {key}: there is no {kind} {name!r}. "
-                f"The {kind}s are {', '.join(known)}."
-            )

@@ -1,17 +1,16 @@
 """What a provenance records of the settings: those that played a part, and no secret."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 from rocarc.paper.launch.settings import BUILT_IN_DATA, PUBLISHED, Settings
+from rocarc.paper.records import with_secrets_hidden
 
 _OF_BENCHMARK = (
     *("name", "seed", "locked", "container", "n_pos", "n_neg", "folds", "alphas"),
     *("methods", "metrics", "contrasts", "show", "labels"),
 )
 _OF_PAPER = ("trials", "shards", "timing_sizes", "timing_repeats", "timing_budget", "max_runs")
-_SECRET = re.compile(r"pass(word|wd|phrase)|(^|_)token$|secret|(api|access)_?key|credential", re.I)
 
 
 def of_paper(settings: Settings) -> dict[str, Any]:
@@ -39,15 +38,10 @@ def _recorded(settings: Settings, keys: list[str], files: list[str | None]) -> d
     environments = (entry.get("environment") for entry in settings.methods.values())
     named = {*files, settings.container, *environments} - {*BUILT_IN_DATA, PUBLISHED}
     configuration = {key: getattr(settings, key) for key in keys}
-    configuration["methods"] = {name: _hidden(entry) for name, entry in settings.methods.items()}
+    configuration["methods"] = {
+        name: with_secrets_hidden(entry) for name, entry in settings.methods.items()
+    }
     return {
         "configuration": configuration,
         "files": sorted(file for file in named if file and Path(file).is_file()),
     }
-
-
-def _hidden(entry: Any) -> Any:
-    """Hide the value of each parameter that is named like a secret."""
-    if not isinstance(entry, dict):
-        return entry
-    return {key: "hidden" if _SECRET.search(str(key)) else _hidden(v) for key, v in entry.items()}

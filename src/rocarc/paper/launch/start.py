@@ -57,6 +57,10 @@ class Run:
         """Name the variable that holds ``sources``. In a command, a password would be recorded."""
         return f"{self.variable}_SOURCES"
 
+    def is_public(self, file: Path) -> bool:
+        """Say whether an output is one that users read, and so may also edit or replace."""
+        return file.is_relative_to(self.folder) and not file.is_relative_to(self.work)
+
 
 def start_run(settings: Settings, root: Path, folder: Path, work: Path) -> Run:
     """Check the results folder, and settle what the configuration leaves to ``auto``.
@@ -112,7 +116,7 @@ def _inspect(settings: Settings, root: Path, folder: Path, work: Path) -> list[s
         results_folder.check_tables(folder, work, settings)
     device = host.detect_device() if settings.device == "auto" else settings.device
     records = jobs.read_records(work / "jobs")
-    outdated = [key for key, record in records.items() if not jobs.is_current(record)]
+    outdated = jobs.outdated(records)
     # Only reading the images shows whether the seed splits them.
     if results_folder.was_split_by_another_seed(work, settings):
         outdated += [

@@ -85,26 +85,31 @@ class Steps:
             identity = repr((function, sorted(wildcards.items())))
             return fingerprints.of_bytes(identity.encode())[:10]
 
+        def recipe(wildcards: Wildcards) -> str:
+            made_by = [] if is_shared else [version, run.settings.container]
+            return _canonical([function, pins, _for_job(decisive, wildcards), *made_by])
+
+        def stamp(wildcards: Wildcards) -> str:
+            return self._stamp(key_of(wildcards), recipe(wildcards))
+
         # All that is tracked is one text, since Snakemake compares parameters as an unnamed set.
         def tracked(wildcards: Wildcards) -> str:
-            made_by = [version, run.settings.container, self._run_that_made(key_of(wildcards))]
-            values = _for_job(decisive, wildcards)
-            return _canonical([function, pins, values, *([] if is_shared else made_by)])
+            return recipe(wildcards) if is_shared else f"{recipe(wildcards)} {stamp(wildcards)}"
 
         # Snakemake does not track a parameter whose function takes `input`.
         def job(wildcards: Wildcards, input: Any, output: Any, threads: Any) -> str:
-            key = key_of(wildcards)
             description = {
                 "function": function,
                 "settings": _for_job(decisive | others, wildcards),
                 "input": {name: files for name, files in input.items() if name != "checks"},
                 "output": dict(output.items()),
+                "public": [file for file in output if run.is_public(Path(file))],
                 "threads": threads,
                 "version": version,
                 "environment": label.format(**dict(wildcards.items())),
                 "in_container": bool(run.settings.container),
-                "record": str(run.records / f"{key}.json"),
-                "run": self._run_that_made(key),
+                "record": str(run.records / f"{key_of(wildcards)}.json"),
+                "run": stamp(wildcards),
             }
             return json.dumps(description)
 
@@ -115,15 +120,17 @@ class Steps:
 
         return {"tracked": tracked, "job": job, "command": command}
 
-    def _run_that_made(self, key: str) -> str:
-        """Return the run whose results a job may keep, or this run if the job must be repeated.
+    def _stamp(self, key: str, recipe: str) -> str:
+        """Name the recipe, and the run whose results a job may keep. Otherwise that is this run.
 
-        The job writes the answer into its record, so it is the same when the next run asks.
+        The job writes the stamp into its record, so it is the same when the next run asks.
         """
         record = self._run.records / f"{key}.json"
-        if key in self._run.outdated or not record.exists():
-            return self._run.id
-        return read_json(record)["run"]
+        digest = fingerprints.of_bytes(recipe.encode())[:16]
+        is_current = key not in self._run.outdated and record.exists()
+        if is_current and (stamp := read_json(record)["run"]).startswith(digest):
+            return stamp
+        return f"{digest}-{self._run.id}"
 
     def _file_of(self, name: str) -> Path:
         """Return an environment's file, or its locked form if that is asked for and exists."""

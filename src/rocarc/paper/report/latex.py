@@ -17,6 +17,8 @@ from rocarc.paper.records import Output, read_json, read_table
 from rocarc.paper.report import tex
 from rocarc.paper.report.findings import with_labels
 
+_DIFFERENCE = "difference/{method}/{baseline}"
+
 
 def write_latex(
     claims: Path,
@@ -46,7 +48,7 @@ def write_latex(
     pairs.write_text(_differences_table(auc_differences, label), "utf-8")
 
     keys = _run_keys(run) | _claim_keys(values.dropna(subset="verdict"))
-    keys |= _mean_keys("auc", aucs) | _difference_keys("difference", auc_differences)
+    keys |= _mean_keys("auc", aucs) | tex.interval_keys(auc_differences, _DIFFERENCE)
     keys |= _slope_keys(map(read_table, timings))
     for path in metrics:
         keys |= _metric_keys(read_table(path), configuration["contrasts"])
@@ -119,7 +121,9 @@ def _metric_keys(metrics: pd.DataFrame, contrasts: Any) -> dict[str, str]:
         for suffix, part in ({"": rows} | parts).items():
             prefix = f"metric/{tex.key(metric)}{suffix}"
             differences = paired_differences(part, contrasts)
-            keys |= _mean_keys(prefix, part) | _difference_keys(f"{prefix}/difference", differences)
+            keys |= _mean_keys(prefix, part) | tex.interval_keys(
+                differences, f"{prefix}/{_DIFFERENCE}"
+            )
     return keys
 
 
@@ -129,13 +133,3 @@ def _mean_keys(prefix: str, table: pd.DataFrame) -> dict[str, str]:
         f"{prefix}/{tex.key(method)}/{n_pos}": tex.number(mean)
         for (method, n_pos), mean in means.items()
     }
-
-
-def _difference_keys(prefix: str, differences: pd.DataFrame) -> dict[str, str]:
-    keys = {}
-    for row in differences.itertuples():
-        size = "" if row.n_pos == "all" else f"/{row.n_pos}"
-        name = f"{prefix}/{tex.key(row.method)}/{tex.key(row.baseline)}{size}"
-        for suffix, value in (("", row.mean), ("/low", row.low), ("/high", row.high)):
-            keys[name + suffix] = tex.signed(value)
-    return keys

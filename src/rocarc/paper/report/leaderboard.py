@@ -43,6 +43,4 @@ def write_page(
         **results.overview,
     )
     page.write_text(html, "utf-8")
-    remove_unneeded(
-        page.parent, Path(records), figures, lambda name: name.startswith("leaderboard")
-    )
+    remove_unneeded(page.parent, records, figures, lambda name: name.startswith("leaderboard"))

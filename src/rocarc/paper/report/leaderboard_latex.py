@@ -14,6 +14,7 @@ from rocarc.paper.report.standings import Cell, Standings
 
 # A method's label is broken into lines of about a cell's width.
 _HEADING_WIDTH = 12
+_CONTRAST = "{metric}/difference/{method}/{baseline}"
 
 
 def write_latex(
@@ -36,23 +37,16 @@ def write_latex(
     blocks.append([["Time of a fit, ms", *map(_milliseconds, times)]])
     table.write_text(tex.tabular("l" + "r" * len(results.methods), heading, *blocks), "utf-8")
 
-    keys = _interval_keys(results.means, ["dataset", "metric", "method"], "dataset/{}/{}/{}")
-    pair = ["metric", "method", "baseline"]
-    keys |= _interval_keys(
-        read_table(differences), ["dataset", *pair], "dataset/{}/{}/difference/{}/{}"
-    )
-    keys |= _interval_keys(
-        results.tests.dropna(subset="mean").assign(n_pos=ALL_SIZES),
-        pair,
-        "across/{}/difference/{}/{}",
-    )
-    for row in results.tests.itertuples():
-        prefix = f"across/{tex.key(row.metric)}/difference"
-        prefix += f"/{tex.key(row.method)}/{tex.key(row.baseline)}"
-        keys |= {f"{prefix}/p": f"{row.p_holm:.2g}", f"{prefix}/wins": str(row.wins)}
-        keys[f"{prefix}/datasets"] = str(row.datasets)
-    for row in results.ranks.itertuples():
-        keys[f"across/{tex.key(row.metric)}/rank/{tex.key(row.method)}"] = f"{row.rank:.1f}"
+    keys = tex.interval_keys(results.means, "dataset/{dataset}/{metric}/{method}")
+    keys |= tex.interval_keys(read_table(differences), f"dataset/{{dataset}}/{_CONTRAST}")
+    across = results.tests.dropna(subset="mean").assign(n_pos=ALL_SIZES)
+    keys |= tex.interval_keys(across, f"across/{_CONTRAST}")
+    for test in results.tests.to_dict("records"):
+        prefix = tex.row_key(test, f"across/{_CONTRAST}")
+        keys[f"{prefix}/p"] = f"{test['p_holm']:.2g}"
+        keys |= {f"{prefix}/{count}": str(test[count]) for count in ("wins", "datasets")}
+    for rank in results.ranks.to_dict("records"):
+        keys[tex.row_key(rank, "across/{metric}/rank/{method}")] = f"{rank['rank']:.1f}"
     keys["datasets"] = str(results.means["dataset"].nunique())
     macros.write_text(tex.macros(keys, name, "leaderboard"), "utf-8")
 
@@ -82,16 +76,3 @@ def _stacked(label: str) -> str:
 
 def _milliseconds(seconds: float) -> str:
     return "" if pd.isna(seconds) else f"{1000 * seconds:,.1f}"
-
-
-def _interval_keys(table: pd.DataFrame, names: list[str], pattern: str) -> dict[str, str]:
-    """Return a key for each row's mean and limits. ``pattern`` has a slot for each of ``names``."""
-    shown = tex.signed if "baseline" in names else tex.number
-    keys = {}
-    for row in table.to_dict("records"):
-        key = pattern.format(*(tex.key(row[name]) for name in names))
-        if row["n_pos"] != ALL_SIZES:
-            key += f"/{row['n_pos']}"
-        for suffix, column in (("", "mean"), ("/low", "low"), ("/high", "high")):
-            keys[key + suffix] = shown(row[column])
-    return keys

@@ -79,7 +79,7 @@ def write_report(
     page.write_text(html, "utf-8")
     needed = [claims, agreement, provenance, *metrics, *figures]
     remove_unneeded(
-        page.parent, Path(records), needed, lambda name: not name.startswith(tuple(other_targets))
+        page.parent, records, needed, lambda name: not name.startswith(tuple(other_targets))
     )
 
 

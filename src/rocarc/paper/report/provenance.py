@@ -9,6 +9,7 @@ from rocarc import __version__
 from rocarc.files import sha256_of
 from rocarc.paper import jobs
 from rocarc.paper.records import Output, read_json, write_json
+from rocarc.paper.watch import PACKAGE
 
 FORMAT = 1
 
@@ -44,7 +45,7 @@ def _of_jobs(
     return {
         "format": FORMAT,
         "version": __version__,
-        "commit": _commit(jobs.PACKAGE.parents[1]),
+        "commit": _commit(PACKAGE.parents[1]),
         "configuration": configuration,
         "files": dict(sorted(hashes.items())),
         "environments": dict(sorted(environments.items())),

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from rocarc.paper.benchmark.intervals import decimals_for
+from rocarc.paper.benchmark.intervals import ALL_SIZES, decimals_for
 
 # Signs that the encoder would write with another package, or that TeX would join or misread.
 _SIGNS = {"√": r"$\surd$", "[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}", "`": r"\`{}"}
@@ -64,6 +65,23 @@ def signed(value: float, decimals: int = 4) -> str:
 def number(value: float) -> str:
     """Return a number with four decimals, and a true minus sign if it is negative."""
     return f"{value:.4f}" if 0 <= value < float("inf") else signed(value)
+
+
+def interval_keys(table: pd.DataFrame, pattern: str) -> dict[str, str]:
+    """Return keys for each row's mean and limits. ``pattern`` has slots that name its columns."""
+    shown = signed if "baseline" in table else number
+    keys = {}
+    for row in table.to_dict("records"):
+        size = "" if row["n_pos"] == ALL_SIZES else f"/{row['n_pos']}"
+        name = row_key(row, pattern) + size
+        keys[name] = shown(row["mean"])
+        keys |= {f"{name}/{limit}": shown(row[limit]) for limit in ("low", "high")}
+    return keys
+
+
+def row_key(row: Mapping[str, Any], pattern: str) -> str:
+    """Return the key that a row's names give. ``pattern`` has slots that name its columns."""
+    return re.sub(r"\{(\w+)\}", lambda slot: key(row[slot[1]]), pattern)
 
 
 def macros(values: Mapping[str, Any], run: str, kind: str) -> str:

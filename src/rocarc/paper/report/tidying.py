@@ -4,23 +4,30 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from rocarc.paper import jobs
+from rocarc.paper.records import Output, write_json
 
 
 def remove_unneeded(
-    folder: Path, records: Path, needed: Iterable[Path], is_in_scope: Callable[[str], bool]
+    folder: Path, records: str, needed: Iterable[Path], is_in_scope: Callable[[str], bool]
 ) -> None:
-    """Remove each figure or table whose name is in scope, unless ``needed`` descends from its job.
-
-    Only what a job wrote is removed, so a user's own file in these folders stays.
-    """
-    kept = jobs.outputs_of(jobs.lineage(records, needed))
-    ours = jobs.outputs_of(jobs.read_records(records).values()) | set(_made_by_version_0_1(folder))
-    for path in ours - kept:
-        is_public = path.is_relative_to(folder / "figures") or path.is_relative_to(
-            folder / "tables"
-        )
-        if is_public and is_in_scope(path.name):
+    """Remove each figure or table whose name is in scope, unless ``needed`` descends from it."""
+    kept = jobs.public_files(jobs.lineage(Path(records), needed))
+    for path in {*_ours(records), *_made_by_version_0_1(folder)} - kept:
+        if {folder / "figures", folder / "tables"} & set(path.parents) and is_in_scope(path.name):
             path.unlink(missing_ok=True)
+
+
+def write_manuscript(figures: list[Path], contents: Output, *, records: str) -> None:
+    """End the target ``manuscript``: list its figures, and remove those that it no longer has."""
+    for path in _ours(records) - set(figures):
+        if path.parent == figures[0].parent:
+            path.unlink()
+    write_json(contents, [path.name for path in figures])
+
+
+def _ours(records: str) -> set[Path]:
+    """Return what is as our jobs wrote it. A user's file stays, even under a name that we used."""
+    return jobs.public_files(jobs.read_records(Path(records)).values())
 
 
 def _made_by_version_0_1(folder: Path) -> Iterator[Path]:

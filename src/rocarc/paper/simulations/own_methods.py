@@ -1,22 +1,16 @@
-"""A user's method on made-up rows: a first trial, and its line in Figure 7."""
+"""The first trial of a user's method, on made-up rows."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
-from rocarc.core.arrays import Bools, Floats
 from rocarc.core.tuning import stratified_folds
 from rocarc.paper.benchmark.classifiers import build, train
 from rocarc.paper.benchmark.draws import Draw, Protocol
 from rocarc.paper.benchmark.user_code import blaming
-from rocarc.paper.records import Output, write_json, write_table
+from rocarc.paper.records import Output, write_json
 from rocarc.paper.simulations.distributions import clipped_columns
-from rocarc.paper.simulations.sweep import sweep
-
-# How an unknown method's time is projected to the next size: as a kernel method's grows.
-_ASSUMED_POWER = 2
 
 
 def write_checked(
@@ -30,23 +24,8 @@ def write_checked(
     sizes = Protocol(**protocol)
     X, positive = clipped_columns(min(sizes.n_pos), sizes.n_neg, sizes.seed)
     folds = stratified_folds(positive, sizes.folds, np.random.default_rng(sizes.seed))
-    with blaming(f"Method {name!r}"):
+    with blaming(f"Method {name!r}", method):
         classifier = build(method, sizes.seed)
         if head != "none":
             train(classifier, method, Draw(X, positive, folds, ())).model.scores(X)
     write_json(record, {"name": name, "classifier": type(classifier).__name__})
-
-
-def write_timing(table: Output, *, methods: Mapping[str, Any], **protocol: Any) -> None:
-    """Time one fit with the fixed parameters. Like ours in Figure 7, it is not tuned."""
-    ((name, method),) = methods.items()
-    with blaming(f"Method {name!r}"):
-        classifier = build(method, protocol["seed"])
-
-    def fit(X: Floats, positive: Bools) -> Any:
-        with blaming("it"):
-            model = clone(classifier)
-            model.fit(X, positive.astype(int))
-        return model
-
-    write_table(table, sweep({name: (fit, _ASSUMED_POWER)}, records_failures=True, **protocol))
