@@ -7,7 +7,7 @@ import pytest
 
 from rocarc.errors import InputError
 from rocarc.paper.benchmark.methods import BUILT_IN
-from rocarc.paper.benchmark.outcomes import convergence_warnings
+from rocarc.paper.benchmark.outcomes import convergence_warnings, tuning_of
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.records import read_table
 from tests.paper.benchmarking import DATA, FITS, built_in, fit, measure
@@ -66,6 +66,24 @@ def test_what_the_machine_lacks_is_never_a_result(line, lack):
     write_method(line)
     with pytest.raises(SystemExit, match=f"Method 'mine' {lack}"):
         fit(MINE, records_failures=True)
+
+
+@pytest.mark.parametrize("key", ["parameters", "grid"])
+def test_class_weights_keep_their_labels_on_the_way_through_json(key):
+    write_method("assert self.class_weight == {0: 1, 1: 5}")
+    weights = {"0": 1, "1": 5}
+    given = {"class_weight": [weights] if key == "grid" else weights}
+    assert measure(fit({"mine": MINE["mine"] | {key: given}}, folds=3))["value"].mean() > 0.95
+
+
+def test_what_tuning_chose_holds_no_secret_and_no_home_folder():
+    write_method("pass", "GaussianNB")
+    with Path("mine.py").open("a") as file:
+        file.write("    def __init__(self, token=None, file=None):\n        super().__init__()\n")
+        file.write("        self.token, self.file = token, file\n")
+    grid = {"token": ["s3cret"], "file": [f"{Path.home()}/a.npy"]}
+    measure(fit({"mine": MINE["mine"] | {"grid": grid}}, folds=3))
+    assert set(tuning_of(read_table(FITS))["value"]) == {"hidden", "~/a.npy"}
 
 
 def test_a_recorded_failure_repeats_no_secret():

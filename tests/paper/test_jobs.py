@@ -13,14 +13,9 @@ import pytest
 from rocarc.paper import fingerprints, jobs
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.launch.benchmark import path_word
-from rocarc.paper.records import (
-    read_json,
-    read_table,
-    with_secrets_hidden,
-    without_secrets,
-    write_json,
-    write_table,
-)
+from rocarc.paper.privacy import with_secrets_hidden, without_secrets
+from rocarc.paper.records import read_json, read_table, write_json, write_table
+from rocarc.paper.report.tidying import remove_unneeded
 from tests.cifar_files import unpack
 from tests.paper.benchmarking import DATA, PROTOCOL
 
@@ -103,6 +98,37 @@ def test_a_failure_is_tried_again_once_a_helper_that_did_not_parse_is_mended():
     assert is_current()
     Path("broken.py").write_text("x = 1")
     assert not is_current()
+
+
+def test_a_log_holds_no_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    fit_step(
+        "import os, warnings\nprint(os.getcwd())\nwarnings.warn('look')\nraise KeyboardInterrupt"
+    )
+    log = Path("log").read_text()
+    assert "~/mine.py:3: UserWarning" in log
+    assert 'File "~/mine.py", line 4' in log
+    assert str(Path.cwd()) not in log
+
+
+def test_a_method_may_hand_itself_to_worker_processes():
+    code = "from sklearn.ensemble import BaggingClassifier as Base\nclass Mine(Base):\n"
+    code += "    def fit(self, X, y):\n        self.n_jobs = 2\n        return super().fit(X, y)"
+    done = fit_step(code)
+    assert done.returncode == 0, done.stdout
+    assert is_current()
+
+
+def test_only_our_own_unneeded_files_are_removed_with_or_without_their_records():
+    plots = [f"figures/{name}.pdf" for name in ("recorded", "edited", "logged", "users")]
+    logs = [f"logs/figures/{name}.log" for name in ("recorded", "edited", "logged")]
+    unpack(dict.fromkeys(plots + logs, b"ours"), Path())
+    job = {"function": "f", "run": "r", "environment": "e", "record": "jobs/a.json", "input": {}}
+    jobs.write_record(job | {"output": {"plots": plots[:2]}, "public": plots[:2]}, {})
+    Path(plots[1]).write_text("the user's")
+    jobs._is_unchanged.cache_clear()
+    remove_unneeded(Path(), "jobs", [], lambda name: True)
+    assert {path.stem for path in Path("figures").iterdir()} == {"edited", "users"}
 
 
 def test_a_job_that_is_killed_says_so_and_leaves_no_output():

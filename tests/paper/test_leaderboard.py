@@ -314,7 +314,9 @@ def test_whole_stays_out_of_the_mean_and_limits_stay_in_range(read):
     benchmarking.measure(benchmarking.fit(methods, n_pos=[8, "whole"], trials=3))
     outputs = [Path(name) for name in ("table", "means", "pairs", "ranks", "tests", "overview")]
     inputs = [SUMMARY], [benchmarking.VALUES], [benchmarking.FITS]
-    leaderboard.write_tables(*inputs, *outputs, methods=[*methods], contrasts=[], labels={})
+    leaderboard.write_tables(
+        *inputs, *outputs, names=["t"], methods=[*methods], contrasts=[], labels={}
+    )
     means = read_table(outputs[1]).pivot(index="method", columns="n_pos")
     assert means["mean", "all"].equals(means["mean", "8"])
     assert (means["mean", "whole"] != means["mean", "8"]).any()

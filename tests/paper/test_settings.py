@@ -206,6 +206,20 @@ def test_a_leaderboard_replaces_one_that_shares_a_table_and_no_other(tmp_path, m
         check_tables(tmp_path, tmp_path, load("datasets: {t: {table: LICENSE, label: y}}"))
 
 
+def test_a_folder_without_its_work_still_keeps_its_backbone_and_its_tables(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    work, table = tmp_path / "work", load("datasets: {t: {table: LICENSE, label: y}}")
+    held = {"backbone": {"title": "ResNet-18 (ImageNet) at 128 px"}, "datasets": [{"source": "a"}]}
+    (tmp_path / "provenance.json").write_text(json.dumps(held))
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/leaderboard.csv").touch()
+    assert choose_backbone(work, load("{}")) == "resnet18"
+    with pytest.raises(InputError, match="holds results for ResNet-18"):
+        check_backbone(work, load("backbone: resnet50"), "resnet50")
+    with pytest.raises(InputError, match="other tables"):
+        check_tables(tmp_path, work, table)
+
+
 def test_the_provenance_has_no_setting_that_played_no_part_and_no_secret():
     method = "methods: {m: {class: 'a:B', parameters: {api_key: KEY, max_tokens: 5}}}"
     found = recorded.of_paper(load(f"{{features: published, {method}}}"))["configuration"]

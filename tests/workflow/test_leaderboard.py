@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -177,6 +178,21 @@ def test_a_table_counts_by_its_content_and_not_by_its_time_or_its_keys_order(cha
     with (changed.folder / "mine.py").open("a") as file:
         file.write("EDITED = 1\n")
     assert ("payments", "mine") in fitted(changed("--dry-run"))
+
+
+def test_another_order_of_the_tables_and_a_date_in_a_setting_are_noticed(changed, checkout):
+    config = yaml.safe_load((changed.folder / "board.yaml").read_text())
+
+    def planned_for(**more):
+        file = changed.folder / "other.yaml"
+        file.write_text(yaml.safe_dump(config | more, sort_keys=False))
+        options = ["--dry-run", "--directory", changed.folder, "--configfile", file]
+        return rules(checkout.run("snakemake", "leaderboard", *options))
+
+    reordered = planned_for(datasets=dict(reversed(config["datasets"].items())))
+    assert reordered & {"leaderboard_tables", *FITS} == {"leaderboard_tables"}
+    dated = {"mine": {"class": "mine.py:Medians", "parameters": {"since": date(2020, 1, 1)}}}
+    assert planned_for(methods=dated) & FITS == {"own_method"}
 
 
 def test_results_that_came_from_another_copy_are_not_trusted(changed):

@@ -78,6 +78,7 @@ rule leaderboard_tables:
     params:
         **step(
             "benchmark.leaderboard:write_tables",
+            names=list(settings.datasets),
             methods=plan.ranked(),
             contrasts=settings.contrasts,
             labels=settings.labels,

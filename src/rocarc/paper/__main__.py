@@ -17,7 +17,7 @@ from typing import Any
 from rocarc.errors import InputError
 from rocarc.files import written_whole
 from rocarc.paper import jobs
-from rocarc.paper.records import without_secrets
+from rocarc.paper.privacy import guard_log
 from rocarc.paper.watch import Watch
 
 
@@ -45,7 +45,8 @@ def _as_paths(files: str | list[str]) -> Path | list[Path]:
 
 
 if __name__ == "__main__":
+    guard_log()
     try:
         run_step(json.load(sys.stdin))
     except InputError as error:
-        sys.exit(f"rocarc: error: {without_secrets(str(error))}")
+        sys.exit(f"rocarc: error: {error}")

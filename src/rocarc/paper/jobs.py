@@ -21,7 +21,8 @@ from typing import Any
 
 from rocarc.files import sha256_of, written_whole
 from rocarc.paper import fingerprints
-from rocarc.paper.records import read_json, without_secrets, write_json
+from rocarc.paper.privacy import without_secrets
+from rocarc.paper.records import read_json, write_json
 from rocarc.paper.watch import PACKAGE
 
 

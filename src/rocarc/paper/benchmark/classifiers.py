@@ -1,5 +1,6 @@
 """The user's own classifiers, on the same rows and folds as our methods."""
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from rocarc.errors import InputError
 from rocarc.estimators.seeding import seeded
 from rocarc.paper.benchmark.draws import Choice, Draw, Fit, Fitter
 from rocarc.paper.benchmark.user_code import load
+from rocarc.paper.privacy import with_secrets_hidden
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def fitter_of(method: Mapping[str, Any], seed: int) -> Fitter:
 
 def build(method: Mapping[str, Any], seed: int) -> Any:
     """Build the classifier. Seeds that it leaves open are set, so that results repeat."""
-    classifier = load(method["class"], "class")(**method.get("parameters", {}))
+    classifier = load(method["class"], "class")(**_with_number_keys(method.get("parameters", {})))
     if not all(hasattr(classifier, needed) for needed in ("fit", "get_params")):
         name = method["class"].rpartition(":")[2]
         raise InputError(f"{name} is no scikit-learn classifier: it needs fit and get_params.")
@@ -60,14 +62,15 @@ def build(method: Mapping[str, Any], seed: int) -> Any:
 def train(classifier: Any, method: Mapping[str, Any], draw: Draw) -> Fit:
     """Fit a copy of the classifier. It has not converged if its last fit warns of that."""
     model, y, choices = clone(classifier), draw.positive.astype(int), []
-    if grid := method.get("grid"):
+    if grid := _with_number_keys(method.get("grid")):
         folds = PredefinedSplit(draw.folds)
         search = GridSearchCV(
             model, grid, scoring=_score, cv=folds, error_score="raise", refit=False
         )
         best = search.fit(draw.X, y).best_params_
         model.set_params(**best)
-        choices = [Choice.among(key, value, grid[key]) for key, value in best.items()]
+        shown = with_secrets_hidden(best)
+        choices = [Choice.among(key, value, grid[key]) for key, value in shown.items()]
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(draw.X.copy(), y)
     for text in _texts_of(caught):
@@ -79,6 +82,18 @@ def train(classifier: Any, method: Mapping[str, Any], draw: Draw) -> Fit:
 def has_converged(caught: Iterable[warnings.WarningMessage] | None) -> bool:
     """Say whether none of a fit's warnings speaks of convergence."""
     return not any("converge" in text.lower() for text in _texts_of(caught))
+
+
+def _with_number_keys(value: Any) -> Any:
+    """Restore keys such as those of ``class_weight: {0: 1, 1: 5}``, which JSON has made text."""
+    if isinstance(value, list):
+        return list(map(_with_number_keys, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        int(key) if re.fullmatch(r"0|-?[1-9]\d*", str(key)) else key: _with_number_keys(item)
+        for key, item in value.items()
+    }
 
 
 def _texts_of(caught: Iterable[warnings.WarningMessage] | None) -> list[str]:

@@ -31,17 +31,17 @@ def write_tables(
     tests: Output,
     overview: Output,
     *,
+    names: list[str],
     methods: Sequence[str],
     contrasts: Sequence[Sequence[str]],
     labels: Mapping[str, str],
 ) -> None:
-    """Write every table. The three lists have the data sets in one order.
+    """Write every table. The three lists have the data sets in the order of their ``names``.
 
     ``overview`` describes the data sets, and says what failed or deserves a warning.
     """
     datasets = list(map(read_json, summaries))
     check_supply(datasets)
-    names = [dataset["name"] for dataset in datasets]
     attempts = _joined(fits, names)
     has_failed = attempts["failure"] != ""
     failures = attempts.loc[has_failed, ["dataset", "method", "failure"]]

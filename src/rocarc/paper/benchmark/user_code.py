@@ -6,12 +6,13 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.machinery import PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
 from rocarc.errors import InputError
-from rocarc.paper.records import without_secrets, without_secrets_of
+from rocarc.paper.privacy import without_secrets, without_secrets_of
 
 # How libraries that raise no MemoryError say that memory ran out, or that a worker was killed.
 _OUT_OF_MEMORY = re.compile(
@@ -43,11 +44,17 @@ def _module(home: str) -> Any:
     sys.dont_write_bytecode = True
     if not home.endswith(".py"):
         return import_module(home)
-    # Under a name of its own, since the file may be called like a module that is already loaded.
-    spec: Any = spec_from_file_location("user_code", home)
+    spec: Any = spec_from_file_location(_module_name(Path(home)), home)
     sys.modules[spec.name] = module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def _module_name(file: Path) -> str:
+    """Return the name by which a method's workers can import its file, unless that is taken."""
+    found = PathFinder.find_spec(file.stem)
+    is_this_file = found and found.origin and Path(found.origin).resolve() == file.resolve()
+    return file.stem if is_this_file and file.stem not in sys.stdlib_module_names else "user_code"
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from rocarc.errors import InputError
 from rocarc.files import sha256_of
-from rocarc.paper.records import without_secrets
+from rocarc.paper.privacy import without_secrets
 
 # For each of its files ("archive", or "train" and "test"), a "url" and a "sha256".
 Mirror: TypeAlias = Mapping[str, Mapping[str, str]]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rocarc.paper.launch.settings import BUILT_IN_DATA, PUBLISHED, Settings
-from rocarc.paper.records import with_secrets_hidden
+from rocarc.paper.privacy import with_secrets_hidden
 
 _OF_BENCHMARK = (
     *("name", "seed", "locked", "container", "n_pos", "n_neg", "folds", "alphas"),

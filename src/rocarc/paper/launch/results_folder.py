@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rocarc.errors import InputError
 from rocarc.paper.data.sizes import PUBLISHED_WEIGHTS, TITLES, check_class_sizes
 from rocarc.paper.launch.settings import IMAGE_SIZE, PUBLISHED, PUBLISHED_IMAGE_SIZE, Settings
 from rocarc.paper.records import read_json
+
+_LEADERBOARD = ("leaderboard.html", "tables/leaderboard.csv")
 
 
 def choose_backbone(work: Path, settings: Settings) -> str:
@@ -63,24 +66,24 @@ def was_split_by_another_seed(work: Path, settings: Settings) -> bool:
 
 def check_backbone(work: Path, settings: Settings, choice: str) -> None:
     """Refuse to overwrite the results of another backbone."""
-    summary = work / "backbone.json"
-    if not summary.exists() or settings.features or _backbone_in(work) == choice:
+    held = _backbone_summary(work)
+    if not held or settings.features or _backbone_in(work) == choice:
         return
     wanted = "paper with the published weights" if choice == PUBLISHED else choice
     raise InputError(
-        f"{work.parent} holds results for {read_json(summary)['title']}, not {wanted}. "
+        f"{work.parent} holds results for {held['title']}, not {wanted}. "
         + _keep_or_overwrite(settings)
     )
 
 
 def check_tables(folder: Path, work: Path, settings: Settings) -> None:
     """Refuse to replace a leaderboard by one that shares no table with it."""
-    if not settings.datasets or not (folder / "leaderboard.html").exists():
+    if not settings.datasets or not any(Path(folder, name).exists() for name in _LEADERBOARD):
         return
     overview = work / "leaderboard/overview.json"
+    held = read_json(overview)["datasets"] if overview.exists() else _provenance(folder, "datasets")
     # After a run that failed, only the tables' own summaries may be left.
-    summaries = map(read_json, work.glob("leaderboard/*/summary.json"))
-    held = read_json(overview)["datasets"] if overview.exists() else list(summaries)
+    held = held or list(map(read_json, work.glob("leaderboard/*/summary.json")))
     wanted = (entry.get("table") or entry["features"] for entry in settings.datasets.values())
     if held and not {_resolved(table["source"]) for table in held} & set(map(_resolved, wanted)):
         raise InputError(
@@ -97,15 +100,25 @@ def _resolved(path: str) -> Path:
     return Path(path).expanduser().resolve()
 
 
+def _provenance(folder: Path, section: str) -> Any:
+    """Return a section of the public record, which is left when a user has deleted ``work/``."""
+    records = map(read_json, sorted(folder.glob("*provenance.json")))
+    return next((record[section] for record in records if section in record), None)
+
+
+def _backbone_summary(work: Path) -> Any:
+    summary = work / "backbone.json"
+    return read_json(summary) if summary.exists() else _provenance(work.parent, "backbone")
+
+
 def _backbone_in(work: Path) -> str | None:
     """Return the backbone that made a folder."""
-    summary = work / "backbone.json"
-    if not summary.exists():
+    recorded = _backbone_summary(work)
+    if not recorded:
         # A run that stopped before its features were written has its weights already.
         return next(
             (n for n in (PUBLISHED, "resnet18") if (work / f"{n}.safetensors").exists()), None
         )
-    recorded = read_json(summary)
     if "name" in recorded:
         return PUBLISHED if recorded["has_published_weights"] else recorded["name"]
     # Version 0.1 stored only a title.

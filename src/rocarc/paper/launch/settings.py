@@ -27,7 +27,7 @@ from rocarc.paper.launch.comparisons import (
     metric_functions,
 )
 from rocarc.paper.launch.presentation import checked_presentation
-from rocarc.paper.records import without_secrets
+from rocarc.paper.privacy import without_secrets
 
 BUILT_IN_DATA = ("cifar10", "digits")
 PUBLISHED = "published"

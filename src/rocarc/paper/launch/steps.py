@@ -111,7 +111,7 @@ class Steps:
                 "record": str(run.records / f"{key_of(wildcards)}.json"),
                 "run": stamp(wildcards),
             }
-            return json.dumps(description)
+            return _as_json(description)
 
         def command(wildcards: Wildcards, input: Any) -> str:
             script = str(run.root / "workflow/scripts/step")
@@ -167,6 +167,11 @@ def _for_job(settings: Mapping[str, Any], wildcards: Wildcards) -> dict[str, Any
     }
 
 
+def _as_json(value: Any) -> str:
+    """Write JSON. What YAML has read as a date goes back to text, as ``--config`` would give it."""
+    return json.dumps(value, default=str)
+
+
 def _canonical(value: Any) -> str:
     """Write JSON that does not depend on the order of keys, which need not all be texts."""
-    return json.dumps(json.loads(json.dumps(value)), sort_keys=True)
+    return json.dumps(json.loads(_as_json(value)), sort_keys=True)

@@ -1,4 +1,7 @@
-"""Remove our own figures and tables that the configuration no longer asks for."""
+"""Remove our own figures and tables that the configuration no longer asks for.
+
+Only what is still as a job wrote it is ours. A user's file stays, even under a name that we used.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,28 +15,26 @@ def remove_unneeded(
 ) -> None:
     """Remove each figure or table whose name is in scope, unless ``needed`` descends from it."""
     kept = jobs.public_files(jobs.lineage(Path(records), needed))
-    for path in {*_ours(records), *_made_by_version_0_1(folder)} - kept:
+    known = jobs.read_records(Path(records)).values()
+    recorded = {Path(file).expanduser() for record in known for file in record["output"]}
+    unrecorded = set(_shown_by_logs(folder)) - recorded
+    for path in (jobs.public_files(known) | unrecorded) - kept:
         if {folder / "figures", folder / "tables"} & set(path.parents) and is_in_scope(path.name):
             path.unlink(missing_ok=True)
 
 
 def write_manuscript(figures: list[Path], contents: Output, *, records: str) -> None:
     """End the target ``manuscript``: list its figures, and remove those that it no longer has."""
-    for path in _ours(records) - set(figures):
+    for path in jobs.public_files(jobs.read_records(Path(records)).values()) - set(figures):
         if path.parent == figures[0].parent:
             path.unlink()
     write_json(contents, [path.name for path in figures])
 
 
-def _ours(records: str) -> set[Path]:
-    """Return what is as our jobs wrote it. A user's file stays, even under a name that we used."""
-    return jobs.public_files(jobs.read_records(Path(records)).values())
-
-
-def _made_by_version_0_1(folder: Path) -> Iterator[Path]:
-    """Yield the optional files of a folder whose jobs left only their logs."""
+def _shown_by_logs(folder: Path) -> Iterator[Path]:
+    """Yield the optional files of jobs with no record: version 0.1's, or with ``work/`` deleted."""
     logs = folder / "logs"
-    figures = [log.stem for log in logs.glob("metric_*.log")]
+    figures = [log.stem for log in (*logs.glob("figures/*.log"), *logs.glob("metric_*.log"))]
     figures += [log.stem.replace("figure", "leaderboard", 1) for log in logs.glob("*/figure_*.log")]
     yield from (folder / f"figures/{name}.{kind}" for name in figures for kind in ("pdf", "png"))
     yield from (folder / f"tables/own_timing/{log.stem}.csv" for log in logs.glob("own_timing/*"))
