@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -87,8 +88,10 @@ def test_a_job_is_current_until_what_it_used_or_made_changes():
         assert not is_current()
         file.write_bytes(content)
         assert is_current()
-    write_json(Path("jobs/later.json"), record | {"finished": record["finished"] + 1})
-    assert not is_current()
+    for file, delay in product((str(DATA), "fits.npz"), (-1, 1)):
+        other = {"output": [file], "finished": record["finished"] + delay}
+        write_json(Path("jobs/other.json"), record | other)
+        assert is_current() == (delay < 0)
 
 
 def test_a_failure_is_tried_again_once_a_helper_that_did_not_parse_is_mended():

@@ -71,12 +71,16 @@ def read_records(folder: Path) -> dict[str, Any]:
 
 
 def outdated(records: Mapping[str, Any]) -> list[str]:
-    """Return the keys of the jobs that are not current, or whose files a later job replaced."""
-    makers = _makers(records)
+    """Return the keys of the jobs that are not current, or one of whose files a later job wrote.
+
+    Snakemake would excuse a newer input by its checksum, which may be of another copy's file.
+    """
+    written = {file: records[key]["finished"] for file, key in _makers(records).items()}
     return [
         key
-        for key, record in records.items()
-        if any(makers[file] != key for file in record["output"]) or not _is_current(record)
+        for key, job in records.items()
+        if any(written.get(file, 0) > job["finished"] for file in (*job["input"], *job["output"]))
+        or not _is_current(job)
     ]
 
 
