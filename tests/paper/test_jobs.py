@@ -192,6 +192,7 @@ def test_home_folders_and_credentials_are_left_out(text, shown, monkeypatch):
 
 def test_a_parameter_that_is_named_like_a_secret_is_hidden_at_any_depth():
     secrets = ["password", "db_pwd", "apiToken", "OPENAI_KEY", "Authorization", "auth", "secrets"]
+    secrets += ["api_keys", "aws_access_key_id"]
     others = dict.fromkeys(["max_tokens", "token_pattern", "n_passes", "author", "kernel"], 1)
     hidden = with_secrets_hidden({"servers": [dict.fromkeys(secrets, "x") | others]})
     assert hidden == {"servers": [dict.fromkeys(secrets, "hidden") | others]}

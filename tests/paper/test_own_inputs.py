@@ -67,6 +67,13 @@ def test_a_broken_method_gets_one_line_before_any_features(code, cause):
         check({"class": "mine.py:Mine"}, head="paper")
 
 
+def test_a_missing_module_gets_one_line_before_any_features():
+    Path("mine.py").write_text("import absent")
+    cause = "ModuleNotFoundError at .*mine.py:1"
+    with pytest.raises(SystemExit, match=f"^rocarc: error: Method 'm'.*{cause}.*\\Z"):
+        check({"class": "mine.py:Mine"}, head="paper")
+
+
 def check(method, head):
     write_checked(Path("checked"), methods={"m": method}, protocol=PROTOCOL, head=head)
 

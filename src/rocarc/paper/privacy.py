@@ -14,7 +14,9 @@ _ADDRESS = re.compile(
 )
 # The name of a parameter that holds a secret. `max_tokens` and `token_pattern` do not.
 _SECRET = re.compile(
-    r"pass(word|wd|phrase)|secret|credential|authori[sz]ation|(token|key|pwd|auth)$", re.I
+    r"pass(word|wd|phrase)|secret|credential|authori[sz]ation|(api|access)_?key"
+    r"|(token|key|pwd|auth)$",
+    re.IGNORECASE,
 )
 _HIDDEN = "hidden"
 
