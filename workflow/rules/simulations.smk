@@ -71,11 +71,11 @@ rule timing:
             "simulations.timing:write_timing",
             methods={
                 name: {
-                    "class": m.classifier,
-                    "parameters": m.parameters,
-                    "power": m.power,
+                    "class": method.classifier,
+                    "parameters": method.parameters,
+                    "power": method.power,
                 }
-                for name, m in TIMED.items()
+                for name, method in TIMED.items()
             },
             **SWEEP,
         ),

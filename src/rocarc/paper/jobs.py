@@ -84,9 +84,8 @@ def outdated(records: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def lineage(folder: Path, results: Iterable[Path]) -> list[Any]:
+def lineage(records: Mapping[str, Any], results: Iterable[Path]) -> list[Any]:
     """Return the records of all the jobs from which these files descend, the latest last."""
-    records = read_records(folder)
     makers = _makers(records)
     pending = [without_secrets(str(path)) for path in results]
     found = set()

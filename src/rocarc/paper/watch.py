@@ -59,8 +59,7 @@ class Watch:
         if not isinstance(name, str) or name in self._seen_code:
             return
         self._seen_code.add(name)
-        path = Path(name).absolute()
-        if path == _PUBLIC_NAMES or not self._lasts(path):
+        if not self._lasts(name) or (path := Path(name).absolute()) == _PUBLIC_NAMES:
             return
         is_ours = path.is_relative_to(PACKAGE)
         self._has_run_user_code |= not is_ours
@@ -74,13 +73,14 @@ class Watch:
         if flags & (os.O_WRONLY | os.O_RDWR):
             # What a job writes is its own log or cache, and no input.
             self._read.pop(path, None)
-        elif is_first and _is_users(path) and self._lasts(path):
+        elif is_first and self._lasts(str(path)) and _is_users(path):
             self._read[path] = {"sha256": fingerprints.of_contents(path)}
 
-    def _lasts(self, path: Path) -> bool:
+    def _lasts(self, name: str) -> bool:
         """Say whether a file is no part of the environment, nor made for this process alone."""
-        if str(path).startswith(_ENVIRONMENT) or not os.path.isfile(path):  # noqa: PTH113
+        if name.startswith(_ENVIRONMENT) or not os.path.isfile(name):  # noqa: PTH113
             return False
+        path = Path(name).absolute()
         is_temporary = path.is_relative_to(tempfile.gettempdir())
         return not (is_temporary and path.stat().st_mtime >= self._started)
 

@@ -17,7 +17,7 @@ from rocarc.errors import InputError
 from rocarc.estimators.seeding import seeded
 from rocarc.paper.benchmark.draws import Choice, Draw, Fit, Fitter
 from rocarc.paper.benchmark.user_code import load
-from rocarc.paper.privacy import with_secrets_hidden
+from rocarc.paper.privacy import with_secrets_hidden, without_secrets
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,9 @@ def train(classifier: Any, method: Mapping[str, Any], draw: Draw) -> Fit:
         )
         best = search.fit(draw.X, y).best_params_
         model.set_params(**best)
-        shown = with_secrets_hidden(best)
-        choices = [Choice.among(key, value, grid[key]) for key, value in shown.items()]
+        for key, value in with_secrets_hidden(best).items():
+            choice = Choice.among(key, value, grid[key])
+            choices.append(choice._replace(value=without_secrets(choice.value)))
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(draw.X.copy(), y)
     for text in _texts_of(caught):

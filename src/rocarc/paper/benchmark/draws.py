@@ -14,7 +14,6 @@ from rocarc.core.roc import auc
 from rocarc.core.tuning import PenaltyPath, held_out_rows, out_of_fold, stratified_folds
 from rocarc.paper.data.labelled import FeatureSet
 from rocarc.paper.data.splits import Dataset
-from rocarc.paper.privacy import without_secrets
 
 # What tells one fit from another, in every table of a data set.
 FIT = ["class", "n_pos", "trial", "method"]
@@ -60,7 +59,7 @@ class Choice(NamedTuple):
         """Describe a choice. A grid of one value has no edge, nor has one of names or switches."""
         is_range = all(type(point) in (int, float) for point in grid) and len(set(grid)) > 1
         edge = {min(grid): "low", max(grid): "high"}.get(value, "") if is_range else ""
-        return cls(parameter, without_secrets(str(value)), edge)
+        return cls(parameter, str(value), edge)
 
 
 @dataclass(frozen=True)

@@ -85,22 +85,22 @@ class Steps:
             identity = repr((function, sorted(wildcards.items())))
             return fingerprints.of_bytes(identity.encode())[:10]
 
-        def recipe(wildcards: Wildcards) -> str:
+        # A setting may hash a large file, so the caller works out the values, and only once.
+        def recipe_of(values: Mapping[str, Any]) -> str:
             made_by = [] if is_shared else [version, run.settings.container]
-            return _canonical([function, pins, _for_job(decisive, wildcards), *made_by])
-
-        def stamp(wildcards: Wildcards) -> str:
-            return self._stamp(key_of(wildcards), recipe(wildcards))
+            return _canonical([function, pins, values, *made_by])
 
         # All that is tracked is one text, since Snakemake compares parameters as an unnamed set.
         def tracked(wildcards: Wildcards) -> str:
-            return recipe(wildcards) if is_shared else f"{recipe(wildcards)} {stamp(wildcards)}"
+            recipe = recipe_of(_for_job(decisive, wildcards))
+            return recipe if is_shared else f"{recipe} {self._stamp(key_of(wildcards), recipe)}"
 
         # Snakemake does not track a parameter whose function takes `input`.
         def job(wildcards: Wildcards, input: Any, output: Any, threads: Any) -> str:
+            key, values = key_of(wildcards), _for_job(decisive, wildcards)
             description = {
                 "function": function,
-                "settings": _for_job(decisive | others, wildcards),
+                "settings": values | _for_job(others, wildcards),
                 "input": {name: files for name, files in input.items() if name != "checks"},
                 "output": dict(output.items()),
                 "public": [file for file in output if run.is_public(Path(file))],
@@ -108,8 +108,8 @@ class Steps:
                 "version": version,
                 "environment": label.format(**dict(wildcards.items())),
                 "in_container": bool(run.settings.container),
-                "record": str(run.records / f"{key_of(wildcards)}.json"),
-                "run": stamp(wildcards),
+                "record": str(run.records / f"{key}.json"),
+                "run": self._stamp(key, recipe_of(values)),
             }
             return _as_json(description)
 

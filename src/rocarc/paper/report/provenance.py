@@ -39,7 +39,7 @@ def _of_jobs(
     """Describe the jobs from which the results descend, and hash the user's ``files``."""
     hashes = {file: sha256_of(Path(file)) for file in files}
     environments = {}
-    for job in jobs.lineage(Path(records), results):
+    for job in jobs.lineage(jobs.read_records(Path(records)), results):
         hashes |= {file: code["sha256"] for file, code in job["user_code"].items()}
         environments[job["environment_name"]] = job["environment"]
     return {

@@ -14,11 +14,11 @@ def remove_unneeded(
     folder: Path, records: str, needed: Iterable[Path], is_in_scope: Callable[[str], bool]
 ) -> None:
     """Remove each figure or table whose name is in scope, unless ``needed`` descends from it."""
-    kept = jobs.public_files(jobs.lineage(Path(records), needed))
-    known = jobs.read_records(Path(records)).values()
-    recorded = {Path(file).expanduser() for record in known for file in record["output"]}
+    known = jobs.read_records(Path(records))
+    kept = jobs.public_files(jobs.lineage(known, needed))
+    recorded = {Path(file).expanduser() for record in known.values() for file in record["output"]}
     unrecorded = set(_shown_by_logs(folder)) - recorded
-    for path in (jobs.public_files(known) | unrecorded) - kept:
+    for path in (jobs.public_files(known.values()) | unrecorded) - kept:
         if {folder / "figures", folder / "tables"} & set(path.parents) and is_in_scope(path.name):
             path.unlink(missing_ok=True)
 

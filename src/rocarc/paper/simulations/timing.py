@@ -1,8 +1,9 @@
 """Figure 7's protocol: elapsed time against the sample size."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -64,21 +65,30 @@ def sweep(
             for method, (classifier, power) in methods.items():
                 last_n, last_seconds = last[method]
                 expected = last_seconds * (n / last_n) ** power
-                times: list[float] = []
-                while len(times) < timing_repeats and sum(times) + expected <= timing_budget:
-                    key = {"method": method, "n": n}
-                    try:
-                        fit = _timed(classifier, X, positive, held_out)
-                    except InputError as error:
-                        if not records_failures:
-                            raise
-                        records.append(key | {"failure": str(error)})
-                        return pd.DataFrame(records, columns=[*_COLUMNS, "failure"])
-                    records.append(key | {"repeat": len(times)} | fit)
-                    expected = fit["seconds"]
-                    times.append(expected)
-                    last[method] = n, float(np.median(times))
+                fit = partial(_timed, classifier, X, positive, held_out)
+                fits = _repeated(fit, expected, timing_repeats, timing_budget)
+                records += [{"method": method, "n": n} | timed for timed in fits]
+                if fits and "failure" in fits[-1]:
+                    if not records_failures:
+                        raise InputError(fits[-1]["failure"])
+                    return pd.DataFrame(records, columns=[*_COLUMNS, "failure"])
+                if fits:
+                    last[method] = n, float(np.median([timed["seconds"] for timed in fits]))
     return pd.DataFrame(records, columns=_COLUMNS)
+
+
+def _repeated(
+    fit: Callable[[], dict[str, Any]], expected: float, repeats: int, budget: float
+) -> list[dict[str, Any]]:
+    """Return a record of each repeat that the budget allows. One that fails is the last."""
+    fits: list[dict[str, Any]] = []
+    while len(fits) < repeats and sum(timed["seconds"] for timed in fits) + expected <= budget:
+        try:
+            fits.append({"repeat": len(fits)} | fit())
+        except InputError as error:
+            return [*fits, {"failure": str(error)}]
+        expected = fits[-1]["seconds"]
+    return fits
 
 
 def _timed(
